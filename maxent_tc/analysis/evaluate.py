@@ -1,0 +1,37 @@
+"""Test a model on labelled documents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import tee
+
+from ..document import Document, require_label
+from ..errors import CorpusError, warn
+from ..metrics import Evaluation, summarise
+from ..model.classifier import Classifier
+from ..model.prediction import Prediction
+
+
+def evaluate(model: Classifier, documents: Iterable[Document], *, threshold: float = 0.0) -> Evaluation:
+    return evaluate_pairs(model, predictions_beside(model, documents, threshold))
+
+
+def predictions_beside(
+    model: Classifier, documents: Iterable[Document], threshold: float = 0.0
+) -> Iterator[tuple[Document, Prediction]]:
+    if isinstance(documents, str):
+        raise CorpusError("expected an iterable of documents; read a path with read_corpus(path)")
+    ours, theirs = tee(documents)
+    return zip(ours, model.classify_many(theirs, threshold=threshold), strict=True)
+
+
+def evaluate_pairs(model: Classifier, pairs: Iterable[tuple[Document, Prediction]]) -> Evaluation:
+    evaluation = summarise(
+        (require_label(document, number), prediction.label, prediction.probability)
+        for number, (document, prediction) in enumerate(pairs, 1)
+    )
+    if unknown := sorted(evaluation.per_label.keys() - set(model.labels)):
+        affected = sum(evaluation.per_label[label].support for label in unknown)
+        names = ", ".join(map(repr, unknown[:10])) + (" and more" if len(unknown) > 10 else "")
+        warn(f"the model does not know the label(s) {names}, so {affected:,} document(s) must be wrong")
+    return evaluation

@@ -1,0 +1,160 @@
+"""Count terms with dictionaries."""
+
+from __future__ import annotations
+
+import collections
+import math
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, count, pairwise, repeat
+from numbers import Real
+from operator import add, ge, mul
+from typing import Any
+
+from ...document import Text
+from ...errors import PluginError
+from ...template.attributes import Attribute
+from ...text.segment import EDGE, LATIN_WORD, WORD_MARK
+from ...text.terms import LEAD, LEAD_CHARACTERS, REST, TITLE, Extractor, Word
+from ..protocol import PROFILE_STEP, Block, Categories
+from .arrays import Grid
+
+__all__ = ["counter", "document_frequencies", "renumber"]
+
+# What Counter.update calls. Its checks cost as much as counting a headline.
+_tally: Callable[[dict[Any, int], Iterable[Any]], None] = collections._count_elements  # type: ignore[attr-defined]
+
+
+def count_characters(title: str, body: str) -> tuple[dict[str, int], int, int]:
+    """The counts of `character_ngrams` over normalised text, and the terms in title and lead.
+
+    A dict keeps the order of first appearance, so those of the title come first, then the lead's.
+    """
+    counts: dict[str, int] = {}
+    if title:
+        _tally(counts, _ngrams(title))
+    in_title = len(counts)
+    if len(body) <= LEAD_CHARACTERS:
+        if body:
+            _tally(counts, _ngrams(body))
+        return counts, in_title, len(counts) - in_title
+    parts = LATIN_WORD.split(body)
+    lead, lead_words = LATIN_WORD.subn(WORD_MARK, body[:LEAD_CHARACTERS])
+    stream = [EDGE, *WORD_MARK.join(parts[::2]), EDGE]
+    words, pairs, end = parts[1::2], list(map(add, stream, stream[1:])), len(lead) + 1
+    _tally(counts, stream[:end] + pairs[:end] + words[:lead_words])
+    in_lead = len(counts) - in_title
+    _tally(counts, stream[end:-1] + pairs[end:] + words[lead_words:])
+    return counts, in_title, in_lead
+
+
+def _ngrams(text: str) -> list[str]:
+    parts = LATIN_WORD.split(text)
+    stream = [EDGE, *WORD_MARK.join(parts[::2])]
+    return [*stream, *map(add, stream, stream[1:]), stream[-1] + EDGE, *parts[1::2]]
+
+
+class _Counter:
+    def __init__(
+        self, extractor: Extractor, extras: Mapping[str, Attribute], terms: Sequence[str] | None
+    ) -> None:
+        self.extractor, self.extras, self.growing = extractor, extras, terms is None
+        self.in_bulk = extractor.is_plain_characters and not extras
+        self.numbers: dict[str, int] = (
+            collections.defaultdict(count().__next__)
+            if terms is None
+            else dict(zip(terms, count(), strict=False))
+        )
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def terms(self, numbers: Grid) -> list[str]:
+        return list(map(list(self.numbers).__getitem__, numbers.data))
+
+    def count(self, texts: Sequence[Text]) -> Block:
+        offsets, terms, profiles, sizes = array("q", [0]), array("i"), array("i"), array("q")
+        extras: dict[str, list[Any]] = {name: [] for name in self.extras}
+        for title, body in texts:
+            counts, zones = self._count_one(title, body, extras)
+            if self.growing:
+                terms.fromlist(list(map(self.numbers.__getitem__, counts)))
+            else:
+                terms.fromlist(list(map(self.numbers.get, counts, repeat(-1))))
+            profiles.fromlist(list(map(add, map(mul, counts.values(), repeat(PROFILE_STEP)), zones)))
+            offsets.append(len(terms))
+            sizes.append(sum(counts.values()))
+        columns = {name: _column(name, self.extras[name], extras[name]) for name in extras}
+        block = Block(Grid(offsets), Grid(terms), Grid(profiles), columns, Grid(sizes))
+        return block if self.growing else _without_unknown(block, terms)
+
+    def _count_one(
+        self, title: str, body: str, extras: dict[str, list[Any]]
+    ) -> tuple[dict[str, int], Iterable[int]]:
+        if self.in_bulk:
+            normalise = self.extractor.normalise
+            counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
+            return counts, chain(repeat(TITLE, in_title), repeat(LEAD, in_lead), repeat(REST))
+        words = self.extractor.words(title, body).values()
+        for name, values in extras.items():
+            values += _read(name, self.extras[name], words, title, body)
+        return {word.term: word.count for word in words}, [word.zone for word in words]
+
+
+def _read(name: str, attribute: Attribute, words: Iterable[Word], title: str, body: str) -> list[Any]:
+    if attribute.read is None:
+        raise PluginError(f"the attribute {name!r} has no `read` function")
+    return [attribute.read(word, title, body) for word in words]
+
+
+def _column(name: str, attribute: Attribute, values: list[Any]) -> Grid | Categories:
+    distinct = dict(zip(dict.fromkeys(values), count(), strict=False))
+    for value in distinct:
+        if attribute.kind == "category":
+            allowed = isinstance(value, str) and value in (attribute.categories or (value,))
+        else:
+            allowed = isinstance(value, Real) and attribute.lowest <= float(value) < math.inf
+        if not allowed:
+            raise PluginError(f"the attribute {name!r} gave {value!r}, which it does not declare")
+    if attribute.kind == "category":
+        return Categories(Grid(array("i", map(distinct.__getitem__, values))), list(distinct))
+    return Grid(array("d", values))
+
+
+def counter(
+    extractor: Extractor, extras: Mapping[str, Attribute], terms: Sequence[str] | None
+) -> _Counter:
+    return _Counter(extractor, extras, terms)
+
+
+def document_frequencies(
+    blocks: Sequence[Block], groups: Sequence[int]
+) -> Iterator[tuple[int, Grid, Grid]]:
+    members: dict[int, array[int]] = collections.defaultdict(lambda: array("i"))
+    remaining = iter(groups)
+    for block in blocks:
+        for (start, end), group in zip(pairwise(block.offsets.data), remaining, strict=False):
+            members[group] += block.terms.data[start:end]
+    for group in sorted(members.keys() - {-1}):
+        frequencies = collections.Counter(members.pop(group))
+        yield group, Grid(list(frequencies)), Grid(list(frequencies.values()))
+
+
+def renumber(block: Block, numbers: Grid) -> Block:
+    lookup = numbers.data
+    return _without_unknown(block, [lookup[term] for term in block.terms.data])
+
+
+def _without_unknown(block: Block, terms: Sequence[int]) -> Block:
+    known = bytes(map(ge, terms, repeat(0)))
+    offsets = [0]
+    for start, end in pairwise(block.offsets.data):
+        offsets.append(offsets[-1] + known.count(1, start, end))
+
+    def kept(column: Any) -> Any:
+        if isinstance(column, Categories):
+            return Categories(kept(column.codes), column.names)
+        return Grid(list(compress(column.data, known)))
+
+    extras = {name: kept(column) for name, column in block.extras.items()}
+    return Block(Grid(offsets), kept(Grid(terms)), kept(block.profiles), extras, block.sizes)

@@ -1,0 +1,183 @@
+"""Sparse products in fixed point, with all labels of a row in the lanes of one `int`."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import math
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, repeat
+from operator import mul
+
+from ..protocol import Sparse
+from .arrays import Grid
+from .lanes import Lanes, scale_for
+
+__all__ = ["assemble", "matrix", "scorer"]
+
+_VALUE_BITS = 24  # those of a 32-bit float
+_TABLE_BITS = 44
+_COEFFICIENT_BITS = 20
+
+
+def _magnitude(values: Sequence[float]) -> float:
+    return max(max(values, default=0), -min(values, default=0))
+
+
+def _whole(values: Iterable[float], scale: float) -> Iterable[int]:
+    return map(float.__round__, map(mul, values, repeat(scale)))
+
+
+def assemble(
+    offsets: Grid, rules: Sequence[tuple[Grid, Grid]], norm: int, bias: float, width: int
+) -> Sparse:
+    ends, columns, values = array("q", [0]), array("i"), array("f")
+    for start, end in pairwise(offsets.data):
+        row: list[float] = []
+        for rule_columns, rule_values in rules:
+            columns.extend(rule_columns.data[start:end])
+            row += rule_values.data[start:end]
+        length = norm and (math.hypot(*row) if norm == 2 else sum(map(abs, row)))
+        values.fromlist([value / length for value in row] if length else row)
+        if bias:
+            columns.append(width - 1)
+            values.append(bias)
+        ends.append(len(columns))
+    return Sparse(ends, columns, values, width)
+
+
+class _Matrix:
+    def __init__(self, events: Sparse) -> None:
+        self.offsets, self.columns, values, self.width = events
+        self.largest = _magnitude(values)
+        self.scale = scale_for(self.largest, _VALUE_BITS)
+        self.values = array("i")
+        self.norms: list[float] = []
+        for start, end in pairwise(self.offsets):
+            row = values[start:end].tolist()
+            self.values.fromlist(list(_whole(row, self.scale)))
+            self.norms.append(math.hypot(*row))
+
+    def gather(self, packed: list[int], rows: Iterable[int]) -> Iterable[int]:
+        offsets, columns, values, lookup = self.offsets, self.columns, self.values, packed.__getitem__
+        for row in rows:
+            start, end = offsets[row], offsets[row + 1]
+            yield sum(map(mul, map(lookup, columns[start:end]), values[start:end]))
+
+    def scatter(self, packed: list[int], rows: Iterable[int], amounts: Iterable[int]) -> None:
+        offsets, columns, values = self.offsets, self.columns, self.values
+        for row, amount in zip(rows, amounts, strict=True):
+            if amount:
+                start, end = offsets[row], offsets[row + 1]
+                for column, value in zip(columns[start:end], values[start:end], strict=False):
+                    packed[column] += amount * value
+
+    def _packed(self, table: Grid, addends: int) -> tuple[Lanes, list[int], float]:
+        lanes = Lanes(table.width, addends * 2.0 ** (_VALUE_BITS + _TABLE_BITS))
+        scale = scale_for(_magnitude(table.data), _TABLE_BITS)
+        return lanes, lanes.pack_table(table.data, scale), scale * self.scale
+
+    def scores(self, weights: Grid) -> Grid:
+        lanes, packed, scale = self._packed(weights, addends=self.width)
+        sums = self.gather(packed, range(len(self.norms)))
+        return Grid(list(lanes.unpack_table(sums, scale)), weights.width)
+
+    def expectations(self, mass: Grid) -> Grid:
+        lanes, amounts, scale = self._packed(mass, addends=len(self.norms))
+        sums = [0] * self.width
+        self.scatter(sums, range(len(self.norms)), amounts)
+        return Grid(list(lanes.unpack_table(sums, scale)), mass.width)
+
+    @functools.cached_property
+    def _by_column(self) -> list[list[tuple[int, float]]]:
+        entries: list[list[tuple[int, float]]] = [[] for _ in range(self.width)]
+        for row, (start, end) in enumerate(pairwise(self.offsets)):
+            for column, value in zip(self.columns[start:end], self.values[start:end], strict=True):
+                entries[column].append((row, value / self.scale))
+        return entries
+
+    def tilted(self, mass: Grid, sums: Grid, cells: Grid, deltas: Grid) -> tuple[Grid, Grid]:
+        labels, by_column, exp = mass.width, self._by_column, math.exp
+        by_label = [(mass.data[label::labels], sums.data[label::labels]) for label in range(labels)]
+        results, slopes = [], []
+        for cell, delta in zip(cells.data, deltas.data, strict=True):
+            label_mass, label_sums = by_label[cell % labels]
+            result = slope = 0.0
+            for row, value in by_column[cell // labels]:
+                size = label_sums[row]
+                term = value * label_mass[row] * exp(delta * size)
+                result += term
+                slope += term * size
+            results.append(result)
+            slopes.append(slope)
+        return Grid(results), Grid(slopes)
+
+    def squared_norms(self) -> Grid:
+        return Grid([norm * norm for norm in self.norms])
+
+    def accumulator(self, labels: int, limit: float) -> _Accumulator:
+        return _Accumulator(self, labels, limit)
+
+
+class _Accumulator:
+    def __init__(self, events: _Matrix, labels: int, limit: float) -> None:
+        self.events = events
+        reach = max(events.norms) ** 2 or 1.0  # no two events have a larger product
+        # Coefficients are as fine as keeps every score to 2 ** -20, yet fit in 64 bits.
+        self.scale = min(2.0**_COEFFICIENT_BITS * reach, scale_for(limit, 61))
+        # |score| <= limit * reach; the factor 4 is room for rounding.
+        self.lanes = Lanes(labels, 4 * limit * reach * self.scale * events.scale**2)
+        self.packed = [0] * events.width
+
+    def select(self, rows: Grid) -> Grid:
+        return rows
+
+    def scores(self, selection: Grid) -> Grid:
+        sums = self.events.gather(self.packed, selection.data)
+        scale = self.scale * self.events.scale**2
+        return Grid(list(self.lanes.unpack_table(sums, scale)), self.lanes.count)
+
+    def add(self, selection: Grid, coefficients: Grid) -> None:
+        amounts = self.lanes.pack_table(coefficients.data, self.scale)
+        self.events.scatter(self.packed, selection.data, amounts)
+
+    def weights(self) -> Grid:
+        values = self.lanes.unpack_table(self.packed, self.scale * self.events.scale)
+        return Grid(array("f", values), self.lanes.count)
+
+    def copy(self) -> _Accumulator:
+        twin = copy.copy(self)
+        twin.packed = self.packed.copy()
+        return twin
+
+
+class _Scorer(dict[int, int]):
+    """Maps a column to its packed weights, packing each when it is first needed."""
+
+    def __init__(self, weights: array[int], labels: int, step: float) -> None:
+        self.weights, self.step = weights, step
+        self.lanes = Lanes(labels, 2.0 ** (15 + _VALUE_BITS) * len(weights) / labels)
+
+    def __missing__(self, column: int) -> int:
+        labels = self.lanes.count
+        packed = self[column] = self.lanes.pack(self.weights[column * labels : (column + 1) * labels])
+        return packed
+
+    def scores(self, features: Sparse) -> Grid:
+        scores: list[float] = []
+        for start, end in pairwise(features.offsets):
+            values = features.values[start:end].tolist()
+            scale = scale_for(_magnitude(values), _VALUE_BITS)
+            rows = map(self.__getitem__, features.columns[start:end])
+            packed = sum(map(mul, rows, _whole(values, scale)))
+            scores += self.lanes.unpack_table([packed], scale / self.step)
+        return Grid(scores, self.lanes.count)
+
+
+def matrix(events: Sparse) -> _Matrix:
+    return _Matrix(events)
+
+
+def scorer(weights: array[int], labels: int, step: float) -> _Scorer:
+    return _Scorer(weights, labels, step)

@@ -1,0 +1,87 @@
+"""The unit of input."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from . import limits
+from .errors import CorpusError
+
+Text = tuple[str, str]  # title, body
+
+# A batch of this size keeps the backends' working arrays in the processor's cache.
+_BATCH_DOCUMENTS = 1024
+_BATCH_CHARACTERS = 120_000
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text, and for training or evaluating its one label. `weight` counts it that many times."""
+
+    body: str
+    title: str = ""
+    label: str | None = None
+    id: str | None = None
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_text(self.title, self.body, self.id)
+        if self.label is not None and type(self.label) is not str:
+            object.__setattr__(self, "label", _as_label(self.label, self.id))
+        if self.weight != 1.0 and not (
+            isinstance(self.weight, Real) and 0 <= self.weight < math.inf
+        ):
+            raise CorpusError(f"{_name(self.id)} has weight {self.weight!r}: give 0 or more")
+
+
+def _name(identifier: str | None) -> str:
+    return "a document" if identifier is None else f"document {identifier}"
+
+
+def _as_label(label: object, identifier: str | None) -> str:
+    if isinstance(label, str | Integral):
+        return str(label)
+    if isinstance(label, list | tuple | set):
+        raise CorpusError(
+            f"{_name(identifier)} has a list of labels, {label!r}. The model shares one unit of "
+            "probability among the labels, so a document takes exactly one"
+        )
+    raise CorpusError(f"{_name(identifier)} has the label {label!r}: give a string")
+
+
+def check_text(title: object, body: object, identifier: str | None = None) -> None:
+    if not (isinstance(title, str) and isinstance(body, str)):
+        raise CorpusError(
+            f"title and body must be strings, but {_name(identifier)} has "
+            f"{type(title).__name__} and {type(body).__name__}"
+        )
+    if len(title) + len(body) > limits.DOCUMENT_CHARACTERS:
+        raise CorpusError(
+            f"{_name(identifier)} is over the limit of {limits.DOCUMENT_CHARACTERS:,} characters"
+        )
+
+
+def require_label(document: Document, number: int) -> str:
+    if not document.label or document.label.isspace():
+        raise CorpusError(f"document {document.id or f'number {number}'} has no label")
+    return document.label
+
+
+def batches(documents: Iterable[Document | str]) -> Iterator[list[Document]]:
+    """Group a stream into batches of bounded size. A plain string is a body."""
+    if isinstance(documents, str | Document):
+        raise CorpusError("expected an iterable of documents; read a path with read_corpus(path)")
+    batch: list[Document] = []
+    room = _BATCH_CHARACTERS
+    for item in documents:
+        document = item if isinstance(item, Document) else Document(item)
+        batch.append(document)
+        room -= len(document.body) + len(document.title)
+        if room <= 0 or len(batch) == _BATCH_DOCUMENTS:
+            yield batch
+            batch, room = [], _BATCH_CHARACTERS
+    if batch:
+        yield batch

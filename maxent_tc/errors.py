@@ -1,0 +1,56 @@
+"""Everything the library raises or warns about on purpose."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+
+
+class MaxentError(ValueError):
+    """A mistake that the user can correct. The message names the cause."""
+
+
+class CorpusError(MaxentError):
+    """Documents that cannot be read, or cannot be used as they are."""
+
+
+class RecipeError(MaxentError):
+    """An option, or a combination of options, that has no meaning."""
+
+
+class TemplateError(MaxentError):
+    """A fault in a feature template, with its place."""
+
+    def __init__(self, cause: str, line: int, column: int) -> None:
+        super().__init__(cause, line, column)
+        self.cause, self.line, self.column = cause, line, column
+
+    def __str__(self) -> str:
+        return f"template line {self.line}, column {self.column}: {self.cause}"
+
+
+class ModelFileError(MaxentError):
+    """A model file that is damaged, foreign or too new."""
+
+
+class PluginError(MaxentError):
+    """A plugin that is missing, lacks its library or clashes with another."""
+
+
+class MaxentWarning(UserWarning):
+    """Something the user should know, which did not stop the work."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, MaxentWarning, stacklevel=3)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of an "unknown name" message: the nearest known name, or all of them."""
+    import difflib
+
+    by_lower_case = {option.lower(): option for option in sorted(known)}
+    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    if nearest:
+        return f"did you mean {by_lower_case[nearest[0]]!r}?"
+    return "known: " + (", ".join(by_lower_case.values()) or "none")

@@ -1,0 +1,1 @@
+"""Counted terms to feature values: corpus statistics, and the template applied in bulk."""

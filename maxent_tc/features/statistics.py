@@ -1,0 +1,68 @@
+"""Choose the vocabulary and measure its terms over the training documents."""
+
+from __future__ import annotations
+
+import collections
+import math
+from array import array
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ..backends.protocol import Array, Backend, Block
+
+# Entropy is rounded to this many steps, which is finer than it is known and packs well.
+_ENTROPY_STEPS = 128
+
+
+class Frequencies(NamedTuple):
+    """For every counted term."""
+
+    documents: int
+    df: Array
+    entropy: Array | None
+
+
+def measure(
+    blocks: Sequence[Block], groups: Sequence[int], labels: int, terms: int, entropy: bool, xp: Backend
+) -> Frequencies:
+    """`groups` has each document's label; or `labels` to count it but not look at its label,
+    as for a validation document; or -1 to leave it out."""
+    sizes = collections.Counter(groups)
+    df, mass, information = xp.zeros(terms), xp.zeros(terms), xp.zeros(terms)
+
+    def add(target: Array, numbers: Array, amounts: Array) -> None:
+        xp.put(target, numbers, xp.take(target, numbers) + amounts)
+
+    for group, numbers, documents in xp.document_frequencies(blocks, groups):
+        add(df, numbers, documents)
+        if entropy and group < labels:
+            # The share of the label's documents, so that a large label does not claim every term.
+            share = documents / sizes[group]
+            add(mass, numbers, share)
+            add(information, numbers, share * xp.log(share))
+    counted = len(groups) - sizes[-1]
+    if not entropy:
+        return Frequencies(counted, df, None)
+    # With p = share / mass: -sum(p log p) = log(mass) - sum(share log share) / mass.
+    unseen = 1 - (mass > 0)
+    mass = mass + unseen
+    spread = (xp.log(mass) - information / mass) / math.log(labels) + unseen
+    return Frequencies(counted, df, spread)
+
+
+def statistics(
+    names: Collection[str], frequencies: Frequencies, numbers: Array, terms: Sequence[str], xp: Backend
+) -> dict[str, array[float]]:
+    """Those that a template names, for the terms that were kept."""
+    columns = {}
+    if "length" in names:
+        columns["length"] = xp.floats(list(map(len, terms)))
+    if "df" in names:
+        columns["df"] = xp.take(frequencies.df, numbers)
+    if "idf" in names:
+        columns["idf"] = xp.log((1 + frequencies.documents) / (1 + xp.take(frequencies.df, numbers))) + 1
+    if "entropy" in names:
+        # The nudge keeps both backends on the same side of an exact half step.
+        steps = xp.take(frequencies.entropy, numbers) * _ENTROPY_STEPS + 1e-6
+        columns["entropy"] = xp.rint(steps) / _ENTROPY_STEPS
+    return {name: xp.to_array(column, "f") for name, column in columns.items()}

@@ -1,0 +1,180 @@
+"""Apply a template to blocks of counted words.
+
+An expression is evaluated on whole columns, and each factor of it as seldom as possible: once
+for each term if it depends only on the term, once for each profile if only on count and zone.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ..backends.protocol import PROFILE_STEP, Array, Backend, Block, Categories, Sparse
+from ..errors import TemplateError
+from ..template.attributes import ATTRIBUTES, PROFILE_ATTRIBUTES, STATISTICS, Attribute
+from ..template.tree import OTHER, Bands, Call, Expression, Rule, Template, Weight, attributes_in
+from ..text.terms import REST, TITLE, ZONES
+
+_Columns = Callable[[str], Any]  # an attribute's name to its column
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "abs": abs,
+}
+_BACKEND_FUNCTIONS = {"min": "minimum", "max": "maximum"}
+# Two factors of this size still make a 32-bit float.
+_LARGEST_FACTOR = 1e15
+
+
+def extra_attributes(template: Template) -> dict[str, Attribute]:
+    """The attributes that have to be read word by word while counting."""
+    supplied = PROFILE_ATTRIBUTES | STATISTICS
+    return {name: kind for name, kind in template.attributes.items() if name not in supplied}
+
+
+def _evaluate(expression: Expression, columns: _Columns, size: int, xp: Backend) -> Array:
+    if isinstance(expression, str):
+        return xp.floats(columns(expression))
+    if isinstance(expression, Weight):
+        bands = expression.bands
+        return xp.take(xp.floats(expression.values), _band_of(bands, columns(bands.attribute), xp))
+    if isinstance(expression, Call):
+        name, arguments = expression
+        function = _OPERATORS.get(name) or getattr(xp, _BACKEND_FUNCTIONS.get(name, name))
+        return function(*(_evaluate(argument, columns, size, xp) for argument in arguments))
+    return xp.zeros(size) + expression
+
+
+def _band_of(bands: Bands, column: Any, xp: Backend) -> Array:
+    if isinstance(column, Categories):
+        members = dict(bands.members)
+        by_code = [members.get(name, members.get(OTHER, 0)) for name in column.names]
+        return xp.take(xp.integers(by_code), column.codes)
+    return sum(column >= start for start in (-float("inf"), *bands.starts[1:])) - 1
+
+
+def _factors(expression: Expression) -> Iterator[Expression]:
+    if isinstance(expression, Call) and expression.function in ("*", "/"):
+        left, right = expression.arguments
+        yield from _factors(left)
+        yield from _factors(right) if expression.function == "*" else [Call("/", (1.0, right))]
+    else:
+        yield expression
+
+
+def _joined(function: str, parts: list[Expression], empty: float) -> Expression:
+    # Halving keeps the tree shallow, however many parts there are.
+    if len(parts) < 2:
+        return parts[0] if parts else empty
+    half = len(parts) // 2
+    return Call(function, (_joined(function, parts[:half], empty), _joined(function, parts[half:], empty)))
+
+
+def _slot_of(rule: Rule, first: int) -> Expression:
+    parts: list[Expression] = [float(first)]
+    stride = rule.slots
+    for bands in rule.conditions:
+        stride //= len(bands.names)
+        parts.append(Weight(bands, tuple(float(stride * band) for band in range(len(bands.names)))))
+    return _joined("+", parts, 0.0)
+
+
+class _Formula:
+    """An expression with a value for each entry of a block."""
+
+    def __init__(
+        self, expression: Expression, line: int, statistics: Mapping[str, Array], xp: Backend
+    ) -> None:
+        self.expression, self.line, self.statistics, self.xp = expression, line, statistics, xp
+        self.by_profile = attributes_in(expression) <= PROFILE_ATTRIBUTES
+        self._table = xp.zeros(0)
+
+    def evaluate(self, columns: _Columns, size: int) -> Array:
+        xp = self.xp
+        try:
+            with xp.quietly():
+                values = _evaluate(self.expression, columns, size, xp)
+                # The sum is NaN if any value is.
+                if xp.total(abs(values)) <= _LARGEST_FACTOR:
+                    return values
+        except (ArithmeticError, ValueError):
+            pass
+        cause = "for some word the feature is undefined or huge, as with log(0) or a division by 0"
+        raise TemplateError(cause, self.line, 1)
+
+    def table(self, profile: int) -> Array:
+        """The value for every profile up to this one, or further."""
+        table = self._table
+        if profile >= len(table):
+            size = (profile // PROFILE_STEP + 1) * PROFILE_STEP
+            profiles = self.xp.arange(size)
+            table = self._table = self.evaluate(lambda name: self._of_profile(name, profiles), size)
+        return table
+
+    def values(self, block: Block) -> Array:
+        if self.by_profile:
+            highest = int(max(self.xp.largest(block.profiles), 0))
+            return self.xp.take(self.table(highest), block.profiles)
+        return self.evaluate(functools.partial(self._of_entry, block), len(block.terms))
+
+    def _of_entry(self, block: Block, name: str) -> Any:
+        if name in STATISTICS:
+            return self.xp.take(self.statistics[name], block.terms)
+        return block.extras[name] if name in block.extras else self._of_profile(name, block.profiles)
+
+    def _of_profile(self, name: str, profiles: Array) -> Any:
+        # The table has rows for profiles that no word has, such as a count of 0.
+        if name == "count":
+            return self.xp.maximum(profiles // PROFILE_STEP, 1)
+        zones = self.xp.minimum(profiles % PROFILE_STEP, REST)
+        if name == "zone":
+            return Categories(zones, ZONES)
+        return Categories((zones > TITLE) * 1, ATTRIBUTES["position"].categories)
+
+
+class CompiledRule(NamedTuple):
+    slot: _Formula
+    word_factor: _Formula
+    term_factors: Array | None
+
+
+class FeatureMap:
+    """A template bound to a vocabulary's statistics."""
+
+    def __init__(
+        self, template: Template, statistics: Mapping[str, Any], terms: int, xp: Backend
+    ) -> None:
+        self.template, self.xp = template, xp
+        self.width, self._slots = template.columns(terms), template.slots
+        columns = {name: xp.floats(values) for name, values in statistics.items()}
+        self.rules: list[CompiledRule] = []
+        first_slot = 0
+        for rule in template.rules:
+            formula = functools.partial(_Formula, line=rule.line, statistics=columns, xp=xp)
+            of_term: list[Expression] = []
+            of_word: list[Expression] = []
+            for factor in _factors(rule.value):
+                needs = attributes_in(factor)
+                (of_term if needs and needs <= STATISTICS else of_word).append(factor)
+            term_factors = None
+            if of_term:
+                term_factors = formula(_joined("*", of_term, 1.0)).evaluate(columns.__getitem__, terms)
+            slot, word_factor = formula(_slot_of(rule, first_slot)), formula(_joined("*", of_word, 1.0))
+            self.rules.append(CompiledRule(slot, word_factor, term_factors))
+            first_slot += rule.slots
+
+    def features(self, block: Block) -> Sparse:
+        xp, rules = self.xp, []
+        for slot, word_factor, term_factors in self.rules:
+            columns, values = block.terms, word_factor.values(block)
+            if self._slots > 1:
+                columns = xp.integers(slot.values(block)) + columns * self._slots
+            if term_factors is not None:
+                values = values * xp.take(term_factors, block.terms)
+            rules.append((columns, values))
+        return xp.assemble(block.offsets, rules, self.template.norm, self.template.bias, self.width)

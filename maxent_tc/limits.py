@@ -1,0 +1,15 @@
+"""Sizes past which input is refused. docs/files.md states them for users."""
+
+DOCUMENT_CHARACTERS = 5_000_000
+DOCUMENT_BYTES = 4 * DOCUMENT_CHARACTERS
+WHOLE_FILE_BYTES = 128 * 2**20  # formats that cannot be streamed
+DECOMPRESSED_BYTES = 64 * 2**30
+# Text packs about 3 to 1, and heavily repeated text 50 to 1.
+COMPRESSION_RATIO = 200
+RATIO_APPLIES_FROM_BYTES = 64 * 2**20
+LABELS = 10_000
+TEMPLATE_CHARACTERS = 100_000
+TEMPLATE_NESTING = 50
+TEMPLATE_OPERATIONS = 2_000
+TEMPLATE_SLOTS = 256  # features for each (word, label)
+MODEL_BYTES = 4 * 2**30  # unpacked

@@ -1,0 +1,47 @@
+"""Generalized Iterative Scaling: equations 8 to 11."""
+
+from __future__ import annotations
+
+from ..backends.protocol import Array
+from ..errors import RecipeError
+from .problem import Problem, Steps
+
+TINY = 1e-100  # stands in for an expectation that has underflowed to 0
+
+
+def gis(problem: Problem) -> Steps:
+    require_scalable(problem, "GIS")
+    c = problem.xp.largest(problem.feature_sums)
+    weights = problem.xp.zeros(len(problem.cells))  # (8)
+    while True:
+        p = problem.probabilities(weights)  # (11)
+        expected = problem.expected(p)  # (10)
+        gap = problem.largest_gap(weights, expected)
+        weights = weights + scaling_step(problem, weights, expected, c)  # (9)
+        yield weights, gap
+
+
+def scaling_step(problem: Problem, weights: Array, expected: Array, c: Array | float) -> Array:
+    """For each feature, the δ that solves  expected * exp(c δ) = observed - (λ + δ) / σ²."""
+    xp, variance = problem.xp, problem.smoothing.variance
+    expected = expected + TINY
+    if not variance:
+        return xp.log(problem.observed / expected) / c  # (9) itself
+
+    # Put v = c δ + log(c σ² expected). The equation becomes exp(v) + v = z.
+    start = xp.log(expected * (c * variance))
+    z = problem.wanted(weights) * (c * variance) + start
+    v = xp.minimum(z, xp.log(xp.maximum(z, 1.0)))  # above the root, and within 0.6 of it
+    for _ in range(5):  # Newton's method: from there, five steps reach full precision
+        power = xp.exp(v)
+        v = v - (power + v - z) / (power + 1)
+    return (v - start) / c
+
+
+def require_scalable(problem: Problem, trainer: str) -> None:
+    """The bound behind scaling takes f_i / f# as a probability, so no value may be negative."""
+    problem.require_values_from(0, trainer)
+    if problem.smoothing.margin:
+        raise RecipeError(f"{trainer} cannot train with a margin: use the trainer 'dual'")
+    if problem.xp.largest(problem.feature_sums) <= 0:
+        raise RecipeError(f"every feature value is 0, so {trainer} has nothing to scale")

@@ -1,0 +1,50 @@
+"""Improved Iterative Scaling.
+
+GIS divides every step by c, the feature sum of the very longest event. IIS lets each event
+speak with its own feature sum f#(d, c), and so takes longer steps. For each feature it solves
+
+    Σ_d Σ_c p(c|d) f_i(d, c) exp(δ_i f#(d, c)) = observed_i - (λ_i + δ_i) / σ²
+"""
+
+from __future__ import annotations
+
+from ..backends.protocol import Array
+from .gis import TINY, require_scalable, scaling_step
+from .problem import Problem, Steps
+
+_LARGEST_EXPONENT = 400.0  # exp() overflows at 710
+_MOST_REFINEMENTS = 50
+
+
+def iis(problem: Problem) -> Steps:
+    require_scalable(problem, "IIS")
+    weights = problem.xp.zeros(len(problem.cells))
+    while True:
+        p = problem.probabilities(weights)
+        expected = problem.expected(p)
+        gap = problem.largest_gap(weights, expected)
+        weights = weights + solve_deltas(problem, weights, p, expected)
+        yield weights, gap
+
+
+def solve_deltas(problem: Problem, weights: Array, p: Array, expected: Array) -> Array:
+    """Newton's method on the logarithm of the left side.
+
+    Near any δ, the left side grows like a single exponential, whose rate is the mean of f#.
+    That is the equation of GIS, so each refinement is a GIS step with this rate for c.
+    """
+    xp = problem.xp
+    c = xp.largest(problem.feature_sums)
+    deltas = xp.zeros(len(weights))
+    left, slope = expected, problem.expected(p * problem.feature_sums)
+    for _ in range(_MOST_REFINEMENTS):
+        rate = (slope + c * TINY) / (left + TINY)
+        rate = xp.minimum(xp.maximum(rate, c * 1e-9), c)  # where rounding has the last word
+        # Stopping short of the root still raises the likelihood, and long events cannot overflow.
+        refined = deltas + scaling_step(problem, weights + deltas, left, rate)
+        refined = xp.minimum(refined, _LARGEST_EXPONENT / c)
+        change, deltas = xp.largest(abs(refined - deltas)), refined
+        if change * c < 1e-3:  # the error that remains is about the square of this
+            break
+        left, slope = problem.tilted(p, deltas)
+    return deltas

@@ -1,0 +1,107 @@
+"""The constraints of equation 3, stated once for every trainer.
+
+Weights and expectations are vectors with an entry for each feature; p(c|d) is a table of events
+by labels. Expectations are sums over events: the paper's factor 1/N cancels wherever they meet.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..backends.protocol import Array, Backend, Matrix
+from ..errors import RecipeError
+from .events import EventCollection
+from .smoothing import Smoothing
+
+Steps = Iterator[tuple[Array, float]]  # from a trainer: its weights, and how far they are off
+
+
+class Problem:
+    def __init__(self, events: EventCollection, smoothing: Smoothing, xp: Backend) -> None:
+        self.events, self.smoothing, self.xp = events, smoothing, xp
+        self.labels = len(events.labels)
+        self.event_weights = xp.table(xp.floats(events.weights), 1)
+        contexts, ad = events.contexts, smoothing.off_value
+        # Equation 16 as a sum: (value - ad) for the feature's label, plus ad for every label.
+        self.off_matrix: Matrix | None = None
+        if ad:
+            self.require_values_from(ad, "absolute discounting")
+            ads = array("f", [ad]) * len(contexts.values)
+            self.off_matrix = xp.matrix(contexts._replace(values=ads))
+            contexts = contexts._replace(values=xp.to_array(xp.floats(contexts.values) - ads[0], "f"))
+        self.matrix = xp.matrix(contexts)
+
+    def require_values_from(self, lowest: float, who: str) -> None:
+        smallest = self.xp.smallest(self.xp.floats(self.events.contexts.values))
+        if smallest < lowest * (1 - 1e-6):
+            raise RecipeError(f"{who} needs feature values of {lowest:g} or more, but one is {smallest:.3g}")
+
+    @cached_property
+    def empirical(self) -> Array:
+        """p̃(c|d): 1 for the event's own label, unless the smoothing spreads it."""
+        xp, labels = self.xp, range(self.labels)
+        spread = self.smoothing.targets or (lambda own, _: [float(c == own) for c in labels])
+        by_label = xp.floats([share for own in labels for share in spread(own, self.labels)])
+        return xp.take(xp.table(by_label, self.labels), xp.integers(self.events.outcomes))
+
+    @cached_property
+    def cells(self) -> Array:
+        """The features, as cells of the table of predicates by labels. A pair never seen would
+        need a weight of minus infinity, so it is a feature only where a prior holds it back."""
+        if self.smoothing.variance:
+            return self.xp.arange(len(self.events.predicates) * self.labels)
+        return self.xp.nonzero(self._expected_of_all_pairs(self.empirical))
+
+    @cached_property
+    def observed(self) -> Array:
+        """Equation 1: Σ_d Σ_c p̃(c|d) f_i(d, c)."""
+        return self.expected(self.empirical)
+
+    def expected(self, p: Array) -> Array:
+        """Equations 2 and 10: Σ_d Σ_c p(c|d) f_i(d, c)."""
+        return self.xp.take(self._expected_of_all_pairs(p), self.cells)
+
+    def probabilities(self, weights: Array) -> Array:
+        """Equation 11: p(c|d) for every event."""
+        return self.xp.softmax(self.matrix.scores(self.as_table(weights)))
+
+    def wanted(self, weights: Array) -> Array:
+        """What `expected` equals at the optimum: `observed`, less λ/σ² under a prior."""
+        variance = self.smoothing.variance
+        return self.observed - weights / variance if variance else self.observed
+
+    def largest_gap(self, weights: Array, expected: Array) -> float:
+        """How far the worst constraint is from holding, in counts."""
+        return self.xp.largest(abs(self.wanted(weights) - expected))
+
+    @cached_property
+    def feature_sums(self) -> Array:
+        """f#(d, c) = Σ_i f_i(d, c)."""
+        is_feature = self.as_table(self.xp.zeros(len(self.cells)) + 1)
+        sums = self.matrix.scores(is_feature)
+        if self.off_matrix:
+            sums = sums + self.xp.row_sums(self.off_matrix.scores(is_feature))
+        return sums * (self.event_weights > 0)
+
+    def tilted(self, p: Array, deltas: Array) -> tuple[Array, Array]:
+        """Σ_d Σ_c p(c|d) f_i(d, c) exp(δ_i f#(d, c)), and its derivative by δ_i."""
+        parts = [m.tilted(mass, self.feature_sums, self.cells, deltas) for m, mass in self._parts(p)]
+        return sum(value for value, _ in parts), sum(slope for _, slope in parts)
+
+    def as_table(self, weights: Array) -> Array:
+        size = len(self.events.predicates) * self.labels
+        if len(weights) < size:
+            weights, features = self.xp.zeros(size), weights
+            self.xp.put(weights, self.cells, features)
+        return self.xp.table(weights, self.labels)
+
+    def _parts(self, p: Array) -> Iterator[tuple[Matrix, Array]]:
+        yield self.matrix, p * self.event_weights
+        if self.off_matrix:  # it counts whichever label is meant
+            yield self.off_matrix, (0 * p + self.xp.row_sums(p)) * self.event_weights
+
+    def _expected_of_all_pairs(self, p: Array) -> Array:
+        first, *others = (matrix.expectations(mass) for matrix, mass in self._parts(p))
+        return self.xp.flat(sum(others, first))

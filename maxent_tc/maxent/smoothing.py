@@ -1,0 +1,65 @@
+"""Smoothing: the ways to keep a model from trusting its training data completely."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from .. import registry
+from ..errors import RecipeError
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    # The σ² of a Gaussian prior on every weight.
+    variance: float | None = None
+    # Absolute discounting: a feature's value for the other labels (equation 16).
+    off_value: float = 0.0
+    # (an event's label, the number of labels) -> the distribution that stands in for that label.
+    targets: Callable[[int, int], Sequence[float]] | None = None
+    # In training, every wrong label starts this far ahead. Only the dual solver takes it.
+    margin: float = 0.0
+    # Choose the variance, and calibrate the probabilities, on a validation cut.
+    automatic: bool = False
+
+
+def _none() -> Smoothing:
+    return Smoothing()
+
+
+def _absolute(ad: float = 0.1) -> Smoothing:
+    return Smoothing(off_value=ad)
+
+
+def _gaussian(variance: float = 100.0) -> Smoothing:
+    return Smoothing(variance=variance)
+
+
+def _auto(margin: float = 3.0) -> Smoothing:
+    # This variance serves when there are too few documents to choose one.
+    return Smoothing(variance=16.0, margin=margin, automatic=True)
+
+
+SMOOTHINGS: dict[str, Callable[..., Smoothing]] = {
+    "none": _none,
+    "absolute": _absolute,
+    "gaussian": _gaussian,
+    "auto": _auto,
+}
+
+
+def resolve_smoothing(choice: str | Smoothing) -> Smoothing:
+    """From a name, or a name with its number, such as "gaussian:10"."""
+    if isinstance(choice, str):
+        name, _, number = choice.partition(":")
+        make = registry.find("smoothing", name, SMOOTHINGS)
+        try:
+            choice = make(float(number)) if number else make()
+        except (TypeError, ValueError) as error:
+            raise RecipeError(f"the smoothing {name!r} cannot take {number!r}: {error}") from error
+    if choice.variance is not None and not 1e-12 <= choice.variance <= 1e12:
+        raise RecipeError(f"the prior's variance must be from 1e-12 to 1e12, not {choice.variance}")
+    if not (0 <= choice.off_value < math.inf and 0 <= choice.margin <= 20):
+        raise RecipeError("smoothing needs an `ad` of 0 or more, and a margin from 0 to 20")
+    return choice

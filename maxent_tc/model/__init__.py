@@ -1,0 +1,1 @@
+"""A trained text classifier: its file, and text in, prediction out."""

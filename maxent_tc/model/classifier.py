@@ -1,0 +1,160 @@
+"""The trained model that users hold."""
+
+from __future__ import annotations
+
+import functools
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, repeat
+from operator import getitem
+from typing import Any, BinaryIO
+
+from ..atomic import replacing
+from ..backends import load_backend, python
+from ..backends.protocol import Backend
+from ..backends.python.arrays import softmax_row
+from ..backends.python.single import SingleScorer
+from ..document import Document, Text, batches, check_text
+from ..errors import MaxentError
+from ..recipe import Recipe
+from ..template.parser import parse_template
+from ..template.tree import Template
+from . import storage
+from .contents import Header, Parameters, check_plugins
+from .engine import Engine, known_share
+from .prediction import Prediction
+
+# "auto" stays with the standard library until there is enough text to repay importing numpy.
+_WORTH_IMPORTING = 500_000  # characters
+_CALL_COST = 30  # a document costs as much as this many more characters
+# Under this length, the fixed cost of array calls outweighs their speed.
+_SHORT_TEXT = 250
+
+# Prediction(...) without its Python-level constructor, which would double a headline's cost.
+_prediction = functools.partial(tuple.__new__, Prediction)
+
+
+class Classifier:
+    """Made by `train` or `load`. It never changes, so threads can share it."""
+
+    def __init__(
+        self, header: Header, parameters: Callable[[Template], Parameters], backend: str = "auto"
+    ) -> None:
+        check_plugins(header)
+        self.header, self.labels, self._read_parameters = header, header.labels, parameters
+        self.extractor = header.recipe.extractor()
+        self.template = parse_template(header.recipe.template)
+        self._backend = None if backend == "auto" else load_backend(backend)
+        self._work = 0
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.header.recipe
+
+    @property
+    def training(self) -> Mapping[str, Any]:
+        """Figures from training, such as the prior chosen and the validation accuracy."""
+        return self.header.training
+
+    @functools.cached_property
+    def parameters(self) -> Parameters:
+        return self._read_parameters(self.template)
+
+    def _engine_on(self, xp: Backend) -> Engine:
+        return Engine(self.header, self.parameters, self.extractor, self.template, xp)
+
+    @functools.cached_property
+    def _plain_engine(self) -> Engine:
+        return self._engine_on(python)
+
+    @functools.cached_property
+    def _bulk_engine(self) -> Engine:
+        xp = self._backend = self._backend or load_backend("auto")
+        return self._plain_engine if xp is python else self._engine_on(xp)
+
+    def _engine_for(self, work: int) -> Engine:
+        self._work += work
+        return self._bulk_engine if self._backend or self._work > _WORTH_IMPORTING else self._plain_engine
+
+    def classify(self, body: str, title: str = "", *, threshold: float = 0.0) -> Prediction:
+        check_text(title, body)
+        if threshold:
+            _check_threshold(threshold)
+        length = len(body) + len(title)
+        engine = self._plain_engine if length < _SHORT_TEXT else self._engine_for(length)
+        if engine.single:
+            return self._classify_one(engine.single, title, body, threshold)
+        return self._classify_batch(engine, [(title, body)], threshold)[0]
+
+    def classify_many(
+        self, documents: Iterable[Document | str], *, threshold: float = 0.0
+    ) -> Iterator[Prediction]:
+        """One prediction for each document, in order, reading a little ahead."""
+        _check_threshold(threshold)
+        return chain.from_iterable(self._classify_batches(batches(documents), threshold))
+
+    def _classify_batches(
+        self, stream: Iterator[list[Document]], threshold: float
+    ) -> Iterator[list[Prediction]]:
+        ahead: list[list[Document]] = []
+        while not self._backend and self._work <= _WORTH_IMPORTING and (batch := next(stream, None)):
+            ahead.append(batch)
+            self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
+        engine = self._engine_for(0)
+        for batch in chain(ahead, stream):
+            texts = [(document.title, document.body) for document in batch]
+            if single := engine.single:
+                yield [self._classify_one(single, title, body, threshold) for title, body in texts]
+            else:
+                yield self._classify_batch(engine, texts, threshold)
+
+    def _classify_one(self, single: SingleScorer, title: str, body: str, threshold: float) -> Prediction:
+        scores, known, hollow, tokens = single.score(title, body)
+        distribution = softmax_row(scores)
+        probability = max(distribution)
+        sure = known > hollow and probability >= threshold
+        label = self.labels[distribution.index(probability)] if sure else None
+        return _prediction((label, probability, known_share(known, hollow, tokens), self.labels, distribution))
+
+    def _classify_batch(self, engine: Engine, texts: list[Text], threshold: float) -> list[Prediction]:
+        distributions, winners, shares = engine.classify(texts)
+        probabilities, names = list(map(getitem, distributions, winners)), self.labels
+        labels = [
+            names[winner] if share and probability >= threshold else None
+            for winner, share, probability in zip(winners, shares, probabilities, strict=True)
+        ]
+        return list(map(_prediction, zip(labels, probabilities, shares, repeat(names), distributions)))
+
+    def to_bytes(self) -> bytes:
+        return storage.encode(self.header, self.parameters)
+
+    def save(self, target: str | os.PathLike[str] | BinaryIO) -> None:
+        """A file already at this path stays whole until the new one is complete."""
+        data = self.to_bytes()
+        if isinstance(target, str | os.PathLike):
+            with replacing(target) as file:
+                file.write(data)
+        else:
+            target.write(data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        on_python = self._backend is python  # any other backend may be missing where this arrives
+        return load, (self.to_bytes(), "python" if on_python else "auto")
+
+    def __repr__(self) -> str:
+        return f"<Classifier: recipe {self.recipe.name!r}, {len(self.labels)} labels>"
+
+
+def _check_threshold(threshold: float) -> None:
+    if not 0 <= threshold <= 1:
+        raise MaxentError(f"a threshold is a probability from 0 to 1, not {threshold}")
+
+
+def load(source: str | os.PathLike[str] | bytes | BinaryIO, backend: str = "auto") -> Classifier:
+    """Open a model from a path, from bytes or from a binary file. Nothing in it is run as code."""
+    if isinstance(source, str | os.PathLike):
+        with open(source, "rb") as file:
+            return Classifier(*storage.decode(file, os.fspath(source)), backend)
+    stream = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
+    return Classifier(*storage.decode(stream, "the model"), backend)

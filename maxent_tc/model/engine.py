@@ -1,0 +1,81 @@
+"""A model made ready for one backend: texts in, distributions over the labels out."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from ..backends import python
+from ..backends.protocol import PROFILE_STEP, Array, Backend, Block, Counter, Scorer, Sparse
+from ..backends.python.single import SingleScorer
+from ..document import Text
+from ..features.values import FeatureMap, extra_attributes
+from ..template.tree import Template
+from ..text.terms import Extractor
+from .contents import Header, Parameters
+
+# One sum counts two things: each known token adds 1, and a hollow one this much more.
+_HOLLOW = 2**26
+
+
+class Engine:
+    def __init__(
+        self, header: Header, parameters: Parameters, extractor: Extractor, template: Template, xp: Backend
+    ) -> None:
+        self.header, self.parameters, self.extractor, self.xp = header, parameters, extractor, xp
+        self.template = template
+        self.feature_map = FeatureMap(template, parameters.statistics, len(parameters.terms), xp)
+
+    @functools.cached_property
+    def counter(self) -> Counter:
+        return self.xp.counter(self.extractor, extra_attributes(self.template), self.parameters.terms)
+
+    @functools.cached_property
+    def _scorer(self) -> Scorer:
+        return self.xp.scorer(self.parameters.weights, len(self.header.labels), self.header.step)
+
+    @functools.cached_property
+    def _marks(self) -> Array:
+        xp = self.xp
+        marks, hollow = xp.zeros(len(self.parameters.terms)) + 1, xp.integers(self.parameters.hollow)
+        xp.put(marks, hollow, xp.take(marks, hollow) + _HOLLOW)
+        return marks
+
+    def features(self, block: Block) -> Sparse:
+        features, xp = self.feature_map.features(block), self.xp
+        if self.header.off_value:  # MaxentModel.probabilities says why
+            values = xp.floats(features.values) - self.header.off_value
+            return features._replace(values=xp.to_array(values, "f"))
+        return features
+
+    def classify(self, texts: Sequence[Text]) -> tuple[list[list[float]], list[int], list[float]]:
+        """Each text's distribution, its likeliest label, and the share of it that is known."""
+        xp, block = self.xp, self.counter.count(texts)
+        p = xp.softmax(self._scorer.scores(self.features(block)))
+        marks = xp.take(self._marks, block.terms) * (block.profiles // PROFILE_STEP)
+        sums = xp.stretch_sums(block.offsets, marks)
+        shares = known_share(sums % _HOLLOW, sums // _HOLLOW, block.sizes)
+        return xp.to_rows(p), xp.best(p), xp.to_array(shares, "d").tolist()
+
+    @functools.cached_property
+    def single(self) -> SingleScorer | None:
+        """The quickest way to score one text, for the models that allow it."""
+        template, parameters = self.template, self.parameters
+        _, word_factor, term_factors = self.feature_map.rules[0]
+        simple = template.slots == 1 and not template.bias and not self.header.off_value
+        if not (self.xp is python and self.extractor.is_plain_characters and simple and word_factor.by_profile):
+            return None
+        return SingleScorer(
+            self.extractor,
+            parameters.terms,
+            frozenset(parameters.hollow),
+            parameters.weights,
+            self.header.step,
+            [1.0] * len(parameters.terms) if term_factors is None else term_factors.data,
+            functools.lru_cache(4096)(lambda profile: word_factor.table(profile).data[profile]),
+            template.norm,
+        )
+
+
+def known_share(known: Array, hollow: Array, tokens: Array) -> Array:
+    return (known - hollow) / (tokens - hollow + 1e-300)

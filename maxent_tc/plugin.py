@@ -1,0 +1,21 @@
+"""Everything that a plugin needs from the core, besides `maxent_tc.hooks.hookimpl`."""
+
+from .backends import load_backend
+from .backends.protocol import PROFILE_STEP, Array, Backend, Block, Categories, Counter, Sparse
+from .document import Text
+from .errors import CorpusError, MaxentError, PluginError
+from .maxent.problem import Problem, Steps
+from .maxent.smoothing import Smoothing
+from .progress import Progress, Reporter
+from .registry import require
+from .template.attributes import Attribute
+from .text.normalise import FOLD, Normaliser
+from .text.segment import EDGE, FUNCTION_TAGS, LATIN_WORD, WORD_MARK, Segmenter, Token, locate
+from .text.terms import LEAD_CHARACTERS, Extractor, Word
+
+__all__ = [
+    "EDGE", "FOLD", "FUNCTION_TAGS", "LATIN_WORD", "LEAD_CHARACTERS", "PROFILE_STEP", "WORD_MARK",
+    "Array", "Attribute", "Backend", "Block", "Categories", "CorpusError", "Counter", "Extractor",
+    "MaxentError", "Normaliser", "PluginError", "Problem", "Progress", "Reporter", "Segmenter",
+    "Smoothing", "Sparse", "Steps", "Text", "Token", "Word", "load_backend", "locate", "require",
+]  # fmt: skip

@@ -1,0 +1,73 @@
+"""Find a component by name: among the built-ins first, and only then among plugins."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar, cast
+
+from .errors import PluginError, RecipeError, suggest
+
+T = TypeVar("T")
+
+
+class Offer(NamedTuple):
+    """One component from one plugin."""
+
+    component: Any
+    plugin: str
+    version: str
+
+
+def offers(kind: str) -> Mapping[str, list[Offer]]:
+    """Every plugin's components of one kind, by name. Empty where pluggy is not installed."""
+    if not can_load_plugins():
+        return {}
+    from . import hooks
+
+    return hooks.collect(kind)
+
+
+def can_load_plugins() -> bool:
+    # An exported classifier leaves hooks.py out, whatever is installed around it.
+    return all(importlib.util.find_spec(name) for name in ("pluggy", f"{__package__}.hooks"))
+
+
+def sole_offer(kind: str, name: str) -> Offer | None:
+    rivals = offers(kind).get(name, [])
+    if len(rivals) > 1:
+        plugins = " and ".join(sorted(repr(offer.plugin) for offer in rivals))
+        raise PluginError(f"plugins {plugins} both claim the {kind} {name!r}: uninstall one")
+    return rivals[0] if rivals else None
+
+
+def find(kind: str, name: str, built_in: Mapping[str, T]) -> T:
+    if name in built_in:
+        return built_in[name]
+    offer = sole_offer(kind, name)
+    if offer:
+        return cast(T, offer.component)
+    hint = suggest(name, [*built_in, *offers(kind)])
+    if not can_load_plugins():
+        raise PluginError(
+            f"the {kind} {name!r} is not built in ({hint}), and plugins need pluggy: "
+            "install maxent_tc with its dependencies, or run: pip install pluggy"
+        )
+    raise RecipeError(f"unknown {kind} {name!r}; {hint}")
+
+
+def service(name: str) -> Any:
+    """A helper that the core can use but not provide, such as "progress", or None."""
+    offer = sole_offer("service", name)
+    return offer.component if offer else None
+
+
+def require(module: str, *, install: str, extra: str | None = None) -> ModuleType:
+    """For plugins: import a library on first use, or say what to install."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        source = f" (the {extra!r} extra of maxent_tc)" if extra else ""
+        raise PluginError(f"{error}. To get it, run: pip install {install}{source}") from error

@@ -1,0 +1,43 @@
+"""The templates of the built-in recipes."""
+
+_DEFAULT = """\
+template Z = zone {T: title, A: lead, B: rest}
+template L = label
+
+weight place(Z) = {T: 3, A: 1.5, B: 1}
+
+# Repeats add little. A term counts more the fewer labels it is spread over.
+feature word & L = count ^ 0.25 * place * sqrt(1.05 - entropy)
+normalise l2
+"""
+
+_TABLE_1 = """\
+template F = count    {A: 1..3, B: 4..6, C: 7..9, D: 10..}
+template P = position {T: title, B: body}
+template L = label
+"""
+
+_EQUATION_15 = f"""{_TABLE_1}
+weight freq(F) = {{A: 1, B: 2, C: 3, D: 4}}
+weight posi(P) = {{T: 3, B: 1}}
+
+feature word & L = freq * posi
+"""
+
+_EQUATIONS_13_AND_14 = f"""{_TABLE_1}
+feature word & F & L
+feature word & P & L
+"""
+
+_EQUATION_12 = """\
+template L = label
+
+feature word & L = count
+"""
+
+TEMPLATES = {
+    "default": _DEFAULT,
+    "paper": _EQUATION_15,
+    "paper-templates": _EQUATIONS_13_AND_14,
+    "paper-frequency": _EQUATION_12,
+}

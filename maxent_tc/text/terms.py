@@ -1,0 +1,85 @@
+"""The plain term extractor. It defines what the terms are; bulk paths are tested equal to it."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .normalise import FOLD, UNWRAP, Normaliser, origins
+from .segment import CHARACTERS, Segmenter, Token
+
+ZONES = ("title", "lead", "rest")
+TITLE, LEAD, REST = range(3)
+LEAD_CHARACTERS = 100
+
+
+@dataclass(slots=True)
+class Word:
+    """A term in one document. All but `count` describe its first appearance."""
+
+    term: str
+    count: int
+    zone: int
+    offset: int  # in the normalised title and body, one after the other
+    tag: str
+
+
+def is_punctuation(term: str) -> bool:
+    return not term.isalnum() and all(unicodedata.category(mark)[0] in "PZC" for mark in term)
+
+
+@dataclass(frozen=True)
+class Extractor:
+    normalisers: tuple[Normaliser, ...]
+    segmenter: Segmenter
+    pos_filter: bool = False
+    stopwords: frozenset[str] = frozenset()
+
+    @property
+    def is_plain_characters(self) -> bool:
+        """Whether the terms are exactly the character n-grams, which backends count in bulk."""
+        on_one_line = self.normalisers[-2:] == (UNWRAP, FOLD) or self.normalisers[-1:] == (UNWRAP,)
+        unfiltered = not self.pos_filter and not self.stopwords
+        return self.segmenter is CHARACTERS and on_one_line and unfiltered
+
+    def normalise(self, text: str) -> str:
+        for normaliser in self.normalisers:
+            text = normaliser.apply(text)
+        return text
+
+    def passes_pos_filter(self, token: Token) -> bool:
+        if not self.pos_filter:
+            return True
+        # Punctuation goes by Unicode category: taggers also give its tag to rare characters.
+        return not (token.tag in (self.segmenter.function_tags or ()) or is_punctuation(token.term))
+
+    def tokens(self, normalised: str) -> Iterator[Token]:
+        for token in self.segmenter.cut(normalised):
+            term = token.term  # never with a line break: the model file has a term a line
+            if term and "\n" not in term and term not in self.stopwords and self.passes_pos_filter(token):
+                yield token
+
+    def words(self, title: str, body: str) -> dict[str, Word]:
+        title, body = self.normalise(title), self.normalise(body)
+        words: dict[str, Word] = {}
+        for text, in_title in ((title, True), (body, False)):
+            for term, tag, start, _ in self.tokens(text):
+                if term in words:
+                    words[term].count += 1
+                elif in_title:
+                    words[term] = Word(term, 1, TITLE, start, tag)
+                else:
+                    zone = LEAD if start < LEAD_CHARACTERS else REST
+                    words[term] = Word(term, 1, zone, len(title) + start, tag)
+        return words
+
+    def spans(self, text: str) -> Iterator[Token]:
+        """The tokens of `text`, with offsets into it as it was before normalising."""
+        source = list(range(len(text)))
+        for normaliser in self.normalisers:
+            source = [source[offset] for offset in origins(normaliser, text)]
+            text = normaliser.apply(text)
+        for term, tag, start, end in self.tokens(text):
+            places = source[start:end]
+            yield Token(term, tag, places[0], places[-1] + 1) if places else Token(term, tag, 0, 0)

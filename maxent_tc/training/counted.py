@@ -1,0 +1,55 @@
+"""A labelled corpus reduced to counts, in one reading. Its texts are not kept."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .. import limits
+from ..backends.protocol import Backend, Block, Counter
+from ..document import Document, batches, require_label
+from ..errors import CorpusError
+from ..features.values import extra_attributes
+from ..maxent.fit import require_labels
+from ..progress import Progress, Reporter
+from ..template.tree import Template
+from ..text.terms import Extractor
+
+
+@dataclass(frozen=True)
+class Counted:
+    xp: Backend
+    counter: Counter
+    blocks: list[Block]
+    labels: list[str]
+    outcomes: array[int]  # each document's label, as an index into `labels`
+    weights: array[float]
+    originals: array[int]  # for each document, the first with the same text
+
+
+def count_corpus(
+    documents: Iterable[Document], extractor: Extractor, template: Template, xp: Backend, progress: Reporter
+) -> Counted:
+    counter = xp.counter(extractor, extra_attributes(template), None)
+    blocks, outcomes, weights, originals = [], array("i"), array("d"), array("i")
+    numbers: dict[str | None, int] = {}
+    first_with_hash: dict[int, int] = {}
+    for batch in batches(documents):
+        for row, document in enumerate(batch, len(outcomes) + 1):
+            if document.label not in numbers:
+                numbers[require_label(document, row)] = len(numbers)
+        if len(numbers) > limits.LABELS:
+            raise CorpusError(f"over the limit of {limits.LABELS:,} labels: are these really the labels?")
+        texts = [(document.title, document.body) for document in batch]
+        rows = range(len(outcomes), len(outcomes) + len(batch))
+        originals.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
+        outcomes.fromlist([numbers[document.label] for document in batch])
+        weights.fromlist([document.weight for document in batch])
+        blocks.append(counter.count(texts))
+        progress(Progress("reading", len(outcomes)))
+    labels = sorted(map(str, numbers))
+    require_labels(labels)
+    sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
+    outcomes = array("i", map(sorted_number.__getitem__, outcomes))
+    return Counted(xp, counter, blocks, labels, outcomes, weights, originals)

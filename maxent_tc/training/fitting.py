@@ -1,0 +1,145 @@
+"""Counts to weights: the vocabulary, the events, and the trainer's run."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, count
+from typing import NamedTuple
+
+from ..backends.protocol import Array, Backend, Block, Sparse
+from ..errors import CorpusError, RecipeError, suggest
+from ..features.statistics import measure, statistics
+from ..features.values import FeatureMap
+from ..maxent.events import EventCollection
+from ..maxent.fit import require_labels, run
+from ..maxent.problem import Problem
+from ..maxent.smoothing import resolve_smoothing
+from ..maxent.trace import TracePoint
+from ..metrics import Evaluation, summarise
+from ..progress import Reporter, silent
+from ..recipe import Recipe
+from ..template.parser import parse_template
+from .counted import Counted
+from .cuts import validation_cut
+from .prior import fit_automatically
+
+
+class Featurised(NamedTuple):
+    events: EventCollection  # every counted document; those left out weigh 0
+    numbers: Array  # of the terms kept, in the counter
+    statistics: Mapping[str, array[float]]
+
+
+class Fitted(NamedTuple):
+    featurised: Featurised
+    problem: Problem
+    weights: Array  # columns by labels
+    temperature: float = 1.0  # the model's weights are `weights` times this
+    variance: float | None = None
+    validation: Evaluation | None = None
+
+    def probabilities(self, rows: Sequence[int]) -> Array:
+        xp = self.problem.xp
+        scores = xp.take(self.problem.matrix.scores(self.weights), xp.integers(rows))
+        return xp.softmax(scores * self.temperature)
+
+
+def fit_counted(
+    counted: Counted,
+    recipe: Recipe,
+    *,
+    left_out: Iterable[int] = (),
+    only: Array | None = None,
+    last_use: bool = False,
+    progress: Reporter = silent,
+    trace: list[TracePoint] | None = None,
+) -> Fitted:
+    """Nothing is learnt from the rows `left_out`, not even their terms. `only` limits the terms.
+    With `last_use`, the counts are freed as they turn into events."""
+    xp, smoothing = counted.xp, resolve_smoothing(recipe.smoothing)
+    weights = event_weights(counted, recipe, left_out)
+    held_out = validation_cut(counted, list(compress(count(), weights))) if smoothing.automatic else []
+    featurised = featurise(counted, recipe, weights, held_out, only, last_use)
+    problem = Problem(featurised.events, smoothing, xp)
+    if not smoothing.automatic:
+        found = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress, trace)
+        return Fitted(featurised, problem, problem.as_table(found), variance=smoothing.variance)
+    choice = fit_automatically(problem, held_out, recipe.iterations, recipe.tolerance, progress)
+    validation = judge(counted, held_out, xp.softmax(choice.validation_scores)) if held_out else None
+    table = problem.as_table(choice.weights)
+    return Fitted(featurised, problem, table, choice.temperature, choice.variance, validation)
+
+
+def judge(counted: Counted, rows: Sequence[int], probabilities: Array) -> Evaluation:
+    labels, xp = counted.labels, counted.xp
+    results = zip(rows, xp.best(probabilities), xp.to_rows(probabilities), strict=True)
+    return summarise((labels[counted.outcomes[row]], labels[best], p[best]) for row, best, p in results)
+
+
+def event_weights(counted: Counted, recipe: Recipe, left_out: Iterable[int]) -> array[float]:
+    weights = counted.weights[:]
+    for row in left_out:
+        weights[row] = 0
+    require_labels([counted.labels[outcome] for outcome in set(compress(counted.outcomes, weights))])
+    if not recipe.label_weights:
+        return weights
+    if isinstance(recipe.label_weights, str):  # balanced: every label gets the same total
+        totals = [0.0] * len(counted.labels)
+        for outcome, weight in zip(counted.outcomes, weights, strict=True):
+            totals[outcome] += weight
+        mean = sum(totals) / sum(map(bool, totals))
+        factors = [total and mean / total for total in totals]
+    else:
+        for label in recipe.label_weights.keys() - set(counted.labels):
+            raise RecipeError(f"there is a weight for {label!r}, but no such label; {suggest(label, counted.labels)}")
+        factors = [recipe.label_weights.get(label, 1.0) for label in counted.labels]
+    return array("d", (factors[o] * weight for o, weight in zip(counted.outcomes, weights, strict=True)))
+
+
+def featurise(
+    counted: Counted,
+    recipe: Recipe,
+    weights: array[float],
+    held_out: Sequence[int] = (),
+    only: Array | None = None,
+    last_use: bool = False,
+) -> Featurised:
+    xp, labels, template = counted.xp, len(counted.labels), parse_template(recipe.template)
+    groups = array("i", [o if weight else -1 for o, weight in zip(counted.outcomes, weights, strict=True)])
+    for row in held_out:
+        groups[row] = labels
+    size = len(counted.counter)
+    frequencies = measure(counted.blocks, groups, labels, size, "entropy" in template.attributes, xp)
+
+    # Terms seen once are most of a large vocabulary and add nothing. A small corpus needs them.
+    cutoff = recipe.cutoff or (2 if frequencies.documents >= max(500, 10 * labels) else 1)
+    numbers = xp.nonzero(frequencies.df >= cutoff) if only is None else only
+    if not len(numbers):
+        raise CorpusError(f"no term is in {cutoff} or more documents: are they empty, or all filtered out?")
+    new_numbers = xp.integers(xp.zeros(size) - 1)
+    xp.put(new_numbers, numbers, xp.arange(len(numbers)))
+
+    terms = counted.counter.terms(numbers) if "length" in template.attributes else ()
+    columns = statistics(template.attributes, frequencies, numbers, terms, xp)
+    feature_map = FeatureMap(template, columns, len(numbers), xp)
+    blocks = _draining(counted.blocks) if last_use else counted.blocks
+    parts = (feature_map.features(xp.renumber(block, new_numbers)) for block in blocks)
+    contexts = _stacked(parts, feature_map.width, xp)
+    events = EventCollection.from_matrix(contexts, counted.labels, counted.outcomes, weights)
+    return Featurised(events, numbers, columns)
+
+
+def _draining(blocks: list[Block]) -> Iterator[Block]:
+    blocks.reverse()
+    while blocks:
+        yield blocks.pop()
+
+
+def _stacked(parts: Iterable[Sparse], width: int, xp: Backend) -> Sparse:
+    offsets, columns, values = array("q", [0]), array("i"), array("f")
+    for part in parts:
+        offsets += xp.to_array(xp.integers(part.offsets)[1:] + len(columns), "q")
+        columns.frombytes(memoryview(part.columns).cast("B") if len(part.columns) else b"")
+        values.frombytes(memoryview(part.values).cast("B") if len(part.values) else b"")
+    return Sparse(offsets, columns, values, width)

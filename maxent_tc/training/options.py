@@ -1,0 +1,123 @@
+"""From a recipe's name and the user's options, with their names and paths, to one Recipe."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from .. import registry
+from ..corpus.decoding import read_text
+from ..errors import RecipeError, suggest
+from ..maxent.dual import require_prior
+from ..maxent.fit import TRAINERS, check_stopping
+from ..maxent.smoothing import resolve_smoothing
+from ..recipe import RECIPES, Recipe, check_option_names
+from ..template.builtin import TEMPLATES
+from ..template.parser import parse_template
+from ..text.segment import SEGMENTERS
+from ..text.stopwords import STOPWORD_LISTS
+
+RecipeChoice = str | os.PathLike[str] | Recipe
+
+
+def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
+    """A built-in recipe or a recipe file, with some of its fields replaced. None replaces nothing."""
+    check_option_names(options)
+    base = _base(recipe)
+    changes = {name: value for name, value in options.items() if value is not None}
+    if base.label_weights:
+        changes.setdefault("label_weights", base.label_weights)  # to have it checked
+    for name, resolve in _RESOLVERS.items():
+        if name in changes:
+            changes[name] = resolve(changes[name])
+
+    # What the base recipe chose gives way to what the user chose.
+    segmenter = registry.find("segmenter", changes.get("segmenter", base.segmenter), SEGMENTERS)
+    if segmenter.precut:
+        changes.setdefault("normalisers", tuple(name for name in base.normalisers if name != "unwrap"))
+    if changes.get("trainer", "dual") != "dual" and base.smoothing == "auto":
+        changes.setdefault("smoothing", "gaussian")
+        changes.setdefault("iterations", base.iterations or 100)
+
+    result = Recipe.from_dict(base.to_dict() | changes)
+    tags_words = segmenter.function_tags is not None
+    if not tags_words and (changes.get("pos_filter") or "pos" in parse_template(result.template).attributes):
+        raise RecipeError(f"the segmenter {result.segmenter!r} gives no POS tags; 'jieba' does")
+    _check_training(result)
+    return result
+
+
+def _check_training(recipe: Recipe) -> None:
+    """Refuse what can be refused before any document is read."""
+    check_stopping(recipe.iterations, recipe.tolerance)
+    smoothing = resolve_smoothing(recipe.smoothing)
+    registry.find("trainer", recipe.trainer, TRAINERS)
+    if smoothing.automatic and recipe.trainer != "dual":
+        raise RecipeError(
+            f"{recipe.smoothing!r} smoothing needs the trainer 'dual': "
+            f"give {recipe.trainer!r} a variance, as in 'gaussian:10'"
+        )
+    if recipe.trainer == "dual":
+        require_prior(smoothing)
+    if isinstance(recipe.label_weights, str) and recipe.label_weights != "balanced":
+        raise RecipeError(f"label weights are 'balanced' or a number for each label, not {recipe.label_weights!r}")
+
+
+def _base(recipe: RecipeChoice) -> Recipe:
+    if isinstance(recipe, Recipe):
+        return recipe
+    if isinstance(recipe, str) and recipe in RECIPES:
+        return RECIPES[recipe]
+    if not os.path.isfile(recipe):
+        name = os.fspath(recipe)
+        raise RecipeError(f"{name!r} is neither a recipe nor a file; {suggest(name, RECIPES)}")
+    try:
+        return Recipe.from_dict(dict(json.loads(read_text(recipe))))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise RecipeError(f"{os.fspath(recipe)} is not a JSON recipe file: {error}") from error
+
+
+def _is_file(choice: Any, built_in: Mapping[str, Any]) -> bool:
+    if isinstance(choice, os.PathLike):
+        return True
+    # Names have no dot or slash, so a mistyped path is reported as a missing file.
+    return choice not in built_in and (os.path.isfile(choice) or any(mark in choice for mark in "./\\"))
+
+
+def _template(choice: str | os.PathLike[str]) -> str:
+    if isinstance(choice, str) and "\n" in choice:
+        return choice
+    return read_text(choice) if _is_file(choice, TEMPLATES) else registry.find("template", str(choice), TEMPLATES)
+
+
+def _stopwords(choice: str | os.PathLike[str] | Iterable[str]) -> tuple[str, ...]:
+    if isinstance(choice, str | os.PathLike):
+        if _is_file(choice, STOPWORD_LISTS):
+            choice = read_text(choice).split()
+        else:
+            choice = registry.find("stopword list", str(choice), STOPWORD_LISTS)()
+    return tuple(sorted(set(choice)))
+
+
+def _user_dict(choice: str | os.PathLike[str] | Iterable[str]) -> str:
+    return read_text(choice) if isinstance(choice, str | os.PathLike) else "\n".join(choice)
+
+
+def _label_weights(choice: str | Mapping[Any, float]) -> str | dict[str, float]:
+    if not isinstance(choice, Mapping):
+        return choice
+    for label, weight in choice.items():
+        if not (isinstance(weight, Real) and 0 < float(weight) <= 1e9):
+            raise RecipeError(f"the weight of label {label!r} must be above 0, not {weight!r}")
+    return {str(label): float(weight) for label, weight in choice.items()}
+
+
+_RESOLVERS: dict[str, Callable[[Any], Any]] = {
+    "template": _template,
+    "stopwords": _stopwords,
+    "user_dict": _user_dict,
+    "label_weights": _label_weights,
+}

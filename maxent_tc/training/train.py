@@ -1,0 +1,55 @@
+"""The `train` function."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..backends import load_backend
+from ..document import Document
+from ..maxent.smoothing import resolve_smoothing
+from ..metrics import Evaluation
+from ..model.classifier import Classifier
+from ..progress import Reporter, silent
+from ..recipe import Recipe
+from ..template.parser import parse_template
+from .counted import Counted, count_corpus
+from .cuts import validation_cut
+from .fitting import fit_counted, judge
+from .options import RecipeChoice, make_recipe
+from .packing import pack
+
+
+def train(
+    documents: Iterable[Document],
+    recipe: RecipeChoice = "default",
+    backend: str = "auto",
+    *,
+    validate: bool = False,
+    progress: Reporter = silent,
+    **options: Any,
+) -> Classifier:
+    """Train on labelled documents, reading them once. `options` replace fields of the recipe.
+
+    `model.training["validation"]` has figures from a held-out cut. 'auto' smoothing makes that
+    cut anyway; with any other, `validate=True` asks for it, at the cost of a second fit.
+    """
+    recipe = make_recipe(recipe, **options)
+    xp = load_backend(backend)
+    counted = count_corpus(documents, recipe.extractor(), parse_template(recipe.template), xp, progress)
+    validation = None
+    if validate and not resolve_smoothing(recipe.smoothing).automatic:
+        validation = _validate(counted, recipe, progress)
+    fitted = fit_counted(counted, recipe, last_use=True, progress=progress)
+    header, parameters = pack(counted, recipe, fitted._replace(validation=fitted.validation or validation))
+    return Classifier(header, lambda template: parameters, xp.NAME)
+
+
+def _validate(counted: Counted, recipe: Recipe, progress: Reporter) -> Evaluation | None:
+    held_out = validation_cut(counted, range(len(counted.outcomes)))
+    if not held_out:
+        return None
+    trial = fit_counted(
+        counted, recipe, left_out=held_out, progress=lambda step: progress(step._replace(stage="validating"))
+    )
+    return judge(counted, held_out, trial.probabilities(held_out))

@@ -1,0 +1,24 @@
+"""Tell which encoding some bytes are in."""
+
+from collections.abc import Callable
+
+from maxent_tc.hooks import hookimpl
+from maxent_tc.plugin import require
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "big5", "utf-16", "utf-16-le", "utf-16-be"]
+
+
+def _detect(sample: bytes) -> str:
+    # With NULs left in, chardet calls real text files binary.
+    found = require("chardet", install="chardet").detect(
+        sample.replace(b"\0", b" "),
+        include_encodings=_ENCODINGS,
+        no_match_encoding="gb18030",
+        compat_names=False,
+    )
+    return str(found["encoding"] or "utf-8")
+
+
+@hookimpl
+def maxent_tc_services() -> dict[str, Callable[[bytes], str]]:
+    return {"detect-encoding": _detect}

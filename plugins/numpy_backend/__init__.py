@@ -1,0 +1,8 @@
+"""The numpy backend. Its functions are those of `maxent_tc.plugin.Backend`."""
+
+from .arrays import *  # noqa: F403
+from .counting import *  # noqa: F403
+from .sparse import *  # noqa: F403
+
+NAME = "numpy"
+SPEED = 10

@@ -1,0 +1,154 @@
+"""Sparse products.
+
+They call the kernels under scipy.sparse directly. Its public operators cost some 50 µs a call,
+more than a small batch's arithmetic, and cannot add into an existing table. The kernels check
+no bounds, so every index comes from our own counting; the tests compare them with dense products.
+"""
+
+from __future__ import annotations
+
+import copy
+import functools
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse._sparsetools import csc_matvecs, csr_matvecs, csr_row_index
+
+from maxent_tc.plugin import Array, MaxentError, Sparse
+
+from .arrays import stretch_sums
+
+__all__ = ["assemble", "matrix", "scorer"]
+
+_CACHED_CELLS = 100_000  # working arrays of this size stay in the processor's cache
+
+
+class Rows(NamedTuple):
+    offsets: Array
+    columns: Array
+    values: Array
+
+    @classmethod
+    def of(cls, offsets: Array, columns: Array, values: Array) -> Rows:
+        if len(columns) >= 2**31:
+            raise MaxentError("the numpy backend holds at most 2**31 feature values")
+        return cls(np.asarray(offsets, np.int32), np.asarray(columns, np.int32), np.asarray(values))
+
+    def select(self, rows: Array) -> Rows:
+        offsets = np.zeros(len(rows) + 1, np.int32)
+        np.cumsum(self.offsets[rows + 1] - self.offsets[rows], out=offsets[1:])
+        columns, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], self.values.dtype)
+        csr_row_index(len(rows), rows.astype(np.int32), *self, columns, values)
+        return Rows(offsets, columns, values)
+
+    def times(self, table: Array) -> Array:
+        result = np.zeros((len(self.offsets) - 1, table.shape[1]), table.dtype)
+        csr_matvecs(len(result), *table.shape, *self, table.ravel(), result.ravel())
+        return result
+
+    def add_transposed(self, table: Array, result: Array) -> Array:
+        csc_matvecs(len(result), *table.shape, *self, table.ravel(), result.ravel())
+        return result
+
+
+def assemble(
+    offsets: Array, rules: Sequence[tuple[Array, Array]], norm: int, bias: float, width: int
+) -> Sparse:
+    columns, values = rules[0]
+    if len(rules) > 1:
+        columns, values = (np.stack(parts, axis=1).ravel() for parts in zip(*rules, strict=True))
+        offsets = offsets * len(rules)
+    if norm:
+        lengths = stretch_sums(offsets, values * values if norm == 2 else abs(values)) ** (1 / norm)
+        values = values * (1 / (lengths + 1e-300)).repeat(offsets[1:] - offsets[:-1])
+    if bias:
+        columns = np.insert(columns, offsets[1:], width - 1)
+        values = np.insert(values, offsets[1:], bias)
+        offsets = offsets + np.arange(len(offsets))
+    return Sparse(offsets, columns.astype(np.int32, copy=False), values.astype(np.float32), width)
+
+
+class _Matrix:
+    def __init__(self, events: Sparse) -> None:
+        self.rows, self.width = Rows.of(*events[:3]), events.width
+
+    @functools.cached_property
+    def _precise(self) -> Rows:
+        return self.rows._replace(values=self.rows.values.astype(np.float64))
+
+    def scores(self, weights: Array) -> Array:
+        return self._precise.times(weights.astype(np.float64, copy=False))
+
+    def expectations(self, mass: Array) -> Array:
+        return self._precise.add_transposed(mass, np.zeros((self.width, mass.shape[1])))
+
+    def tilted(self, mass: Array, sums: Array, cells: Array, deltas: Array) -> tuple[Array, Array]:
+        offsets, columns, values = self._precise
+        table, result, slope = np.zeros((3, self.width, mass.shape[1]))
+        table.ravel()[cells] = deltas
+        owners = np.arange(len(mass)).repeat(np.diff(offsets))
+        size = max(1, _CACHED_CELLS // mass.shape[1])
+        one_each = np.arange(size + 1, dtype=np.int32)
+        for start in range(0, len(columns), size):
+            part = slice(start, start + size)
+            entries = Rows(one_each, columns[part], values[part])
+            sizes = sums.take(owners[part], axis=0)
+            terms = table.take(entries.columns, axis=0)
+            terms *= sizes
+            np.exp(terms, out=terms)
+            terms *= mass.take(owners[part], axis=0)
+            entries.add_transposed(terms, result)
+            terms *= sizes
+            entries.add_transposed(terms, slope)
+        return result.ravel()[cells], slope.ravel()[cells]
+
+    def squared_norms(self) -> Array:
+        offsets, _, values = self.rows
+        parts = []
+        for first in range(0, len(offsets) - 1, 512):  # a few rows at a time, to spare memory
+            ends = offsets[first : first + 513]
+            squares = np.square(values[ends[0] : ends[-1]], dtype=np.float64)
+            parts.append(stretch_sums(ends - ends[0], squares))
+        return np.concatenate(parts)[:, None]
+
+    def accumulator(self, labels: int, limit: float) -> _Accumulator:
+        return _Accumulator(self.rows, np.zeros((self.width, labels), np.float32))
+
+
+class _Accumulator:
+    def __init__(self, events: Rows, table: Array) -> None:
+        self.select, self.table = events.select, table
+
+    def scores(self, selection: Rows) -> Array:
+        return selection.times(self.table)
+
+    def add(self, selection: Rows, coefficients: Array) -> None:
+        # Vanishing amounts would become subnormal floats, which are a hundred times slower.
+        amounts = (coefficients * (abs(coefficients) > 1e-25)).astype(np.float32)
+        selection.add_transposed(amounts, self.table)
+
+    def weights(self) -> Array:
+        return self.table
+
+    def copy(self) -> _Accumulator:
+        twin = copy.copy(self)
+        twin.table = self.table.copy()
+        return twin
+
+
+class _Scorer:
+    def __init__(self, weights: array[int], labels: int, step: float) -> None:
+        self.table = np.asarray(weights).reshape(-1, labels) * np.float32(step)
+
+    def scores(self, features: Sparse) -> Array:
+        return Rows.of(*features[:3]).times(self.table)
+
+
+def matrix(events: Sparse) -> _Matrix:
+    return _Matrix(events)
+
+
+def scorer(weights: array[int], labels: int, step: float) -> _Scorer:
+    return _Scorer(weights, labels, step)
