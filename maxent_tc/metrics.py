@@ -37,7 +37,9 @@ class Cut(NamedTuple):
 
 
 def _scores(right: int, predicted: int, true: int) -> Scores:
-    return Scores(right / (predicted or 1), right / (true or 1), 2 * right / (predicted + true or 1), true)
+    return Scores(
+        right / (predicted or 1), right / (true or 1), 2 * right / (predicted + true or 1), true
+    )
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,18 @@ class Evaluation:
     def calibration(self) -> list[Bin]:
         bins: dict[int, list[float]] = {}
         for confidence, hit in zip(self.confidences, self.hits, strict=True):
-            sums = bins.setdefault(min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1), [0, 0, 0])
+            sums = bins.setdefault(
+                min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1), [0, 0, 0]
+            )
             sums[:] = sums[0] + confidence, sums[1] + hit, sums[2] + 1
         return [Bin(sure / n, right / n, int(n)) for _, (sure, right, n) in sorted(bins.items())]
 
     @property
     def calibration_error(self) -> float:
         """The expected gap between stated probability and accuracy, over ten bins."""
-        gaps = (abs(part.confidence - part.accuracy) * part.documents for part in self.calibration())
+        gaps = (
+            abs(part.confidence - part.accuracy) * part.documents for part in self.calibration()
+        )
         return sum(gaps) / (len(self.hits) or 1)
 
     def cuts(self) -> list[Cut]:
@@ -89,7 +95,9 @@ class Evaluation:
         reached = [cut for cut in cuts if cut.precision >= precision]
         if not reached:
             most = max((cut.precision for cut in cuts), default=0)
-            raise MaxentError(f"no threshold reaches a precision of {precision}; the best is {most:.3f}")
+            raise MaxentError(
+                f"no threshold reaches a precision of {precision}; the best is {most:.3f}"
+            )
         return reached[-1]
 
     def to_dict(self) -> dict[str, Any]:
@@ -124,8 +132,15 @@ def summarise(results: Iterable[tuple[str, str | None, float]]) -> Evaluation:
     if not confusion:
         raise CorpusError("there are no documents to evaluate")
     rows = {label: confusion.get(label, Counter()) for label in sorted({*confusion, *predictions})}
-    per_label = {label: _scores(row[label], predictions[label], row.total()) for label, row in rows.items()}
+    per_label = {
+        label: _scores(row[label], predictions[label], row.total()) for label, row in rows.items()
+    }
     documents = sum(scores.support for scores in per_label.values())
-    precision, recall, f1, _ = (sum(column) / len(rows) for column in zip(*per_label.values(), strict=True))
-    micro, macro = _scores(sum(hits), len(hits), documents), Scores(precision, recall, f1, documents)
+    precision, recall, f1, _ = (
+        sum(column) / len(rows) for column in zip(*per_label.values(), strict=True)
+    )
+    micro, macro = (
+        _scores(sum(hits), len(hits), documents),
+        Scores(precision, recall, f1, documents),
+    )
     return Evaluation(documents, micro.recall, micro, macro, per_label, rows, confidences, hits)

@@ -50,21 +50,33 @@ class Recipe:
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Recipe:
         check_option_names(values)
-        return cls(**{key: tuple(v) if isinstance(v, list) else v for key, v in values.items()})
+        fields: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in values.items()
+        }
+        return cls(**fields)
 
     def extractor(self) -> Extractor:
-        normalisers = tuple(registry.find("normaliser", name, NORMALISERS) for name in self.normalisers)
+        normalisers = tuple(
+            registry.find("normaliser", name, NORMALISERS) for name in self.normalisers
+        )
         segmenter = registry.find("segmenter", self.segmenter, SEGMENTERS)
         if segmenter.precut and "unwrap" in self.normalisers:
-            raise RecipeError(f"'unwrap' would join words that the segmenter {self.segmenter!r} keeps apart")
+            raise RecipeError(
+                f"'unwrap' would join words that the segmenter {self.segmenter!r} keeps apart"
+            )
         # Listed words must look as they will in normalised text.
         normalise = Extractor(normalisers, segmenter).normalise
         if self.user_dict:
             if not segmenter.with_dictionary:
-                raise RecipeError(f"the segmenter {self.segmenter!r} takes no user dictionary; 'jieba' does")
+                raise RecipeError(
+                    f"the segmenter {self.segmenter!r} takes no user dictionary; 'jieba' does"
+                )
             dictionary = "\n".join(map(normalise, self.user_dict.splitlines()))
             segmenter = replace(segmenter, cut=segmenter.with_dictionary(dictionary))
-        return Extractor(normalisers, segmenter, self.pos_filter, frozenset(map(normalise, self.stopwords)))
+        return Extractor(
+            normalisers, segmenter, self.pos_filter, frozenset(map(normalise, self.stopwords))
+        )
 
 
 _TYPES: dict[str, Any] = {

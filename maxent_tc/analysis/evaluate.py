@@ -12,7 +12,9 @@ from ..model.classifier import Classifier
 from ..model.prediction import Prediction
 
 
-def evaluate(model: Classifier, documents: Iterable[Document], *, threshold: float = 0.0) -> Evaluation:
+def evaluate(
+    model: Classifier, documents: Iterable[Document], *, threshold: float = 0.0
+) -> Evaluation:
     return evaluate_pairs(model, predictions_beside(model, documents, threshold))
 
 
@@ -33,5 +35,7 @@ def evaluate_pairs(model: Classifier, pairs: Iterable[tuple[Document, Prediction
     if unknown := sorted(evaluation.per_label.keys() - set(model.labels)):
         affected = sum(evaluation.per_label[label].support for label in unknown)
         names = ", ".join(map(repr, unknown[:10])) + (" and more" if len(unknown) > 10 else "")
-        warn(f"the model does not know the label(s) {names}, so {affected:,} document(s) must be wrong")
+        warn(
+            f"the model does not know the label(s) {names}: {affected:,} document(s) count as wrong"
+        )
     return evaluation

@@ -137,7 +137,13 @@ class Backend(Protocol):
         """Give term t the number numbers[t], or drop it where that is -1."""
 
     def assemble(
-        self, offsets: Array, rules: Sequence[tuple[Array, Array]], norm: int, bias: float, width: int, /
+        self,
+        offsets: Array,
+        rules: Sequence[tuple[Array, Array]],
+        norm: int,
+        bias: float,
+        width: int,
+        /,
     ) -> Sparse:
         """Join each rule's (columns, values) row by row, normalise, and append the bias."""
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..backends.protocol import Array, Backend, Block
 
 # Entropy is rounded to this many steps, which is finer than it is known and packs well.
-_ENTROPY_STEPS = 128
+_ENTROPY_STEPS = 16
 
 
 class Frequencies(NamedTuple):
@@ -23,7 +23,12 @@ class Frequencies(NamedTuple):
 
 
 def measure(
-    blocks: Sequence[Block], groups: Sequence[int], labels: int, terms: int, entropy: bool, xp: Backend
+    blocks: Sequence[Block],
+    groups: Sequence[int],
+    labels: int,
+    terms: int,
+    entropy: bool,
+    xp: Backend,
 ) -> Frequencies:
     """`groups` has each document's label; or `labels` to count it but not look at its label,
     as for a validation document; or -1 to leave it out."""
@@ -51,7 +56,11 @@ def measure(
 
 
 def statistics(
-    names: Collection[str], frequencies: Frequencies, numbers: Array, terms: Sequence[str], xp: Backend
+    names: Collection[str],
+    frequencies: Frequencies,
+    numbers: Array,
+    terms: Sequence[str],
+    xp: Backend,
 ) -> dict[str, array[float]]:
     """Those that a template names, for the terms that were kept."""
     columns = {}
@@ -60,7 +69,9 @@ def statistics(
     if "df" in names:
         columns["df"] = xp.take(frequencies.df, numbers)
     if "idf" in names:
-        columns["idf"] = xp.log((1 + frequencies.documents) / (1 + xp.take(frequencies.df, numbers))) + 1
+        columns["idf"] = (
+            xp.log((1 + frequencies.documents) / (1 + xp.take(frequencies.df, numbers))) + 1
+        )
     if "entropy" in names:
         # The nudge keeps both backends on the same side of an exact half step.
         steps = xp.take(frequencies.entropy, numbers) * _ENTROPY_STEPS + 1e-6

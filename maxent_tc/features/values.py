@@ -72,7 +72,9 @@ def _joined(function: str, parts: list[Expression], empty: float) -> Expression:
     if len(parts) < 2:
         return parts[0] if parts else empty
     half = len(parts) // 2
-    return Call(function, (_joined(function, parts[:half], empty), _joined(function, parts[half:], empty)))
+    return Call(
+        function, (_joined(function, parts[:half], empty), _joined(function, parts[half:], empty))
+    )
 
 
 def _slot_of(rule: Rule, first: int) -> Expression:
@@ -125,7 +127,9 @@ class _Formula:
     def _of_entry(self, block: Block, name: str) -> Any:
         if name in STATISTICS:
             return self.xp.take(self.statistics[name], block.terms)
-        return block.extras[name] if name in block.extras else self._of_profile(name, block.profiles)
+        return (
+            block.extras[name] if name in block.extras else self._of_profile(name, block.profiles)
+        )
 
     def _of_profile(self, name: str, profiles: Array) -> Any:
         # The table has rows for profiles that no word has, such as a count of 0.
@@ -163,8 +167,13 @@ class FeatureMap:
                 (of_term if needs and needs <= STATISTICS else of_word).append(factor)
             term_factors = None
             if of_term:
-                term_factors = formula(_joined("*", of_term, 1.0)).evaluate(columns.__getitem__, terms)
-            slot, word_factor = formula(_slot_of(rule, first_slot)), formula(_joined("*", of_word, 1.0))
+                term_factors = formula(_joined("*", of_term, 1.0)).evaluate(
+                    columns.__getitem__, terms
+                )
+            slot, word_factor = (
+                formula(_slot_of(rule, first_slot)),
+                formula(_joined("*", of_word, 1.0)),
+            )
             self.rules.append(CompiledRule(slot, word_factor, term_factors))
             first_slot += rule.slots
 

@@ -28,7 +28,7 @@ _CHECK_EVERY = 8  # batches
 def require_prior(smoothing: Smoothing) -> float:
     if not smoothing.variance:
         raise RecipeError(
-            "the trainer 'dual' needs a prior: use gaussian smoothing, or the trainer 'gis' or 'iis'"
+            "the trainer 'dual' needs a prior: use gaussian smoothing, or train with 'gis' or 'iis'"
         )
     return smoothing.variance
 

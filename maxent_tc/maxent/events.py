@@ -24,11 +24,15 @@ Context = Mapping[Any, float] | Iterable[Hashable]
 def predicate_values(context: Context) -> Mapping[Hashable, float]:
     """A context is a mapping from predicates to values, or a list of predicates to count."""
     if isinstance(context, str):
-        raise CorpusError(f"a context is a mapping or a list of predicates, not the string {context!r}")
+        raise CorpusError(
+            f"a context is a mapping or a list of predicates, not the string {context!r}"
+        )
     values = context if isinstance(context, Mapping) else Counter(context)
     for predicate, value in values.items():
         if not (hasattr(value, "__float__") and abs(float(value)) < 1e30):
-            raise CorpusError(f"predicate {predicate!r} has the value {value!r}: give a finite number")
+            raise CorpusError(
+                f"predicate {predicate!r} has the value {value!r}: give a finite number"
+            )
     return {predicate: float(value) for predicate, value in values.items() if value}
 
 
@@ -60,7 +64,10 @@ class EventCollection:
         self.labels = sorted(set(labels), key=str)
         index = {label: number for number, label in enumerate(self.labels)}
         self.outcomes, self.weights = array("i", map(index.__getitem__, labels)), weights
-        self.predicates, self.contexts = list(numbers), Sparse(offsets, columns, values, len(numbers))
+        self.predicates, self.contexts = (
+            list(numbers),
+            Sparse(offsets, columns, values, len(numbers)),
+        )
         if cutoff > 1:
             self._drop_rare(cutoff)
 
@@ -78,7 +85,11 @@ class EventCollection:
 
     @classmethod
     def from_matrix(
-        cls, contexts: Sparse, labels: Sequence[Any], outcomes: Sequence[int], weights: Sequence[float]
+        cls,
+        contexts: Sparse,
+        labels: Sequence[Any],
+        outcomes: Sequence[int],
+        weights: Sequence[float],
     ) -> EventCollection:
         """Events whose predicates are already numbered."""
         events = cls([])

@@ -42,7 +42,9 @@ def fit(
     smoothing = resolve_smoothing(smoothing)
     if smoothing.automatic:
         raise RecipeError("'auto' smoothing is for train(): give a variance, as in 'gaussian:10'")
-    require_labels([events.labels[o] for o, w in zip(events.outcomes, events.weights, strict=True) if w])
+    require_labels(
+        [events.labels[o] for o, w in zip(events.outcomes, events.weights, strict=True) if w]
+    )
     if not events.predicates:
         raise CorpusError("the events have no predicates, or none that reaches the cutoff")
     problem = Problem(events, smoothing, load_backend(backend))

@@ -30,13 +30,17 @@ class Problem:
             self.require_values_from(ad, "absolute discounting")
             ads = array("f", [ad]) * len(contexts.values)
             self.off_matrix = xp.matrix(contexts._replace(values=ads))
-            contexts = contexts._replace(values=xp.to_array(xp.floats(contexts.values) - ads[0], "f"))
+            contexts = contexts._replace(
+                values=xp.to_array(xp.floats(contexts.values) - ads[0], "f")
+            )
         self.matrix = xp.matrix(contexts)
 
     def require_values_from(self, lowest: float, who: str) -> None:
         smallest = self.xp.smallest(self.xp.floats(self.events.contexts.values))
         if smallest < lowest * (1 - 1e-6):
-            raise RecipeError(f"{who} needs feature values of {lowest:g} or more, but one is {smallest:.3g}")
+            raise RecipeError(
+                f"{who} needs feature values of {lowest:g} or more, but one is {smallest:.3g}"
+            )
 
     @cached_property
     def empirical(self) -> Array:
@@ -87,7 +91,9 @@ class Problem:
 
     def tilted(self, p: Array, deltas: Array) -> tuple[Array, Array]:
         """Σ_d Σ_c p(c|d) f_i(d, c) exp(δ_i f#(d, c)), and its derivative by δ_i."""
-        parts = [m.tilted(mass, self.feature_sums, self.cells, deltas) for m, mass in self._parts(p)]
+        parts = [
+            m.tilted(mass, self.feature_sums, self.cells, deltas) for m, mass in self._parts(p)
+        ]
         return sum(value for value, _ in parts), sum(slope for _, slope in parts)
 
     def as_table(self, weights: Array) -> Array:

@@ -75,7 +75,11 @@ class Classifier:
 
     def _engine_for(self, work: int) -> Engine:
         self._work += work
-        return self._bulk_engine if self._backend or self._work > _WORTH_IMPORTING else self._plain_engine
+        return (
+            self._bulk_engine
+            if self._backend or self._work > _WORTH_IMPORTING
+            else self._plain_engine
+        )
 
     def classify(self, body: str, title: str = "", *, threshold: float = 0.0) -> Prediction:
         check_text(title, body)
@@ -98,7 +102,9 @@ class Classifier:
         self, stream: Iterator[list[Document]], threshold: float
     ) -> Iterator[list[Prediction]]:
         ahead: list[list[Document]] = []
-        while not self._backend and self._work <= _WORTH_IMPORTING and (batch := next(stream, None)):
+        while (
+            not self._backend and self._work <= _WORTH_IMPORTING and (batch := next(stream, None))
+        ):
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
         engine = self._engine_for(0)
@@ -109,22 +115,30 @@ class Classifier:
             else:
                 yield self._classify_batch(engine, texts, threshold)
 
-    def _classify_one(self, single: SingleScorer, title: str, body: str, threshold: float) -> Prediction:
+    def _classify_one(
+        self, single: SingleScorer, title: str, body: str, threshold: float
+    ) -> Prediction:
         scores, known, hollow, tokens = single.score(title, body)
         distribution = softmax_row(scores)
         probability = max(distribution)
         sure = known > hollow and probability >= threshold
         label = self.labels[distribution.index(probability)] if sure else None
-        return _prediction((label, probability, known_share(known, hollow, tokens), self.labels, distribution))
+        return _prediction(
+            (label, probability, known_share(known, hollow, tokens), self.labels, distribution)
+        )
 
-    def _classify_batch(self, engine: Engine, texts: list[Text], threshold: float) -> list[Prediction]:
+    def _classify_batch(
+        self, engine: Engine, texts: list[Text], threshold: float
+    ) -> list[Prediction]:
         distributions, winners, shares = engine.classify(texts)
         probabilities, names = list(map(getitem, distributions, winners)), self.labels
         labels = [
             names[winner] if share and probability >= threshold else None
             for winner, share, probability in zip(winners, shares, probabilities, strict=True)
         ]
-        return list(map(_prediction, zip(labels, probabilities, shares, repeat(names), distributions)))
+        return list(
+            map(_prediction, zip(labels, probabilities, shares, repeat(names), distributions))
+        )
 
     def to_bytes(self) -> bytes:
         return storage.encode(self.header, self.parameters)

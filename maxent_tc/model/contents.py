@@ -54,6 +54,6 @@ def check_plugins(header: Header) -> None:
             )
         if (offer.plugin, offer.version) != (use.plugin, use.version):
             warn(
-                f"the model's {use.kind} {use.component!r} came from plugin {use.plugin!r} {use.version}, "
-                f"and now comes from {offer.plugin!r} {offer.version}: results may differ"
+                f"the model's {use.kind} {use.component!r} came from plugin {use.plugin!r} "
+                f"{use.version}, and now from {offer.plugin!r} {offer.version}: results may differ"
             )

@@ -20,7 +20,12 @@ _HOLLOW = 2**26
 
 class Engine:
     def __init__(
-        self, header: Header, parameters: Parameters, extractor: Extractor, template: Template, xp: Backend
+        self,
+        header: Header,
+        parameters: Parameters,
+        extractor: Extractor,
+        template: Template,
+        xp: Backend,
     ) -> None:
         self.header, self.parameters, self.extractor, self.xp = header, parameters, extractor, xp
         self.template = template
@@ -28,7 +33,9 @@ class Engine:
 
     @functools.cached_property
     def counter(self) -> Counter:
-        return self.xp.counter(self.extractor, extra_attributes(self.template), self.parameters.terms)
+        return self.xp.counter(
+            self.extractor, extra_attributes(self.template), self.parameters.terms
+        )
 
     @functools.cached_property
     def _scorer(self) -> Scorer:
@@ -37,7 +44,10 @@ class Engine:
     @functools.cached_property
     def _marks(self) -> Array:
         xp = self.xp
-        marks, hollow = xp.zeros(len(self.parameters.terms)) + 1, xp.integers(self.parameters.hollow)
+        marks, hollow = (
+            xp.zeros(len(self.parameters.terms)) + 1,
+            xp.integers(self.parameters.hollow),
+        )
         xp.put(marks, hollow, xp.take(marks, hollow) + _HOLLOW)
         return marks
 
@@ -63,7 +73,12 @@ class Engine:
         template, parameters = self.template, self.parameters
         _, word_factor, term_factors = self.feature_map.rules[0]
         simple = template.slots == 1 and not template.bias and not self.header.off_value
-        if not (self.xp is python and self.extractor.is_plain_characters and simple and word_factor.by_profile):
+        if not (
+            self.xp is python
+            and self.extractor.is_plain_characters
+            and simple
+            and word_factor.by_profile
+        ):
             return None
         return SingleScorer(
             self.extractor,

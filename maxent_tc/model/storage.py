@@ -28,10 +28,13 @@ def encode(header: Header, parameters: Parameters) -> bytes:
     described = {**header._asdict(), "recipe": header.recipe.to_dict()}
     described["statistics"] = sorted(parameters.statistics)
     texts = json.dumps(described, ensure_ascii=False, sort_keys=True), "\n".join(parameters.terms)
-    sections = [_section(text.encode("utf-8", "surrogatepass"), zlib.Z_DEFAULT_STRATEGY) for text in texts]
-    arrays = parameters.hollow, *map(parameters.statistics.__getitem__, described["statistics"])
+    sections = [
+        _section(text.encode("utf-8", "surrogatepass"), zlib.Z_DEFAULT_STRATEGY) for text in texts
+    ]
+    statistics = map(parameters.statistics.__getitem__, described["statistics"])
+    arrays: list[array[Any]] = [parameters.hollow, *statistics, parameters.weights]
     # Numbers seldom repeat in stretches, so searching for repeats would only take time.
-    sections += [_section(_planes(values), zlib.Z_RLE) for values in (*arrays, parameters.weights)]
+    sections += [_section(_planes(values), zlib.Z_RLE) for values in arrays]
     rest = b"".join(sections)
     return _PREFIX.pack(_MAGIC, FORMAT, len(rest), zlib.crc32(rest)) + rest
 
@@ -79,7 +82,15 @@ def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Para
     return header, parameters
 
 
-_MALFORMED = (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error, zlib.error)
+_MALFORMED = (
+    ValueError,
+    TypeError,
+    LookupError,
+    OverflowError,
+    RecursionError,
+    struct.error,
+    zlib.error,
+)
 
 
 def _malformed(name: str, error: Exception) -> ModelFileError:
@@ -93,10 +104,14 @@ def _checked_rest(file: BinaryIO, name: str) -> bytes:
     if not _MAGIC.startswith(prefix[: len(_MAGIC)]):
         raise ModelFileError(f"{name} is not a maxent_tc model file")
     if len(prefix) < _PREFIX.size:
-        raise ModelFileError(f"{name} is {'truncated' if prefix else 'empty'}: it has {len(prefix)} bytes")
+        raise ModelFileError(
+            f"{name} is {'truncated' if prefix else 'empty'}: it has {len(prefix)} bytes"
+        )
     _, version, length, checksum = _PREFIX.unpack(prefix)
     if version != FORMAT:
-        raise ModelFileError(f"{name} has format {version}; this release reads {FORMAT}: upgrade maxent_tc")
+        raise ModelFileError(
+            f"{name} has format {version}; this release reads {FORMAT}: upgrade maxent_tc"
+        )
     rest = file.read()
     if len(rest) < length:
         have, whole = len(prefix) + len(rest), len(prefix) + length
@@ -114,8 +129,12 @@ def _split(rest: memoryview) -> list[tuple[memoryview, int]]:
         rest = rest[_LENGTHS.size + stored :]
         _require(len(sections) <= 4 + len(STATISTICS), "too many sections")
     sizes = [unpacked for _, unpacked in sections]
-    _require(sum(sizes) <= limits.MODEL_BYTES, f"over the limit of {limits.MODEL_BYTES:,} bytes unpacked")
-    _require(max(sizes[:2]) <= limits.WHOLE_FILE_BYTES, "its header or its terms are over the limit")
+    _require(
+        sum(sizes) <= limits.MODEL_BYTES, f"over the limit of {limits.MODEL_BYTES:,} bytes unpacked"
+    )
+    _require(
+        max(sizes[:2]) <= limits.WHOLE_FILE_BYTES, "its header or its terms are over the limit"
+    )
     return sections
 
 
@@ -135,7 +154,9 @@ def _header(described: dict[str, Any]) -> Header:
     plugins = tuple(PluginUse(*map(str, use)) for use in described["plugins"])
     step, off_value = float(described["step"]), float(described["off_value"])
     _require(all(isinstance(label, str) and label for label in labels), "a label is not text")
-    _require(2 <= len(set(labels)) == len(labels) <= limits.LABELS, "the labels repeat or are too few")
+    _require(
+        2 <= len(set(labels)) == len(labels) <= limits.LABELS, "the labels repeat or are too few"
+    )
     _require(1e-30 < step < 1e30 and 0 <= off_value < 1e30, "a number is out of range")
     recipe = Recipe.from_dict(dict(described["recipe"]))
     return Header(recipe, labels, step, off_value, plugins, dict(described["training"]))
@@ -144,9 +165,15 @@ def _header(described: dict[str, Any]) -> Header:
 def _parameters(
     sections: Sequence[tuple[memoryview, int]], names: list[str], template: Template, labels: int
 ) -> Parameters:
-    _require(set(names) == STATISTICS & template.attributes.keys(), "the statistics do not fit the template")
+    _require(
+        set(names) == STATISTICS & template.attributes.keys(),
+        "the statistics do not fit the template",
+    )
     terms = _unpack(*sections[0]).decode("utf-8", "surrogatepass").split("\n")
-    _require(sections[-1][1] == 2 * template.columns(len(terms)) * labels, "the weights do not fit the terms")
+    _require(
+        sections[-1][1] == 2 * template.columns(len(terms)) * labels,
+        "the weights do not fit the terms",
+    )
     _require(all(size <= 4 * len(terms) for _, size in sections[1:-1]), "a section is too long")
     typecodes = ["i", *"f" * len(names), "h"]
     hollow, *columns, weights = (
@@ -154,5 +181,7 @@ def _parameters(
         for section, typecode in zip(sections[1:], typecodes, strict=True)
     )
     _require(all(0 <= number < len(terms) for number in hollow), "a term's number is out of range")
-    _require(all(len(c) == len(terms) and math.isfinite(sum(c)) for c in columns), "a statistic is amiss")
+    _require(
+        all(len(c) == len(terms) and math.isfinite(sum(c)) for c in columns), "a statistic is amiss"
+    )
     return Parameters(terms, hollow, dict(zip(names, columns, strict=True)), weights)

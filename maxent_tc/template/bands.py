@@ -63,5 +63,7 @@ def _read_categories(scanner: Scanner, name: str, subject: Symbol, attribute: At
             members[category.text] = len(names) - 1
     missing = [value for value in attribute.categories or [OTHER] if value not in members]
     if missing and OTHER not in members:
-        raise subject.error(f"no band of {name} covers {missing[0]!r}: add one, as in X: {missing[0]}")
+        raise subject.error(
+            f"no band of {name} covers {missing[0]!r}: add one, as in X: {missing[0]}"
+        )
     return Bands(name, subject.text, tuple(names), (), tuple(members.items()))

@@ -52,7 +52,9 @@ class _Parser:
             statements[keyword.text](keyword)
             self.scanner.expect("\n")
         if not self.rules:
-            raise self.scanner.next.error("no word features: add one, as in feature word & L = count")
+            raise self.scanner.next.error(
+                "no word features: add one, as in feature word & L = count"
+            )
         used = {bands.attribute for rule in self.rules for bands in rule.conditions}
         used.update(*(attributes_in(rule.value) for rule in self.rules))
         attributes = {name: self.attributes[name] for name in sorted(used)}
@@ -82,7 +84,9 @@ class _Parser:
                 raise key.error(f"template {bands.name} has no value {key.text!r}; {hint}")
             table[key.text] = self.scanner.number()
         if missing := [band for band in bands.names if band not in table]:
-            raise subject.error(f"weight table {name} lacks {bands.name}'s value {', '.join(missing)}")
+            raise subject.error(
+                f"weight table {name} lacks {bands.name}'s value {', '.join(missing)}"
+            )
         self.values[name] = Weight(bands, tuple(table[band] for band in bands.names))
 
     def let_statement(self, keyword: Symbol) -> None:
@@ -102,12 +106,16 @@ class _Parser:
             if name != "word" and name not in self.label_names
         )
         if not self.label_names & parts.keys():
-            raise keyword.error("a feature must involve the label: add & L, after template L = label")
+            raise keyword.error(
+                "a feature must involve the label: add & L, after template L = label"
+            )
         value = self.sum() if self.scanner.accept("=") else 1.0
         if "word" in parts:
             self.rules.append(Rule(conditions, value, keyword.line))
             if sum(rule.slots for rule in self.rules) > limits.TEMPLATE_SLOTS:
-                raise keyword.error(f"over the limit of {limits.TEMPLATE_SLOTS} features for a word")
+                raise keyword.error(
+                    f"over the limit of {limits.TEMPLATE_SLOTS} features for a word"
+                )
         elif conditions or self.bias or not (isinstance(value, float) and 1e-30 < value < 1e30):
             raise keyword.error("without word, a feature can only be the one bias: feature L = 1")
         else:
@@ -192,7 +200,14 @@ class _Parser:
 
     def new_name(self) -> str:
         name = self.scanner.name()
-        taken = (self.bands, self.label_names, self.values, ATTRIBUTES, FUNCTIONS, ("word", "label"))
+        taken = (
+            self.bands,
+            self.label_names,
+            self.values,
+            ATTRIBUTES,
+            FUNCTIONS,
+            ("word", "label"),
+        )
         if any(name.text in names for names in taken):
             raise name.error(f"the name {name.text!r} is already taken")
         return name.text

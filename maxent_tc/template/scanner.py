@@ -50,7 +50,9 @@ def _symbols(source: str) -> Iterator[Symbol]:
 class Scanner:
     def __init__(self, source: str) -> None:
         if len(source) > limits.TEMPLATE_CHARACTERS:
-            raise TemplateError(f"over the limit of {limits.TEMPLATE_CHARACTERS:,} characters", 1, 1)
+            raise TemplateError(
+                f"over the limit of {limits.TEMPLATE_CHARACTERS:,} characters", 1, 1
+            )
         self._symbols = _symbols(source)
         self.next = next(self._symbols)
 

@@ -71,7 +71,9 @@ class Template:
         for rule in self.rules:
             endings = [""]
             for bands in rule.conditions:
-                endings = [f"{end} & {bands.name}={band}" for end in endings for band in bands.names]
+                endings = [
+                    f"{end} & {bands.name}={band}" for end in endings for band in bands.names
+                ]
             names += endings
         return names
 

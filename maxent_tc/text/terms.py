@@ -57,7 +57,12 @@ class Extractor:
     def tokens(self, normalised: str) -> Iterator[Token]:
         for token in self.segmenter.cut(normalised):
             term = token.term  # never with a line break: the model file has a term a line
-            if term and "\n" not in term and term not in self.stopwords and self.passes_pos_filter(token):
+            if (
+                term
+                and "\n" not in term
+                and term not in self.stopwords
+                and self.passes_pos_filter(token)
+            ):
                 yield token
 
     def words(self, title: str, body: str) -> dict[str, Word]:

@@ -29,7 +29,11 @@ class Counted:
 
 
 def count_corpus(
-    documents: Iterable[Document], extractor: Extractor, template: Template, xp: Backend, progress: Reporter
+    documents: Iterable[Document],
+    extractor: Extractor,
+    template: Template,
+    xp: Backend,
+    progress: Reporter,
 ) -> Counted:
     counter = xp.counter(extractor, extra_attributes(template), None)
     blocks, outcomes, weights, originals = [], array("i"), array("d"), array("i")
@@ -40,7 +44,9 @@ def count_corpus(
             if document.label not in numbers:
                 numbers[require_label(document, row)] = len(numbers)
         if len(numbers) > limits.LABELS:
-            raise CorpusError(f"over the limit of {limits.LABELS:,} labels: are these really the labels?")
+            raise CorpusError(
+                f"over the limit of {limits.LABELS:,} labels: are these really the labels?"
+            )
         texts = [(document.title, document.body) for document in batch]
         rows = range(len(outcomes), len(outcomes) + len(batch))
         originals.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))

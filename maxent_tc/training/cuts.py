@@ -39,11 +39,15 @@ def folds(counted: Counted, count: int) -> list[list[int]]:
     groups = _originals_by_label(counted, range(len(counted.outcomes)))
     distinct = sum(map(len, groups))
     if not 2 <= count <= distinct:
-        raise CorpusError(f"{distinct} different documents cannot make {count} folds: give 2 or more, up to that")
+        raise CorpusError(
+            f"{distinct} different documents cannot make {count} folds: give 2 or more, up to that"
+        )
     shuffler = random.Random(0)
     for group in groups:
         shuffler.shuffle(group)
-    fold_of = {row: turn % count for turn, row in enumerate(row for group in groups for row in group)}
+    fold_of = {
+        row: turn % count for turn, row in enumerate(row for group in groups for row in group)
+    }
     tests: list[list[int]] = [[] for _ in range(count)]
     for row, original in enumerate(counted.originals):
         tests[fold_of[original]].append(row)

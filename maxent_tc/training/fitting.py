@@ -59,14 +59,18 @@ def fit_counted(
     With `last_use`, the counts are freed as they turn into events."""
     xp, smoothing = counted.xp, resolve_smoothing(recipe.smoothing)
     weights = event_weights(counted, recipe, left_out)
-    held_out = validation_cut(counted, list(compress(count(), weights))) if smoothing.automatic else []
+    held_out = (
+        validation_cut(counted, list(compress(count(), weights))) if smoothing.automatic else []
+    )
     featurised = featurise(counted, recipe, weights, held_out, only, last_use)
     problem = Problem(featurised.events, smoothing, xp)
     if not smoothing.automatic:
         found = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress, trace)
         return Fitted(featurised, problem, problem.as_table(found), variance=smoothing.variance)
     choice = fit_automatically(problem, held_out, recipe.iterations, recipe.tolerance, progress)
-    validation = judge(counted, held_out, xp.softmax(choice.validation_scores)) if held_out else None
+    validation = (
+        judge(counted, held_out, xp.softmax(choice.validation_scores)) if held_out else None
+    )
     table = problem.as_table(choice.weights)
     return Fitted(featurised, problem, table, choice.temperature, choice.variance, validation)
 
@@ -74,14 +78,18 @@ def fit_counted(
 def judge(counted: Counted, rows: Sequence[int], probabilities: Array) -> Evaluation:
     labels, xp = counted.labels, counted.xp
     results = zip(rows, xp.best(probabilities), xp.to_rows(probabilities), strict=True)
-    return summarise((labels[counted.outcomes[row]], labels[best], p[best]) for row, best, p in results)
+    return summarise(
+        (labels[counted.outcomes[row]], labels[best], p[best]) for row, best, p in results
+    )
 
 
 def event_weights(counted: Counted, recipe: Recipe, left_out: Iterable[int]) -> array[float]:
     weights = counted.weights[:]
     for row in left_out:
         weights[row] = 0
-    require_labels([counted.labels[outcome] for outcome in set(compress(counted.outcomes, weights))])
+    require_labels(
+        [counted.labels[outcome] for outcome in set(compress(counted.outcomes, weights))]
+    )
     if not recipe.label_weights:
         return weights
     if isinstance(recipe.label_weights, str):  # balanced: every label gets the same total
@@ -92,9 +100,13 @@ def event_weights(counted: Counted, recipe: Recipe, left_out: Iterable[int]) -> 
         factors = [total and mean / total for total in totals]
     else:
         for label in recipe.label_weights.keys() - set(counted.labels):
-            raise RecipeError(f"there is a weight for {label!r}, but no such label; {suggest(label, counted.labels)}")
+            raise RecipeError(
+                f"{label!r} has a weight but is not a label; {suggest(label, counted.labels)}"
+            )
         factors = [recipe.label_weights.get(label, 1.0) for label in counted.labels]
-    return array("d", (factors[o] * weight for o, weight in zip(counted.outcomes, weights, strict=True)))
+    return array(
+        "d", (factors[o] * weight for o, weight in zip(counted.outcomes, weights, strict=True))
+    )
 
 
 def featurise(
@@ -106,17 +118,23 @@ def featurise(
     last_use: bool = False,
 ) -> Featurised:
     xp, labels, template = counted.xp, len(counted.labels), parse_template(recipe.template)
-    groups = array("i", [o if weight else -1 for o, weight in zip(counted.outcomes, weights, strict=True)])
+    groups = array(
+        "i", [o if weight else -1 for o, weight in zip(counted.outcomes, weights, strict=True)]
+    )
     for row in held_out:
         groups[row] = labels
     size = len(counted.counter)
-    frequencies = measure(counted.blocks, groups, labels, size, "entropy" in template.attributes, xp)
+    frequencies = measure(
+        counted.blocks, groups, labels, size, "entropy" in template.attributes, xp
+    )
 
     # Terms seen once are most of a large vocabulary and add nothing. A small corpus needs them.
     cutoff = recipe.cutoff or (2 if frequencies.documents >= max(500, 10 * labels) else 1)
     numbers = xp.nonzero(frequencies.df >= cutoff) if only is None else only
     if not len(numbers):
-        raise CorpusError(f"no term is in {cutoff} or more documents: are they empty, or all filtered out?")
+        raise CorpusError(
+            f"no term is in {cutoff} or more documents: are they empty, or all filtered out?"
+        )
     new_numbers = xp.integers(xp.zeros(size) - 1)
     xp.put(new_numbers, numbers, xp.arange(len(numbers)))
 

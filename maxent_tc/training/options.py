@@ -24,7 +24,7 @@ RecipeChoice = str | os.PathLike[str] | Recipe
 
 
 def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
-    """A built-in recipe or a recipe file, with some of its fields replaced. None replaces nothing."""
+    """A built-in recipe or a recipe file, with some fields replaced. None replaces nothing."""
     check_option_names(options)
     base = _base(recipe)
     changes = {name: value for name, value in options.items() if value is not None}
@@ -37,14 +37,18 @@ def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
     # What the base recipe chose gives way to what the user chose.
     segmenter = registry.find("segmenter", changes.get("segmenter", base.segmenter), SEGMENTERS)
     if segmenter.precut:
-        changes.setdefault("normalisers", tuple(name for name in base.normalisers if name != "unwrap"))
+        changes.setdefault(
+            "normalisers", tuple(name for name in base.normalisers if name != "unwrap")
+        )
     if changes.get("trainer", "dual") != "dual" and base.smoothing == "auto":
         changes.setdefault("smoothing", "gaussian")
         changes.setdefault("iterations", base.iterations or 100)
 
     result = Recipe.from_dict(base.to_dict() | changes)
     tags_words = segmenter.function_tags is not None
-    if not tags_words and (changes.get("pos_filter") or "pos" in parse_template(result.template).attributes):
+    if not tags_words and (
+        changes.get("pos_filter") or "pos" in parse_template(result.template).attributes
+    ):
         raise RecipeError(f"the segmenter {result.segmenter!r} gives no POS tags; 'jieba' does")
     _check_training(result)
     return result
@@ -63,7 +67,9 @@ def _check_training(recipe: Recipe) -> None:
     if recipe.trainer == "dual":
         require_prior(smoothing)
     if isinstance(recipe.label_weights, str) and recipe.label_weights != "balanced":
-        raise RecipeError(f"label weights are 'balanced' or a number for each label, not {recipe.label_weights!r}")
+        raise RecipeError(
+            f"label weights are 'balanced' or a number for each label, not {recipe.label_weights!r}"
+        )
 
 
 def _base(recipe: RecipeChoice) -> Recipe:
@@ -84,21 +90,26 @@ def _is_file(choice: Any, built_in: Mapping[str, Any]) -> bool:
     if isinstance(choice, os.PathLike):
         return True
     # Names have no dot or slash, so a mistyped path is reported as a missing file.
-    return choice not in built_in and (os.path.isfile(choice) or any(mark in choice for mark in "./\\"))
+    return choice not in built_in and (
+        os.path.isfile(choice) or any(mark in choice for mark in "./\\")
+    )
 
 
 def _template(choice: str | os.PathLike[str]) -> str:
     if isinstance(choice, str) and "\n" in choice:
         return choice
-    return read_text(choice) if _is_file(choice, TEMPLATES) else registry.find("template", str(choice), TEMPLATES)
+    return (
+        read_text(choice)
+        if _is_file(choice, TEMPLATES)
+        else registry.find("template", str(choice), TEMPLATES)
+    )
 
 
 def _stopwords(choice: str | os.PathLike[str] | Iterable[str]) -> tuple[str, ...]:
     if isinstance(choice, str | os.PathLike):
         if _is_file(choice, STOPWORD_LISTS):
-            choice = read_text(choice).split()
-        else:
-            choice = registry.find("stopword list", str(choice), STOPWORD_LISTS)()
+            return _stopwords(read_text(choice).split())
+        return _stopwords(registry.find("stopword list", str(choice), STOPWORD_LISTS)())
     return tuple(sorted(set(choice)))
 
 

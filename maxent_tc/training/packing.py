@@ -31,22 +31,37 @@ def pack(
     counted: Counted, recipe: Recipe, fitted: Fitted, score_error: float = SCORE_ERROR
 ) -> tuple[Header, Parameters]:
     xp, problem, weights = counted.xp, fitted.problem, fitted.weights
-    typical_length = math.sqrt(xp.total(problem.matrix.squared_norms()) / len(problem.events)) or 1.0
+    typical_length = (
+        math.sqrt(xp.total(problem.matrix.squared_norms()) / len(problem.events)) or 1.0
+    )
     largest = max(xp.largest(weights), -xp.smallest(weights)) * fitted.temperature
     # Rounding to a step s has a standard deviation of s / sqrt(12).
     step = max(score_error * math.sqrt(12) / typical_length, largest / _LARGEST_WEIGHT)
     rounded = array("h")
     rows = max(1, 100_000 // problem.labels)  # a part at a time, to spare memory
     for start in range(0, len(weights), rows):
-        rounded += xp.to_array(xp.rint(weights[start : start + rows] * (fitted.temperature / step)), "h")
+        rounded += xp.to_array(
+            xp.rint(weights[start : start + rows] * (fitted.temperature / step)), "h"
+        )
 
     terms = counted.counter.terms(fitted.featurised.numbers)
     parameters = Parameters(terms, _hollow(terms), fitted.featurised.statistics, rounded)
-    training: dict[str, Any] = {"documents": len(counted.outcomes), "terms": len(terms), "backend": xp.NAME}
+    training: dict[str, Any] = {
+        "documents": len(counted.outcomes),
+        "terms": len(terms),
+        "backend": xp.NAME,
+    }
     if fitted.variance:
-        training |= {"variance": float(f"{fitted.variance:.4g}"), "temperature": round(fitted.temperature, 4)}
+        training |= {
+            "variance": float(f"{fitted.variance:.4g}"),
+            "temperature": round(fitted.temperature, 4),
+        }
     if found := fitted.validation:
-        training["validation"] = {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": found.macro.f1}
+        training["validation"] = {
+            "documents": found.documents,
+            "accuracy": found.accuracy,
+            "macro_f1": found.macro.f1,
+        }
     labels, off_value = tuple(counted.labels), problem.smoothing.off_value
     return Header(recipe, labels, step, off_value, _plugins_in(recipe), training), parameters
 

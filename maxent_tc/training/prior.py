@@ -12,10 +12,10 @@ from ..maxent.problem import Problem
 from ..progress import Progress, Reporter
 
 # For documents of unit length. Each is one sweep, warm-started from the last.
-_VARIANCES = (2.0, 16.0, 128.0)
+_VARIANCES = (2.0, 32.0)
 # A later sweep has an edge just by coming later, so it has to win clearly.
 _CLEAR_GAIN = 0.985
-_MOST_SWEEPS, _TOLERANCE = 50, 0.15  # accuracy has stopped moving well before this
+_MOST_SWEEPS, _TOLERANCE = 50, 0.25  # accuracy has stopped moving well before this
 
 
 class Choice(NamedTuple):
@@ -47,7 +47,7 @@ def fit_automatically(
     for sweep in range(1, (iterations or _MOST_SWEEPS) + 1):
         distance = solver.sweep(everything)
         progress(Progress("training", sweep, iterations, f"off by {distance:.2g}"))
-        if sweep > 1 and distance < (_TOLERANCE if tolerance is None else tolerance):
+        if distance < (_TOLERANCE if tolerance is None else tolerance):
             break
     return Choice(solver.weights(), solver.variance, temperature, scores)
 
@@ -57,7 +57,10 @@ def _walk(
 ) -> tuple[DualSolver, float, Array]:
     """Widen the prior for as long as that helps the held-out documents."""
     xp = problem.xp
-    targets, weights = xp.take(problem.empirical, held_out), xp.take(problem.event_weights, held_out)
+    targets, weights = (
+        xp.take(problem.empirical, held_out),
+        xp.take(problem.event_weights, held_out),
+    )
     solver = DualSolver(problem, _VARIANCES[0] * unit, largest_variance=_VARIANCES[-1] * unit)
     selection = solver.accumulator.select(held_out)
     best, lowest = (solver, 1.0, None), math.inf
@@ -92,4 +95,6 @@ def calibrate(scores: Array, targets: Array, weights: Array, xp: Backend) -> tup
         if abs(change) < 0.002 * factor:
             break
         factor = min(max(factor + change, factor / 2, 0.02), factor * 2, 50.0)
-    return factor, -xp.total(xp.row_sums(targets * xp.log(p + 1e-300)) * weights) / xp.total(weights)
+    return factor, -xp.total(xp.row_sums(targets * xp.log(p + 1e-300)) * weights) / xp.total(
+        weights
+    )

@@ -36,12 +36,16 @@ def train(
     """
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
-    counted = count_corpus(documents, recipe.extractor(), parse_template(recipe.template), xp, progress)
+    counted = count_corpus(
+        documents, recipe.extractor(), parse_template(recipe.template), xp, progress
+    )
     validation = None
     if validate and not resolve_smoothing(recipe.smoothing).automatic:
         validation = _validate(counted, recipe, progress)
     fitted = fit_counted(counted, recipe, last_use=True, progress=progress)
-    header, parameters = pack(counted, recipe, fitted._replace(validation=fitted.validation or validation))
+    header, parameters = pack(
+        counted, recipe, fitted._replace(validation=fitted.validation or validation)
+    )
     return Classifier(header, lambda template: parameters, xp.NAME)
 
 
@@ -50,6 +54,9 @@ def _validate(counted: Counted, recipe: Recipe, progress: Reporter) -> Evaluatio
     if not held_out:
         return None
     trial = fit_counted(
-        counted, recipe, left_out=held_out, progress=lambda step: progress(step._replace(stage="validating"))
+        counted,
+        recipe,
+        left_out=held_out,
+        progress=lambda step: progress(step._replace(stage="validating")),
     )
     return judge(counted, held_out, trial.probabilities(held_out))

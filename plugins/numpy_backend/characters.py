@@ -146,7 +146,9 @@ class CharacterCounter:
         return numbers
 
     def _number_words(self, words: list[str]) -> Array:
-        if self._growing and (new := [word for word in dict.fromkeys(words) if word not in self._words]):
+        if self._growing and (
+            new := [word for word in dict.fromkeys(words) if word not in self._words]
+        ):
             fresh = np.arange(len(self), len(self) + len(new))
             self._words.update(zip(new, fresh.tolist(), strict=True))
             self._table.add(_FIRST_WORD + fresh)
@@ -159,16 +161,17 @@ class CharacterCounter:
         shift = term_bits + _ZONE_BITS
         fits = shift + documents.bit_length() <= 32  # narrow keys sort twice as fast
         signed, unsigned = (np.int32, np.uint32) if fits else (np.int64, np.uint64)
-        every_place = np.arange(documents << _ZONE_BITS, dtype=signed)
+        every_place: Array = np.arange(documents << _ZONE_BITS, dtype=signed)
         tags = every_place >> _ZONE_BITS << shift | every_place & 3
-        keys = np.concatenate(numbers, dtype=signed)
+        keys: Array = np.concatenate(numbers, dtype=signed)
         keys <<= _ZONE_BITS
         character_tags = tags.take(places[0])
         keys |= np.concatenate([character_tags, character_tags, tags.take(places[2])])
         keys = keys.view(unsigned)
         keys.sort()
 
-        firsts = np.arange(documents + 1, dtype=unsigned) << unsigned(shift)
+        firsts: Array = np.arange(documents + 1, dtype=unsigned)
+        firsts <<= unsigned(shift)
         keys = keys[: keys.searchsorted(firsts[-1])]
         words = keys >> _ZONE_BITS
         changes = np.ones(len(keys) + 1, bool)

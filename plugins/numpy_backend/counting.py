@@ -8,7 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from maxent_tc.plugin import Array, Attribute, Block, Categories, Counter, Extractor, Text, load_backend
+from maxent_tc.plugin import (
+    Array,
+    Attribute,
+    Block,
+    Categories,
+    Counter,
+    Extractor,
+    Text,
+    load_backend,
+)
 
 from .characters import CharacterCounter
 from .sparse import Rows

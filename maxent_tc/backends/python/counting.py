@@ -81,7 +81,9 @@ class _Counter:
                 terms.fromlist(list(map(self.numbers.__getitem__, counts)))
             else:
                 terms.fromlist(list(map(self.numbers.get, counts, repeat(-1))))
-            profiles.fromlist(list(map(add, map(mul, counts.values(), repeat(PROFILE_STEP)), zones)))
+            profiles.fromlist(
+                list(map(add, map(mul, counts.values(), repeat(PROFILE_STEP)), zones))
+            )
             offsets.append(len(terms))
             sizes.append(sum(counts.values()))
         columns = {name: _column(name, self.extras[name], extras[name]) for name in extras}
@@ -93,7 +95,9 @@ class _Counter:
     ) -> tuple[dict[str, int], Iterable[int]]:
         if self.in_bulk:
             normalise = self.extractor.normalise
-            counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
+            counts, in_title, in_lead = count_characters(
+                title and normalise(title), normalise(body)
+            )
             return counts, chain(repeat(TITLE, in_title), repeat(LEAD, in_lead), repeat(REST))
         words = self.extractor.words(title, body).values()
         for name, values in extras.items():
@@ -101,7 +105,9 @@ class _Counter:
         return {word.term: word.count for word in words}, [word.zone for word in words]
 
 
-def _read(name: str, attribute: Attribute, words: Iterable[Word], title: str, body: str) -> list[Any]:
+def _read(
+    name: str, attribute: Attribute, words: Iterable[Word], title: str, body: str
+) -> list[Any]:
     if attribute.read is None:
         raise PluginError(f"the attribute {name!r} has no `read` function")
     return [attribute.read(word, title, body) for word in words]

@@ -60,10 +60,15 @@ class SingleScorer:
         counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
         remaining = iter(counts.items())
         scores, length, known, hollow = [0.0] * self.labels, 0.0, 0, 0
-        for zone, terms in (TITLE, in_title), (LEAD, in_lead), (REST, len(counts) - in_title - in_lead):
+        for zone, terms in (
+            (TITLE, in_title),
+            (LEAD, in_lead),
+            (REST, len(counts) - in_title - in_lead),
+        ):
             if not terms:
                 continue
-            once, sums = 0, {}
+            once = 0
+            sums: dict[int, int] = {}
             for term, times in islice(remaining, terms):
                 row = lookup(term)
                 if row is not None:

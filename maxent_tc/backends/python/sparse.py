@@ -38,7 +38,7 @@ def assemble(
         for rule_columns, rule_values in rules:
             columns.extend(rule_columns.data[start:end])
             row += rule_values.data[start:end]
-        length = norm and (math.hypot(*row) if norm == 2 else sum(map(abs, row)))
+        length = norm and (math.hypot(*row) if norm == 2 else sum(map(math.fabs, row)))
         values.fromlist([value / length for value in row] if length else row)
         if bias:
             columns.append(width - 1)
@@ -60,7 +60,12 @@ class _Matrix:
             self.norms.append(math.hypot(*row))
 
     def gather(self, packed: list[int], rows: Iterable[int]) -> Iterable[int]:
-        offsets, columns, values, lookup = self.offsets, self.columns, self.values, packed.__getitem__
+        offsets, columns, values, lookup = (
+            self.offsets,
+            self.columns,
+            self.values,
+            packed.__getitem__,
+        )
         for row in rows:
             start, end = offsets[row], offsets[row + 1]
             yield sum(map(mul, map(lookup, columns[start:end]), values[start:end]))
@@ -161,7 +166,9 @@ class _Scorer(dict[int, int]):
 
     def __missing__(self, column: int) -> int:
         labels = self.lanes.count
-        packed = self[column] = self.lanes.pack(self.weights[column * labels : (column + 1) * labels])
+        packed = self[column] = self.lanes.pack(
+            self.weights[column * labels : (column + 1) * labels]
+        )
         return packed
 
     def scores(self, features: Sparse) -> Grid:
