@@ -7,6 +7,7 @@ for each term if it depends only on the term, once for each profile if only on c
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -29,6 +30,8 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 _BACKEND_FUNCTIONS = {"min": "minimum", "max": "maximum"}
 # Two factors of this size still make a 32-bit float.
 _LARGEST_FACTOR = 1e15
+# One word repeated a million times must not cost a table of four million rows.
+_TABULATED_PROFILES = 4096
 
 
 def extra_attributes(template: Template) -> dict[str, Attribute]:
@@ -46,7 +49,11 @@ def _evaluate(expression: Expression, columns: _Columns, size: int, xp: Backend)
     if isinstance(expression, Call):
         name, arguments = expression
         function = _OPERATORS.get(name) or getattr(xp, _BACKEND_FUNCTIONS.get(name, name))
-        return function(*(_evaluate(argument, columns, size, xp) for argument in arguments))
+        values = function(*(_evaluate(argument, columns, size, xp) for argument in arguments))
+        # Checked at every step: one backend raises at 1 / 0, and in another min() would hide it.
+        if not math.isfinite(xp.total(values)):
+            raise ArithmeticError
+        return values
     return xp.zeros(size) + expression
 
 
@@ -101,8 +108,7 @@ class _Formula:
         try:
             with xp.quietly():
                 values = _evaluate(self.expression, columns, size, xp)
-                # The sum is NaN if any value is.
-                if xp.total(abs(values)) <= _LARGEST_FACTOR:
+                if max(xp.largest(values), -xp.smallest(values)) <= _LARGEST_FACTOR:
                     return values
         except (ArithmeticError, ValueError):
             pass
@@ -118,10 +124,16 @@ class _Formula:
             table = self._table = self.evaluate(lambda name: self._of_profile(name, profiles), size)
         return table
 
+    def of_profiles(self, profiles: Array) -> Array:
+        xp = self.xp
+        highest = int(max(xp.largest(profiles), 0))
+        if highest < max(_TABULATED_PROFILES, len(profiles)):
+            return xp.take(self.table(highest), profiles)
+        return self.evaluate(lambda name: self._of_profile(name, profiles), len(profiles))
+
     def values(self, block: Block) -> Array:
         if self.by_profile:
-            highest = int(max(self.xp.largest(block.profiles), 0))
-            return self.xp.take(self.table(highest), block.profiles)
+            return self.of_profiles(block.profiles)
         return self.evaluate(functools.partial(self._of_entry, block), len(block.terms))
 
     def _of_entry(self, block: Block, name: str) -> Any:

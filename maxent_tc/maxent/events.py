@@ -16,30 +16,48 @@ from itertools import pairwise
 from typing import Any
 
 from ..backends.protocol import Sparse
-from ..errors import CorpusError
+from ..errors import CorpusError, RecipeError
 
 Context = Mapping[Any, float] | Iterable[Hashable]
 
 
 def predicate_values(context: Context) -> Mapping[Hashable, float]:
     """A context is a mapping from predicates to values, or a list of predicates to count."""
-    if isinstance(context, str):
-        raise CorpusError(
-            f"a context is a mapping or a list of predicates, not the string {context!r}"
-        )
-    values = context if isinstance(context, Mapping) else Counter(context)
+    if isinstance(context, str | bytes) or not isinstance(context, Iterable):
+        raise CorpusError(f"a context is a mapping or a list of predicates, not {context!r:.60}")
+    try:
+        values = context if isinstance(context, Mapping) else Counter(context)
+    except TypeError as error:
+        raise CorpusError(f"a predicate must be hashable: {error}") from error
     for predicate, value in values.items():
-        if not (hasattr(value, "__float__") and abs(float(value)) < 1e30):
-            raise CorpusError(
-                f"predicate {predicate!r} has the value {value!r}: give a finite number"
-            )
+        if not _is_number(value):
+            raise CorpusError(f"predicate {predicate!r} needs a finite number, not {value!r:.60}")
     return {predicate: float(value) for predicate, value in values.items() if value}
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        return math.fabs(value) < 1e30  # within a 32-bit float, and not NaN
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def _unpack(event: Any) -> tuple[Mapping[Hashable, float], Hashable, float]:
+    if not (isinstance(event, tuple | list) and len(event) in (2, 3)):
+        raise CorpusError(f"give (context, label) or (context, label, weight), not {event!r:.60}")
+    context, label, weight = (*event, 1)[:3]
+    if label is None or not isinstance(label, Hashable) or label != label:  # NaN is a blank cell
+        raise CorpusError(f"it needs one label, not {label!r:.60}")
+    if not (_is_number(weight) and weight >= 0):
+        raise CorpusError(f"it needs a weight of 0 or more, not {weight!r:.60}")
+    return predicate_values(context), label, weight
 
 
 class EventCollection:
     """Built from `(context, label)` or `(context, label, weight)` tuples, read once.
 
-    A predicate is kept if at least `cutoff` events have it. Each value takes 8 bytes.
+    A predicate is kept if at least `cutoff` events have it. An event of weight 0 is left out,
+    as if it had never been seen. Each value takes 8 bytes.
     """
 
     predicates: Sequence[Hashable]
@@ -49,25 +67,27 @@ class EventCollection:
     weights: Sequence[float]  # how many times each event counts
 
     def __init__(self, events: Iterable[tuple[Any, ...]], cutoff: int = 1) -> None:
+        if not (_is_number(cutoff) and cutoff >= 1 and cutoff % 1 == 0):
+            raise RecipeError(f"cutoff must be a whole number from 1 up, not {cutoff!r}")
         numbers: dict[Hashable, int] = {}
         offsets, columns, values = array("q", [0]), array("i"), array("f")
         labels, weights = [], array("d")
-        for context, label, *weight in events:
-            for predicate, value in predicate_values(context).items():
-                columns.append(numbers.setdefault(predicate, len(numbers)))
-                values.append(value)
-            offsets.append(len(columns))
-            labels.append(label)
-            weights.append(weight[0] if weight else 1)
-            if label is None or not 0 <= weights[-1] < math.inf:
-                raise CorpusError(f"event {len(labels)} needs a label and a weight of 0 or more")
-        self.labels = sorted(set(labels), key=str)
+        for row, event in enumerate(events, 1):
+            try:
+                context, label, weight = _unpack(event)
+            except CorpusError as error:
+                raise CorpusError(f"event {row}: {error}") from None
+            if weight:
+                columns.extend(numbers.setdefault(predicate, len(numbers)) for predicate in context)
+                values.extend(context.values())
+                offsets.append(len(columns))
+                labels.append(label)
+                weights.append(weight)
+        self.labels = sorted(dict.fromkeys(labels), key=str)
         index = {label: number for number, label in enumerate(self.labels)}
         self.outcomes, self.weights = array("i", map(index.__getitem__, labels)), weights
-        self.predicates, self.contexts = (
-            list(numbers),
-            Sparse(offsets, columns, values, len(numbers)),
-        )
+        self.predicates = list(numbers)
+        self.contexts = Sparse(offsets, columns, values, len(numbers))
         if cutoff > 1:
             self._drop_rare(cutoff)
 

@@ -39,6 +39,8 @@ def fit(
     trace: bool = False,
 ) -> MaxentModel:
     """Train a maximum entropy model on any events."""
+    if not isinstance(events, EventCollection):
+        raise CorpusError(f"fit() takes an EventCollection, not {type(events).__name__}")
     smoothing = resolve_smoothing(smoothing)
     if smoothing.automatic:
         raise RecipeError("'auto' smoothing is for train(): give a variance, as in 'gaussian:10'")
@@ -81,6 +83,8 @@ def run(
 ) -> Array:
     check_stopping(iterations, tolerance)
     function = registry.find("trainer", trainer, TRAINERS) if isinstance(trainer, str) else trainer
+    if not callable(function):
+        raise RecipeError(f"a trainer is a name or a function, not {function!r:.60}")
     weights, seconds, resumed = None, 0.0, time.perf_counter()
     steps = islice(function(problem), iterations or MOST_ITERATIONS)
     for iteration, (weights, distance) in enumerate(steps, 1):

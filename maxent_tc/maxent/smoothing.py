@@ -58,6 +58,8 @@ def resolve_smoothing(choice: str | Smoothing) -> Smoothing:
             choice = make(float(number)) if number else make()
         except (TypeError, ValueError) as error:
             raise RecipeError(f"the smoothing {name!r} cannot take {number!r}: {error}") from error
+    if not isinstance(choice, Smoothing):
+        raise RecipeError(f"smoothing is a name, as in 'none' or 'gaussian:10', not {choice!r:.60}")
     if choice.variance is not None and not 1e-12 <= choice.variance <= 1e12:
         raise RecipeError(f"the prior's variance must be from 1e-12 to 1e12, not {choice.variance}")
     if not (0 <= choice.off_value < math.inf and 0 <= choice.margin <= 20):

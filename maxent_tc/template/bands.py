@@ -34,13 +34,17 @@ def _read_ranges(scanner: Scanner, name: str, subject: Symbol, attribute: Attrib
     covered, previous = attribute.lowest, ranges[0][2]
     for low, high, key in ranges:
         if low < covered:
-            raise key.error(f"the ranges of {previous.text} and {key.text} overlap at {low:g}")
+            raise key.error(f"the ranges of {previous.text} and {key.text} overlap at {low:.15g}")
         if low > covered:
-            gap = f"{covered:g}" if low - whole == covered else f"{covered:g}..{low - whole:g}"
+            gap = (
+                f"{covered:.15g}"
+                if low - whole == covered
+                else f"{covered:.15g}..{low - whole:.15g}"
+            )
             raise key.error(f"no range covers {subject.text} = {gap}")
         covered, previous = high, key
     if covered < math.inf:
-        raise previous.error(f"no range covers {subject.text} = {covered:g} and above")
+        raise previous.error(f"no range covers {subject.text} = {covered:.15g} and above")
     starts, _, keys = zip(*ranges, strict=True)
     return Bands(name, subject.text, tuple(key.text for key in keys), starts, ())
 
