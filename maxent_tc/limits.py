@@ -1,7 +1,7 @@
 """Sizes past which input is refused. docs/files.md states them for users."""
 
 DOCUMENT_CHARACTERS = 5_000_000
-DOCUMENT_BYTES = 4 * DOCUMENT_CHARACTERS
+RECORD_CHARACTERS = 8 * DOCUMENT_CHARACTERS  # a line or a page, with its escapes or markup
 WHOLE_FILE_BYTES = 128 * 2**20  # formats that cannot be streamed
 DECOMPRESSED_BYTES = 64 * 2**30
 # Text packs about 3 to 1, and heavily repeated text 50 to 1.

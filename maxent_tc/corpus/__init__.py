@@ -1,1 +1,1 @@
-"""Files to documents."""
+"""Files to documents. `read.py` is the way in, and docs/files.md the manual."""

@@ -1,8 +1,108 @@
-"""Bytes to text."""
+"""Bytes to text, a chunk at a time."""
 
+from __future__ import annotations
+
+import codecs
+import io
 import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from .. import limits, registry
+from ..errors import CorpusError
+from .summary import Summary
+
+_CHUNK_BYTES = 2**17
+# "replace" would not tell our damage from a U+FFFD that the text really has.
+_DAMAGE = "\udfff"
+codecs.register_error("maxent_tc", lambda error: (_DAMAGE, error.end))  # type: ignore[attr-defined]
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030"}  # files so named often go beyond the name
+
+
+def encoding_of(sample: bytes, name: str) -> str:
+    # UTF-8 is the standard library's to read: an install with no plugins has only that, and
+    # chardet takes UTF-8 with one bad byte for GB18030.
+    text = sample.decode("utf-8", "surrogateescape")
+    intact, damage = re.subn("[\udc80-\udcff]+", "", text)
+    if damage * 5 <= len(intact) - len(intact.encode("ascii", "ignore")):
+        return "utf-8"
+    detect = registry.service("detect-encoding")
+    if detect is None:
+        raise CorpusError(
+            f"{name} is not UTF-8: name its encoding, as in --encoding gb18030, "
+            "or have it detected by running: pip install pluggy chardet"
+        )
+    return str(detect(sample))
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    encoding = _SUPERSETS.get(codecs.lookup(encoding).name, encoding)
+    return codecs.getincrementaldecoder(encoding)("maxent_tc")
+
+
+def decode(stream: IO[bytes], name: str, encoding: str | None, summary: Summary) -> Iterator[str]:
+    """Chunks of text with "\\n" line ends, no BOM and no NULs, and U+FFFD for bad bytes."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder, last = None, False
+    while not last:
+        data = stream.read(_CHUNK_BYTES)
+        last = not data
+        if decoder is None and (encoding or not data.isascii()):  # ASCII reads the same in all
+            data += stream.read(_CHUNK_BYTES)
+            encoding = encoding or encoding_of(data, name)
+            summary.encodings[encoding] += 1
+            decoder = _decoder(encoding)
+        try:
+            text = decoder.decode(data, last) if decoder else data.decode("ascii")
+        except UnicodeError as error:
+            raise CorpusError(f"{name} does not decode as {encoding}: {error}") from error
+        damage, characters = text.count(_DAMAGE), len(text)
+        if "\0" in text:
+            text, runs = re.subn("\0+", "", text)
+            damage += runs
+        summary.note_text(name, characters, damage)
+        # Joined files have a BOM at each joint.
+        yield newlines.decode(text.replace(_DAMAGE, "\ufffd").replace("\ufeff", ""), last)
+
+
+def lines_of(chunks: Iterable[str], name: str) -> Iterator[str]:
+    """Lines without their ends."""
+    pieces: list[str] = []
+    pending = number = 0
+    for chunk in chunks:
+        *lines, rest = chunk.split("\n")
+        if lines:
+            lines[0] = "".join([*pieces, lines[0]])
+            pieces, pending, number = [], 0, number + len(lines)
+            yield from lines
+        pieces.append(rest)
+        pending += len(rest)
+        if pending > limits.RECORD_CHARACTERS:
+            raise too_long(f"{name}:{number + 1}")
+    if pending:
+        yield "".join(pieces)
+
+
+def whole(chunks: Iterable[str], name: str, limit: int = limits.DOCUMENT_CHARACTERS) -> str:
+    pieces, length = [], 0
+    for chunk in chunks:
+        pieces.append(chunk)
+        length += len(chunk)
+        if length > limit:
+            raise too_long(name, limit)
+    return "".join(pieces)
+
+
+def too_long(place: str, limit: int = limits.DOCUMENT_CHARACTERS) -> CorpusError:
+    return CorpusError(f"{place} is over the limit of {limit:,} characters")
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    with open(path, encoding="utf-8-sig") as file:
-        return file.read()
+    """A small file that goes with a corpus, such as a template or a list of stopwords."""
+    name, summary = os.fspath(path), Summary()
+    with open(path, "rb") as file:
+        text = whole(decode(file, name, None, summary), name, limits.RECORD_CHARACTERS)
+    summary.refuse_garbage()
+    summary.warn_of_losses()
+    return text

@@ -1,0 +1,152 @@
+"""Rows and JSON objects to documents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from ..document import Document
+from ..errors import CorpusError
+from .columns import Columns, Row, choose, choose_without_header, filled, find_header
+from .options import ROLES, ReadOptions
+from .summary import Summary
+
+SAMPLE_ROWS = 300
+
+# A document, with the column names and cells of the row that it came from, if any.
+Record = tuple[Document, Sequence[str], Row]
+
+
+class Table:
+    """One file's rows. `label` is that of the folder around it."""
+
+    def __init__(self, name: str, label: str | None, options: ReadOptions, summary: Summary):
+        self.name, self.label, self.options, self.summary = name, label, options, summary
+        self.need_label = bool(options.labelled) and label is None
+
+    def from_rows(self, rows: Iterator[tuple[int, Row]]) -> Iterator[Record]:
+        sample = list(
+            islice((entry for entry in rows if filled(entry[1]) or entry[1] == [""]), SAMPLE_ROWS)
+        )
+        written = [(number, row) for number, row in sample if filled(row)]
+        if not written:
+            return
+        cells = [row for _, row in written]
+        header = find_header(cells, self.options)
+        number, first = written[header or 0]
+        place = f"{self.name}:{number}"
+        if header is None:
+            columns = choose_without_header(cells, self.options, place, self.need_label)
+            names = [f"column {index + 1}" for index in range(max(map(len, cells)))]
+        else:
+            names = [cell_text(cell, place).strip() for cell in first]
+            columns = choose(names, self.options, place, self.need_label)
+            self.summary.rows_above_header += header
+            sample = [entry for entry in sample if entry[0] > number]
+        yield from self.with_columns(
+            # Joined files repeat their header.
+            (entry for entry in chain(sample, rows) if header is None or entry[1] != first),
+            names,
+            columns,
+        )
+
+    def with_columns(
+        self, rows: Iterator[tuple[int, Row]], names: Sequence[str], columns: Columns
+    ) -> Iterator[Record]:
+        document_of, width = self._maker(names, columns), len(names)
+        last = max(columns.values())
+        for number, row in rows:
+            if len(row) != width:
+                if filled(row[width:]):
+                    raise CorpusError(
+                        f"{self.name}:{number}: this row has more than {width} cells; "
+                        "a text that holds the separator needs quotes around it"
+                    )
+                if not filled(row):
+                    continue
+                row = [*row[:width], *[""] * (width - len(row))]
+            # In a table of one column, "" is how a blank document is written.
+            elif (
+                not (isinstance(row[last], str) and row[last].strip())
+                and not filled(row)
+                and (width > 1 or self.options.labelled)
+            ):
+                continue
+            yield document_of(number, row), names, row
+
+    def from_objects(self, values: Iterator[tuple[int, Any]]) -> Iterator[Record]:
+        sample = list(islice(values, SAMPLE_ROWS))
+        # An object may leave out a key that others have.
+        usual = list(dict.fromkeys(k for _, v in sample if isinstance(v, Mapping) for k in v))
+        keys: tuple[str, ...] | None = None
+        for number, value in chain(sample, values):
+            if isinstance(value, str):
+                value = {"text": value}
+            elif not isinstance(value, Mapping):
+                raise CorpusError(
+                    f'{self.name}:{number}: expected an object such as {{"label": …, "text": …}}'
+                )
+            if tuple(value) != keys:
+                keys = tuple(value)
+                names = [*keys, *(k for k in usual if k not in value)]
+                document_of = self._object_maker(tuple(map(str, names)), number)
+                padding = [None] * (len(names) - len(keys))
+            row = [*value.values(), *padding]
+            yield document_of(number, row), names, row
+
+    def _object_maker(self, names: Sequence[str], number: int) -> Callable[[int, Row], Document]:
+        columns = choose(names, self.options, f"{self.name}:{number}", self.need_label)
+        return self._maker(names, columns)
+
+    def _maker(self, names: Sequence[str], columns: Columns) -> Callable[[int, Row], Document]:
+        self.summary.columns |= {role: names[index] for role, index in columns.items()}
+        label_at, title_at, body_at, id_at, weight_at = map(columns.get, ROLES)
+        name, own_label = self.name, self.label
+
+        def document_of(number: int, row: Row) -> Document:
+            place = f"{name}:{number}"
+            label = own_label if label_at is None else _label(row[label_at], place)
+            if label is None and self.options.labelled:
+                raise CorpusError(f"{place}: this row has no label; give it one, or delete it")
+            return Document(
+                "" if body_at is None else cell_text(row[body_at], place).strip(),
+                "" if title_at is None else cell_text(row[title_at], place).strip(),
+                label,
+                place if id_at is None else cell_text(row[id_at], place).strip() or place,
+                1.0 if weight_at is None else _weight(row[weight_at], place),
+            )
+
+        return document_of
+
+
+def cell_text(cell: Any, place: str) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | dict):
+        raise CorpusError(f"{place}: expected text, but found a {type(cell).__name__}")
+    if cell is None or cell != cell:  # NaN is how pandas writes an empty cell
+        return ""
+    # A spreadsheet holds 1 as 1.0.
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _label(cell: Any, place: str) -> str | None:
+    if isinstance(cell, list):
+        if len(cell) > 1:
+            raise CorpusError(
+                f"{place} has {len(cell)} labels. The model shares one unit of probability "
+                "among the labels, so a document takes exactly one"
+            )
+        cell = cell[0] if cell else None
+    label = cell_text(cell, place).strip()
+    if label.endswith(".0") and label[:-2].lstrip("-").isdecimal():
+        return label[:-2]  # a column of whole numbers that has been through floats
+    return label or None
+
+
+def _weight(cell: Any, place: str) -> float:
+    try:
+        return float(cell_text(cell, place).strip() or 1)
+    except ValueError:
+        raise CorpusError(f"{place}: the weight {cell!r:.40} is not a number") from None

@@ -1,0 +1,220 @@
+"""The files behind a path: itself, or those of a folder or an archive, decompressed."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import IO, Any, NamedTuple
+
+from .. import limits
+from ..errors import CorpusError, MaxentError
+from .decoding import encoding_of
+
+STANDARD_INPUT = "-"
+_COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\0": "lzma"} | {
+    b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
+}
+_STRAY = r"(?i)\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|~\$.*|.*~|.*\.bak"
+_TAR = r"(?i).*\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)"
+
+Parts = tuple[str, ...]  # a path inside a folder or an archive
+
+
+class File(NamedTuple):
+    name: str  # for ids and messages
+    parts: Parts
+    open: Callable[[], contextlib.AbstractContextManager[IO[bytes]]]
+
+    @property
+    def extension(self) -> str:
+        """In lower case, without the dot or a compression's extension after it."""
+        return os.path.splitext(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower()))[1][1:]
+
+
+class _Budget:
+    """Counts what a file expands to, and stops a bomb."""
+
+    def __init__(self, name: str, packed: int = 0) -> None:
+        self.name, self.packed, self.unpacked = name, packed, 0
+
+    def add_packed(self, size: int) -> None:
+        self.packed += size
+
+    def add_unpacked(self, size: int) -> None:
+        self.unpacked += size
+        allowed = max(limits.RATIO_APPLIES_FROM_BYTES, limits.COMPRESSION_RATIO * self.packed)
+        if self.unpacked > min(allowed, limits.DECOMPRESSED_BYTES):
+            raise CorpusError(
+                f"{self.name} is over the limit on decompressed size ({limits.COMPRESSION_RATIO} "
+                f"times its own, and {limits.DECOMPRESSED_BYTES >> 30} GB): decompress it first"
+            )
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    _Budget(name, packed).add_unpacked(unpacked)
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], name: str, count: Callable[[int], None]) -> None:
+        self._stream, self._name, self._count = stream, name, count
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _unpacking(self._name):
+            data = self._stream.read(len(buffer))
+        self._count(len(data))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextlib.contextmanager
+def _unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (MaxentError, MemoryError, PermissionError):
+        raise
+    except Exception as error:  # the archive modules share no base class for their errors
+        raise CorpusError(f"{name} is damaged, truncated or locked: {error}") from error
+
+
+@contextlib.contextmanager
+def _decompressed(
+    source: contextlib.AbstractContextManager[Any], name: str, budget: _Budget | None = None
+) -> Iterator[IO[bytes]]:
+    """`budget` is that of the archive around this file."""
+    with source as raw:
+        count = budget.add_unpacked if budget else lambda size: None
+        stream = io.BufferedReader(_Metered(raw, name, count))
+        start = stream.peek(10)
+        module = next((m for magic, m in _COMPRESSIONS.items() if start.startswith(magic)), None)
+        if module is None:
+            yield stream
+            return
+        own = _Budget(name)
+        with importlib.import_module(module).open(_Metered(stream, name, own.add_packed)) as inner:
+            yield io.BufferedReader(_Metered(inner, name, (budget or own).add_unpacked))
+
+
+def single_file(path: str) -> File:
+    if path == STANDARD_INPUT:
+        stdin = contextlib.nullcontext(sys.stdin.buffer)
+        return File("stdin", (), lambda: _decompressed(stdin, "stdin"))
+    return File(path, (), lambda: _decompressed(open(path, "rb"), path))  # noqa: SIM115
+
+
+def is_collection(path: str) -> bool:
+    return os.path.isdir(path) or bool(re.fullmatch(_TAR, path)) or path.lower().endswith(".zip")
+
+
+def collection(
+    path: str, encoding: str | None
+) -> contextlib.AbstractContextManager[tuple[list[Parts], Iterator[File]]]:
+    """The paths inside, strays aside, and the files in the same order. Nothing is extracted."""
+    if os.path.isdir(path):
+        return _folder(path, encoding)
+    return _zip(path, encoding) if path.lower().endswith(".zip") else _tar(path, encoding)
+
+
+def _paths(names: list[str], path: str, encoding: str | None) -> dict[int, Parts]:
+    """By position. Names that are not UTF-8 arrive with their bytes escaped."""
+    escaped = {name for name in names if re.search("[\udc80-\udcff]", name)}
+    raw = {name: name.encode("utf-8", "surrogateescape") for name in sorted(escaped)}
+    if raw and (not encoding or encoding.lower().startswith("utf")):
+        encoding = encoding_of(b"\n".join(raw.values()), f"a file name in {path}")
+    paths, stray = {}, re.compile(_STRAY).fullmatch
+    for position, name in enumerate(names):
+        name = raw[name].decode(encoding or "utf-8", "replace") if name in raw else name
+        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
+        if parts and not any(map(stray, parts)):
+            paths[position] = parts
+    return paths
+
+
+def _in_order(paths: dict[int, Parts], path: str, opener: Callable[[int, str], Any]) -> Any:
+    def file(position: int) -> File:
+        name = "/".join((path.rstrip("/"), *paths[position]))
+        return File(name, paths[position], lambda: opener(position, name))
+
+    return sorted(paths.values()), map(file, sorted(paths, key=paths.__getitem__))
+
+
+@contextlib.contextmanager
+def _folder(path: str, encoding: str | None) -> Iterator[tuple[list[Parts], Iterator[File]]]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    names: list[str] = []
+    visited = set()
+    for folder, folders, files in os.walk(path, onerror=fail, followlinks=True):
+        visited.add(os.path.realpath(folder))
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not re.fullmatch(_STRAY, name)
+            and os.path.realpath(os.path.join(folder, name)) not in visited
+        ]
+        inside = os.path.relpath(folder, path)
+        names += [os.path.join(inside, name) for name in files]
+
+    def opener(position: int, name: str) -> Any:
+        return _decompressed(open(os.path.join(path, names[position]), "rb"), name)  # noqa: SIM115
+
+    yield _in_order(_paths(names, path, encoding), path, opener)
+
+
+@contextlib.contextmanager
+def _zip(path: str, encoding: str | None) -> Iterator[tuple[list[Parts], Iterator[File]]]:
+    import zipfile
+
+    with _unpacking(path):
+        archive = zipfile.ZipFile(path)
+    with archive:
+        members = [member for member in archive.infolist() if not member.is_dir()]
+        budget = _Budget(path, os.path.getsize(path))
+        check_expansion(path, budget.packed, sum(member.file_size for member in members))
+        names = [
+            member.filename
+            if member.flag_bits & 0x800  # UTF-8; without it, zipfile assumes code page 437
+            else member.orig_filename.encode("cp437").decode("utf-8", "surrogateescape")
+            for member in members
+        ]
+
+        def opener(position: int, name: str) -> Any:
+            with _unpacking(name):
+                return _decompressed(archive.open(members[position]), name, budget)
+
+        yield _in_order(_paths(names, path, encoding), path, opener)
+
+
+@contextlib.contextmanager
+def _tar(path: str, encoding: str | None) -> Iterator[tuple[list[Parts], Iterator[File]]]:
+    import tarfile
+
+    def members() -> Iterator[tuple[Any, Any]]:
+        with (
+            single_file(path).open() as stream,
+            _unpacking(path),
+            tarfile.open(fileobj=stream, mode="r|", encoding="utf-8") as archive,
+        ):
+            yield from ((archive, member) for member in archive if not member.isdir())
+
+    def files() -> Iterator[File]:
+        budget = _Budget(path, os.path.getsize(path))
+        for position, (archive, member) in enumerate(members()):
+            if position in paths:
+                name = "/".join((path, *paths[position]))
+                if not member.isfile():
+                    raise CorpusError(f"{name} is a link or a device: unpack the archive first")
+                source = _decompressed(archive.extractfile(member), name, budget)
+                yield File(name, paths[position], lambda source=source: source)  # type: ignore[misc]
+
+    # Labels depend on the whole layout, and a tar has no index: one pass lists it, one reads it.
+    paths = _paths([member.name for _, member in members()], path, encoding)
+    yield list(paths.values()), files()
