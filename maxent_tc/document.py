@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -19,7 +20,7 @@ _BATCH_CHARACTERS = 120_000
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text, and for training or evaluating its one label. `weight` counts it that many times."""
+    """A text and, to train or evaluate on it, its one label. Training counts it `weight` times."""
 
     body: str
     title: str = ""
@@ -70,14 +71,28 @@ def require_label(document: Document, number: int) -> str:
     return document.label
 
 
-def batches(documents: Iterable[Document | str]) -> Iterator[list[Document]]:
-    """Group a stream into batches of bounded size. A plain string is a body."""
-    if isinstance(documents, str | Document):
+def as_documents(items: Iterable[Document | str]) -> Iterator[Document]:
+    """A plain string among the items is a body."""
+    if isinstance(items, str | bytes | os.PathLike):
         raise CorpusError("expected an iterable of documents; read a path with read_corpus(path)")
+    try:
+        stream = iter(items)
+    except TypeError as error:
+        raise CorpusError(f"expected an iterable of documents: {error}") from error
+    return (item if isinstance(item, Document) else _from_body(item) for item in stream)
+
+
+def _from_body(item: object) -> Document:
+    if not isinstance(item, str):
+        raise CorpusError(f"expected a Document(body, title, label), not a {type(item).__name__}")
+    return Document(item)
+
+
+def batches(documents: Iterable[Document | str]) -> Iterator[list[Document]]:
+    """Group a stream into batches of bounded size."""
     batch: list[Document] = []
     room = _BATCH_CHARACTERS
-    for item in documents:
-        document = item if isinstance(item, Document) else Document(item)
+    for document in as_documents(documents):
         batch.append(document)
         room -= len(document.body) + len(document.title)
         if room <= 0 or len(batch) == _BATCH_DOCUMENTS:

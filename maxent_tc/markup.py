@@ -35,6 +35,7 @@ class _Piece(NamedTuple):
     start: int
     text: str
     linked: bool = False
+    end: int = 0  # only where the text stands for a whole tag or entity
 
 
 def is_html(text: str) -> bool:
@@ -53,6 +54,15 @@ def html_origins(text: str) -> list[int]:
     return [piece.start + step for piece in _pieces(text) for step in range(len(piece.text))]
 
 
+def html_ends(text: str) -> list[int]:
+    """For each character of `strip_html(text)`, where its source ends in `text`."""
+    return [
+        piece.end or piece.start + step + 1
+        for piece in _pieces(text)
+        for step in range(len(piece.text))
+    ]
+
+
 def element_text(page: str, name: str) -> str:
     """The text of the first element with this name, on one line."""
     opening = re.search(rf"(?i)<{name}(?:\s[^<>]*)?>", page)
@@ -66,10 +76,11 @@ def _pieces(text: str) -> Iterator[_Piece]:
     for piece in _visible(text) if is_html(text) else [_Piece(0, text)]:
         done = 0
         for entity in re.finditer(_ENTITY, piece.text):
-            yield _Piece(piece.start + done, piece.text[done : entity.start()])
-            yield _Piece(piece.start + entity.start(), _decode(entity[0]))
-            done = entity.end()
-        yield _Piece(piece.start + done, piece.text[done:])
+            if (decoded := _decode(entity[0])) != entity[0]:
+                yield _Piece(piece.start + done, piece.text[done : entity.start()])
+                done = entity.end()
+                yield _Piece(piece.start + entity.start(), decoded, end=piece.start + done)
+        yield _Piece(piece.start + done, piece.text[done:], end=piece.end)
 
 
 def _decode(entity: str) -> str:
@@ -89,14 +100,15 @@ def _visible(page: str) -> list[_Piece]:
         if name == "a":
             linked = not tag["closing"] and "href" in tag[0].lower()
         elif name in ("td", "th"):
-            lines[-1].append(_Piece(tag.start(), " "))
+            lines[-1].append(_Piece(tag.start(), " ", end=done))
         elif name in _BLOCK_TAGS or name in _FURNITURE:
             linked = linked and not (tag["closing"] and name in ("p", "li", "tr"))
             if name in _FURNITURE and not tag["closing"]:
-                opened.setdefault(name, len(lines))
+                if not tag[0].endswith("/>"):  # or a later </svg> would take all in between
+                    opened.setdefault(name, len(lines))
             elif name in opened:  # only when closed: an unclosed <nav> would take the whole page
                 del lines[opened.pop(name) :]
-            lines.append([_Piece(tag.start(), "\n")])
+            lines.append([_Piece(tag.start(), "\n", end=done)])
     lines[-1].append(_Piece(done, page[done:], linked))
 
     written = [line for line in lines if _weight(line)]

@@ -37,8 +37,10 @@ class Recipe:
     def __post_init__(self) -> None:
         for name, allowed in _TYPES.items():
             value = getattr(self, name)
-            if not isinstance(value, allowed) or (
-                isinstance(value, tuple) and not all(isinstance(item, str) for item in value)
+            if (
+                not isinstance(value, allowed)
+                or (isinstance(value, bool) and allowed is not bool)  # True is an int to Python
+                or (isinstance(value, tuple) and not all(isinstance(item, str) for item in value))
             ):
                 raise RecipeError(f"a recipe's {name} cannot be {value!r:.60}")
         if self.cutoff is not None and not 1 <= self.cutoff <= 10**9:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import tee
 
-from ..document import Document, require_label
-from ..errors import CorpusError, warn
+from ..document import Document, as_documents, require_label
+from ..errors import warn
 from ..metrics import Evaluation, summarise
 from ..model.classifier import Classifier
 from ..model.prediction import Prediction
@@ -21,9 +21,7 @@ def evaluate(
 def predictions_beside(
     model: Classifier, documents: Iterable[Document], threshold: float = 0.0
 ) -> Iterator[tuple[Document, Prediction]]:
-    if isinstance(documents, str):
-        raise CorpusError("expected an iterable of documents; read a path with read_corpus(path)")
-    ours, theirs = tee(documents)
+    ours, theirs = tee(as_documents(documents))
     return zip(ours, model.classify_many(theirs, threshold=threshold), strict=True)
 
 

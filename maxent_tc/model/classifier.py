@@ -7,6 +7,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
+from numbers import Real
 from operator import getitem
 from typing import Any, BinaryIO
 
@@ -83,7 +84,7 @@ class Classifier:
 
     def classify(self, body: str, title: str = "", *, threshold: float = 0.0) -> Prediction:
         check_text(title, body)
-        if threshold:
+        if threshold != 0:
             _check_threshold(threshold)
         length = len(body) + len(title)
         engine = self._plain_engine if length < _SHORT_TEXT else self._engine_for(length)
@@ -161,8 +162,8 @@ class Classifier:
 
 
 def _check_threshold(threshold: float) -> None:
-    if not 0 <= threshold <= 1:
-        raise MaxentError(f"a threshold is a probability from 0 to 1, not {threshold}")
+    if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise MaxentError(f"a threshold is a probability from 0 to 1, not {threshold!r}")
 
 
 def load(source: str | os.PathLike[str] | bytes | BinaryIO, backend: str = "auto") -> Classifier:

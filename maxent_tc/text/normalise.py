@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..markup import html_origins, strip_html
+from ..markup import html_ends, html_origins, strip_html
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Normaliser:
     apply: Callable[[str], str]
     # For each character of the result, its offset in the input. Without it, we align the two.
     origins: Callable[[str], list[int]] | None = None
+    # Where each one's source ends, if that can be longer than a character.
+    ends: Callable[[str], list[int]] | None = None
 
 
 _FOLDED_RANGES = (
@@ -89,4 +91,8 @@ def origins(normaliser: Normaliser, text: str) -> list[int]:
 
 FOLD = Normaliser(fold)
 UNWRAP = Normaliser(unwrap, _unwrap_origins)
-NORMALISERS = {"html": Normaliser(strip_html, html_origins), "unwrap": UNWRAP, "fold": FOLD}
+NORMALISERS = {
+    "html": Normaliser(strip_html, html_origins, html_ends),
+    "unwrap": UNWRAP,
+    "fold": FOLD,
+}

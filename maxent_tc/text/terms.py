@@ -81,10 +81,13 @@ class Extractor:
 
     def spans(self, text: str) -> Iterator[Token]:
         """The tokens of `text`, with offsets into it as it was before normalising."""
-        source = list(range(len(text)))
+        starts, ends = list(range(len(text))), list(range(1, len(text) + 1))
         for normaliser in self.normalisers:
-            source = [source[offset] for offset in origins(normaliser, text)]
+            firsts = origins(normaliser, text)
+            lasts = [end - 1 for end in normaliser.ends(text)] if normaliser.ends else firsts
+            starts, ends = [starts[first] for first in firsts], [ends[last] for last in lasts]
             text = normaliser.apply(text)
         for term, tag, start, end in self.tokens(text):
-            places = source[start:end]
-            yield Token(term, tag, places[0], places[-1] + 1) if places else Token(term, tag, 0, 0)
+            end = min(end, len(text))
+            span = (starts[start], ends[end - 1]) if start < end else (0, 0)
+            yield Token(term, tag, *span)

@@ -28,14 +28,15 @@ def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
     check_option_names(options)
     base = _base(recipe)
     changes = {name: value for name, value in options.items() if value is not None}
-    if base.label_weights:
+    if base.label_weights is not None:
         changes.setdefault("label_weights", base.label_weights)  # to have it checked
     for name, resolve in _RESOLVERS.items():
         if name in changes:
             changes[name] = resolve(changes[name])
+    chosen = Recipe.from_dict(base.to_dict() | changes)
 
     # What the base recipe chose gives way to what the user chose.
-    segmenter = registry.find("segmenter", changes.get("segmenter", base.segmenter), SEGMENTERS)
+    segmenter = registry.find("segmenter", chosen.segmenter, SEGMENTERS)
     if segmenter.precut:
         changes.setdefault(
             "normalisers", tuple(name for name in base.normalisers if name != "unwrap")
@@ -45,11 +46,10 @@ def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
         changes.setdefault("iterations", base.iterations or 100)
 
     result = Recipe.from_dict(base.to_dict() | changes)
-    tags_words = segmenter.function_tags is not None
-    if not tags_words and (
-        changes.get("pos_filter") or "pos" in parse_template(result.template).attributes
-    ):
+    needs_tags = "pos" in parse_template(result.template).attributes or changes.get("pos_filter")
+    if needs_tags and segmenter.function_tags is None:
         raise RecipeError(f"the segmenter {result.segmenter!r} gives no POS tags; 'jieba' does")
+    result.extractor()  # refuses unknown normalisers, and what the segmenter cannot take
     _check_training(result)
     return result
 
@@ -75,15 +75,34 @@ def _check_training(recipe: Recipe) -> None:
 def _base(recipe: RecipeChoice) -> Recipe:
     if isinstance(recipe, Recipe):
         return recipe
+    if not isinstance(recipe, str | os.PathLike):
+        raise RecipeError(f"a recipe is a name, a path or a Recipe, not {recipe!r:.60}")
     if isinstance(recipe, str) and recipe in RECIPES:
         return RECIPES[recipe]
     if not os.path.isfile(recipe):
         name = os.fspath(recipe)
         raise RecipeError(f"{name!r} is neither a recipe nor a file; {suggest(name, RECIPES)}")
     try:
-        return Recipe.from_dict(dict(json.loads(read_text(recipe))))
+        return Recipe.from_dict(dict(json.loads(_read("recipe", recipe))))
+    except RecipeError as error:
+        raise RecipeError(f"{os.fspath(recipe)}: {error}") from error
     except (ValueError, TypeError, RecursionError) as error:
         raise RecipeError(f"{os.fspath(recipe)} is not a JSON recipe file: {error}") from error
+
+
+def _read(kind: str, path: str | os.PathLike[str]) -> str:
+    try:
+        return read_text(path)
+    except OSError as error:
+        raise RecipeError(f"cannot read the {kind} {os.fspath(path)}: {error.strerror}") from error
+
+
+def _strings(option: str, choice: Any) -> list[str]:
+    items = list(choice) if isinstance(choice, Iterable) else [choice]
+    for item in items:
+        if not isinstance(item, str):
+            raise RecipeError(f"{option} takes a path or a list of strings, and got {item!r:.60}")
+    return items
 
 
 def _is_file(choice: Any, built_in: Mapping[str, Any]) -> bool:
@@ -96,10 +115,12 @@ def _is_file(choice: Any, built_in: Mapping[str, Any]) -> bool:
 
 
 def _template(choice: str | os.PathLike[str]) -> str:
+    if not isinstance(choice, str | os.PathLike):
+        raise RecipeError(f"a template is a name, a path or its text, not {choice!r:.60}")
     if isinstance(choice, str) and "\n" in choice:
         return choice
     return (
-        read_text(choice)
+        _read("template", choice)
         if _is_file(choice, TEMPLATES)
         else registry.find("template", str(choice), TEMPLATES)
     )
@@ -108,13 +129,15 @@ def _template(choice: str | os.PathLike[str]) -> str:
 def _stopwords(choice: str | os.PathLike[str] | Iterable[str]) -> tuple[str, ...]:
     if isinstance(choice, str | os.PathLike):
         if _is_file(choice, STOPWORD_LISTS):
-            return _stopwords(read_text(choice).split())
+            return _stopwords(_read("stopword file", choice).split())
         return _stopwords(registry.find("stopword list", str(choice), STOPWORD_LISTS)())
-    return tuple(sorted(set(choice)))
+    return tuple(sorted(set(_strings("stopwords", choice))))
 
 
 def _user_dict(choice: str | os.PathLike[str] | Iterable[str]) -> str:
-    return read_text(choice) if isinstance(choice, str | os.PathLike) else "\n".join(choice)
+    if isinstance(choice, str | os.PathLike):
+        return _read("user dictionary", choice)
+    return "\n".join(_strings("user_dict", choice))
 
 
 def _label_weights(choice: str | Mapping[Any, float]) -> str | dict[str, float]:
