@@ -171,6 +171,22 @@ def test_very_long_documents_beside_short_ones(trainer, smoothing, backend):
         assert sum(p.values()) == pytest.approx(1)
 
 
+@SCALERS
+def test_an_expectation_that_rounds_to_zero_causes_no_leap(trainer, backend):
+    events = random_events(0, values=(1e8, 3e8))
+    model = train(events, trainer, smoothing="gaussian", iterations=12, backend=backend, trace=True)
+    assert_never_falls(model, slack=1e-7)
+
+
+@SCALERS
+@pytest.mark.parametrize(("value", "weight"), [(1, 1e-6), (1e-6, 1), (1e6, 1), (1, 1e6)])
+def test_the_scale_of_values_and_weights_does_not_end_training(trainer, value, weight, backend):
+    x, xy = {"x": value}, {"x": value, "y": value}
+    events = [(x, "a", 3 * weight), (x, "b", weight), (xy, "a", weight), (xy, "b", weight)]
+    model = train(events, trainer, backend=backend)
+    assert model.probabilities(x)["a"] == pytest.approx(0.75, abs=1e-3)
+
+
 def test_iis_outruns_gis_when_lengths_differ(backend):
     events = [*random_events(3), ({"long": 100}, "a", 1)]
     gis, iis = (train(events, t, iterations=5, backend=backend, trace=True) for t in ("gis", "iis"))

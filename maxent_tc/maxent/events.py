@@ -45,7 +45,7 @@ def _is_number(value: Any) -> bool:
 def _unpack(event: Any) -> tuple[Mapping[Hashable, float], Hashable, float]:
     if not (isinstance(event, tuple | list) and len(event) in (2, 3)):
         raise CorpusError(f"give (context, label) or (context, label, weight), not {event!r:.60}")
-    context, label, weight = (*event, 1)[:3]
+    context, label, weight = event[0], event[1], event[2] if len(event) == 3 else 1
     if label is None or not isinstance(label, Hashable) or label != label:  # NaN is a blank cell
         raise CorpusError(f"it needs one label, not {label!r:.60}")
     if not (_is_number(weight) and weight >= 0):

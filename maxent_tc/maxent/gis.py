@@ -35,7 +35,8 @@ def scaling_step(problem: Problem, weights: Array, expected: Array, c: Array | f
     for _ in range(5):  # Newton's method: from there, five steps reach full precision
         power = xp.exp(v)
         v = v - (power + v - z) / (power + 1)
-    return (v - start) / c
+    # A shorter step still climbs, and an expectation rounded to 0 would ask for a leap.
+    return xp.minimum(v - start, 10.0) / c
 
 
 def require_scalable(problem: Problem, trainer: str) -> None:

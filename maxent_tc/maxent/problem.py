@@ -78,7 +78,12 @@ class Problem:
 
     def largest_gap(self, weights: Array, expected: Array) -> float:
         """How far the worst constraint is from holding, in counts."""
-        return self.xp.largest(abs(self.wanted(weights) - expected))
+        return self.xp.largest(abs(self.wanted(weights) - expected)) / self._one_count
+
+    @cached_property
+    def _one_count(self) -> float:
+        """1, unless every total is smaller: tiny values or weights must not pass for success."""
+        return min(self.xp.largest(abs(self.observed)), 1.0) or 1.0
 
     @cached_property
     def feature_sums(self) -> Array:
