@@ -12,8 +12,9 @@ from typing import BinaryIO
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Yield a new file that takes the place of `path` only once it is complete and on disk."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        with open(path, "wb") as device:  # a pipe or a device must not be renamed away
+    # A pipe or a device must not be renamed away. For a folder's name, open() gives the error.
+    if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
+        with open(path, "wb") as device:
             yield device
         return
     target = os.path.realpath(path)

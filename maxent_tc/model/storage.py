@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import math
 import struct
@@ -94,12 +95,12 @@ _MALFORMED = (
 
 
 def _malformed(name: str, error: Exception) -> ModelFileError:
-    return ModelFileError(f"{name} has a valid checksum but is not a valid model: {error}")
+    cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+    return ModelFileError(f"{name} has a valid checksum but is not a valid model: {cause}")
 
 
 def _checked_rest(file: BinaryIO, name: str) -> bytes:
-    prefix = file.read(_PREFIX.size)
-    if not isinstance(prefix, bytes):
+    if isinstance(file, io.TextIOBase) or isinstance(prefix := file.read(_PREFIX.size), str):
         raise ModelFileError(f"{name} is open as text: open a model in binary mode, 'rb'")
     if not _MAGIC.startswith(prefix[: len(_MAGIC)]):
         raise ModelFileError(f"{name} is not a maxent_tc model file")
@@ -110,13 +111,16 @@ def _checked_rest(file: BinaryIO, name: str) -> bytes:
     _, version, length, checksum = _PREFIX.unpack(prefix)
     if version != FORMAT:
         raise ModelFileError(
-            f"{name} has format {version}; this release reads {FORMAT}: upgrade maxent_tc"
+            f"{name} has format {version} and this release reads {FORMAT}: "
+            "upgrade maxent_tc, unless the file is damaged"
         )
     rest = file.read()
     if len(rest) < length:
         have, whole = len(prefix) + len(rest), len(prefix) + length
-        raise ModelFileError(f"{name} is truncated: it has {have:,} of {whole:,} bytes")
-    if len(rest) > length or zlib.crc32(rest) != checksum:
+        raise ModelFileError(f"{name} is truncated or damaged: it has {have:,} of {whole:,} bytes")
+    if len(rest) > length:
+        raise ModelFileError(f"{name} is damaged: it has {len(rest) - length:,} bytes too many")
+    if zlib.crc32(rest) != checksum:
         raise ModelFileError(f"{name} is damaged: its checksum does not match")
     return rest
 
@@ -127,7 +131,8 @@ def _split(rest: memoryview) -> list[tuple[memoryview, int]]:
         stored, unpacked = _LENGTHS.unpack_from(rest)
         sections.append((rest[_LENGTHS.size : _LENGTHS.size + stored], unpacked))
         rest = rest[_LENGTHS.size + stored :]
-        _require(len(sections) <= 4 + len(STATISTICS), "too many sections")
+        _require(len(sections) <= 4 + len(STATISTICS), "it has too many sections")
+    _require(len(sections) >= 4, "it has too few sections")
     sizes = [unpacked for _, unpacked in sections]
     _require(
         sum(sizes) <= limits.MODEL_BYTES, f"over the limit of {limits.MODEL_BYTES:,} bytes unpacked"
@@ -150,6 +155,7 @@ def _require(condition: object, fault: str) -> None:
 
 
 def _header(described: dict[str, Any]) -> Header:
+    _require(isinstance(described["labels"], list), "the labels are not a list")
     labels = tuple(described["labels"])
     plugins = tuple(PluginUse(*map(str, use)) for use in described["plugins"])
     step, off_value = float(described["step"]), float(described["off_value"])
@@ -157,9 +163,25 @@ def _header(described: dict[str, Any]) -> Header:
     _require(
         2 <= len(set(labels)) == len(labels) <= limits.LABELS, "the labels repeat or are too few"
     )
-    _require(1e-30 < step < 1e30 and 0 <= off_value < 1e30, "a number is out of range")
+    # Scores have to fit 32-bit floats.
+    in_range = 0 < step < 1e30 and 0 <= off_value < 1e30 and step * off_value < 1e20
+    _require(in_range, "a number is out of range")
     recipe = Recipe.from_dict(dict(described["recipe"]))
-    return Header(recipe, labels, step, off_value, plugins, dict(described["training"]))
+    return Header(recipe, labels, step, off_value, plugins, _training(dict(described["training"])))
+
+
+def _training(figures: dict[str, Any]) -> dict[str, Any]:
+    """Callers format these as numbers. Figures that a later release adds pass through."""
+    numbers = [figures.get(name, 0) for name in ("documents", "terms", "variance", "temperature")]
+    if "validation" in figures:
+        found = figures["validation"]
+        _require(isinstance(found, dict), "a training figure is amiss")
+        numbers += [found["documents"], found["accuracy"], found["macro_f1"]]
+    _require(
+        all(isinstance(number, int | float) and math.isfinite(number) for number in numbers),
+        "a training figure is amiss",
+    )
+    return figures
 
 
 def _parameters(
