@@ -48,10 +48,11 @@ def _manager() -> pluggy.PluginManager:
     manager.add_hookspecs(
         type("Hooks", (), {hook: staticmethod(_components) for hook in HOOKS.values()})
     )
+    entries = metadata.entry_points(group=GROUP)
     # One by one, because pluggy's own loader stops at the first plugin that fails.
-    for entry in metadata.entry_points(group=GROUP):
+    for entry in entries:
         name = entry.name
-        if manager.has_plugin(name):
+        if len(entries.select(name=name)) > 1:
             name = f"{name} ({entry.value})"
         try:
             _register(manager, entry.load(), name, entry.dist.version if entry.dist else "")
@@ -61,6 +62,12 @@ def _manager() -> pluggy.PluginManager:
 
 
 def _register(manager: pluggy.PluginManager, plugin: object, name: str, version: str) -> None:
+    if not name:
+        raise PluginError("a plugin needs a name")
+    if manager.has_plugin(name):
+        raise PluginError(f"a plugin named {name!r} is already registered")
+    if taken := manager.get_name(plugin):
+        raise PluginError(f"the plugin {name!r} is already registered as {taken!r}")
     try:
         manager.register(plugin, name)
         manager.check_pending()
@@ -72,8 +79,6 @@ def _register(manager: pluggy.PluginManager, plugin: object, name: str, version:
 
 def register(plugin: object, name: str, version: str = "") -> None:
     """Add a module or object with hook implementations to this process, without packaging."""
-    if _manager().has_plugin(name):
-        raise PluginError(f"a plugin named {name!r} is already registered")
     _register(_manager(), plugin, name, version)
     collect.cache_clear()
 
@@ -91,6 +96,8 @@ def collect(kind: str) -> dict[str, list[Offer]]:
         plugin = implementation.plugin_name
         try:
             components = dict(implementation.function())
+            if not all(isinstance(name, str) for name in components):
+                raise TypeError("a component's name must be a string")
         except (Exception, SystemExit) as error:
             warn(f"plugin {plugin!r} failed in {HOOKS[kind]}: {type(error).__name__}: {error}")
             continue

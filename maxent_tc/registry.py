@@ -55,6 +55,8 @@ def find(kind: str, name: str, built_in: Mapping[str, T]) -> T:
             f"the {kind} {name!r} is not built in ({hint}), and plugins need pluggy: "
             "install maxent_tc with its dependencies, or run: pip install pluggy"
         )
+    if not importlib.util.find_spec("maxent_tc_plugins"):  # a clone, or a copy of the core
+        hint += " (plugins such as jieba and numpy need maxent_tc installed: pip install .)"
     raise RecipeError(f"unknown {kind} {name!r}; {hint}")
 
 
@@ -71,3 +73,8 @@ def require(module: str, *, install: str, extra: str | None = None) -> ModuleTyp
     except ImportError as error:
         source = f" (the {extra!r} extra of maxent_tc)" if extra else ""
         raise PluginError(f"{error}. To get it, run: pip install {install}{source}") from error
+    except Exception as error:  # such as a build made for another version of numpy
+        raise PluginError(
+            f"{module} is installed but fails to import ({type(error).__name__}: {error}). "
+            f"To repair it, run: pip install --force-reinstall {install}"
+        ) from error

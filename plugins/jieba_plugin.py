@@ -17,12 +17,16 @@ def _tagger(dictionary: str) -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about pkg_resources and old escapes in its source
         posseg = require("jieba.posseg", install="jieba")
-        # Our own tokenizer: the module's is shared, and user words would leak between models.
-        tokenizer = require("jieba", install="jieba").Tokenizer()
+        jieba = require("jieba", install="jieba")
+    # Our own tokenizer: the module's is shared, and user words would leak between models.
+    tokenizer = jieba.Tokenizer()
     # initialize() would log, and read and write an unchecked cache in the shared temp folder.
     tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
     tokenizer.initialized = True
+    # A word of frequency 0 also lands in a set that all tokenizers share and tagging never reads.
+    split_by_others = set(jieba.finalseg.Force_Split_Words)
     tokenizer.load_userdict(io.StringIO(dictionary))
+    jieba.finalseg.Force_Split_Words &= split_by_others
     tagger = posseg.POSTokenizer(tokenizer)
     tagger.makesure_userdict_loaded()
     return tagger
