@@ -51,7 +51,10 @@ class Counter(Protocol):
 
 
 class Accumulator(Protocol):
-    """Weights that are a sum of events: weights = transpose(matrix) @ coefficients."""
+    """Weights that are a sum of events: weights = transpose(matrix) @ coefficients.
+
+    A backend may leave out any part that all labels share, as that cancels in p(c|d).
+    """
 
     def select(self, rows: Array) -> Any:
         """Prepare some events for `scores` and `add`."""

@@ -19,7 +19,9 @@ class Frequencies(NamedTuple):
 
     documents: int
     df: Array
-    entropy: Array | None
+    mass: Array  # over the labels, the sum of the share of their documents that have the term
+    information: Array  # and the sum of share * log(share)
+    labels: int
 
 
 def measure(
@@ -45,14 +47,17 @@ def measure(
             share = documents / sizes[group]
             add(mass, numbers, share)
             add(information, numbers, share * xp.log(share))
-    counted = len(groups) - sizes[-1]
-    if not entropy:
-        return Frequencies(counted, df, None)
+    return Frequencies(len(groups) - sizes[-1], df, mass, information, labels)
+
+
+def _entropy(frequencies: Frequencies, numbers: Array, xp: Backend) -> Array:
+    """From 0 for a term of one label, to 1 for a term spread evenly or seen with no label."""
+    mass = xp.take(frequencies.mass, numbers)
+    information = xp.take(frequencies.information, numbers)
     # With p = share / mass: -sum(p log p) = log(mass) - sum(share log share) / mass.
     unseen = 1 - (mass > 0)
     mass = mass + unseen
-    spread = (xp.log(mass) - information / mass) / math.log(labels) + unseen
-    return Frequencies(counted, df, spread)
+    return (xp.log(mass) - information / mass) / math.log(frequencies.labels) + unseen
 
 
 def statistics(
@@ -74,6 +79,6 @@ def statistics(
         )
     if "entropy" in names:
         # The nudge keeps both backends on the same side of an exact half step.
-        steps = xp.take(frequencies.entropy, numbers) * _ENTROPY_STEPS + 1e-6
+        steps = _entropy(frequencies, numbers, xp) * _ENTROPY_STEPS + 1e-6
         columns["entropy"] = xp.rint(steps) / _ENTROPY_STEPS
     return {name: xp.to_array(column, "f") for name, column in columns.items()}

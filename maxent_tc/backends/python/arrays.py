@@ -6,8 +6,7 @@ import contextlib
 import math
 import operator
 from array import array
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, compress, count, pairwise, repeat
 from typing import Any
 
@@ -61,7 +60,7 @@ def _spread(operand: Any, width: int) -> Iterable[Any]:
         return repeat(operand)
     if operand.width == width:
         return operand.data  # type: ignore[no-any-return]
-    return chain.from_iterable(map(repeat, operand.data, repeat(width)))
+    return chain.from_iterable(zip(*[operand.data] * width, strict=False))
 
 
 def _combine(function: _Operator, left: Any, right: Any) -> Grid:
@@ -172,10 +171,17 @@ def stretch_sums(offsets: Grid, values: Grid) -> Grid:
     return Grid([sum(values.data[start:end]) for start, end in pairwise(offsets.data)])
 
 
+def pick(values: Any, keys: Collection[Any]) -> Sequence[Any]:
+    """values[key] for each key. One tight loop lets the processor overlap the memory reads."""
+    if len(keys) < 2:  # itemgetter would not give a tuple
+        return [values[key] for key in keys]
+    return operator.itemgetter(*keys)(values)  # type: ignore[no-any-return]
+
+
 def take(grid: Grid, rows: Grid) -> Grid:
     data, width = grid.data, grid.width
     if width == 1:
-        return Grid([data[row] for row in rows.data])
+        return Grid(list(pick(data, rows.data)))
     taken: list[float] = []
     for row in rows.data:
         taken += data[row * width : row * width + width]
@@ -185,7 +191,8 @@ def take(grid: Grid, rows: Grid) -> Grid:
 def put(target: Grid, rows: Grid, values: Grid) -> None:
     data, width = target.data, target.width
     if width == 1:
-        deque(map(operator.setitem, repeat(data), rows.data, values.data), maxlen=0)
+        for row, value in zip(rows.data, values.data, strict=False):
+            data[row] = value
         return
     for row, replacement in zip(rows.data, values.rows(), strict=True):
         data[row * width : row * width + width] = replacement

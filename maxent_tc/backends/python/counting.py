@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, count, pairwise, repeat
 from numbers import Real
-from operator import add, ge, mul
+from operator import add
 from typing import Any
 
 from ...document import Text
@@ -17,7 +17,7 @@ from ...template.attributes import Attribute
 from ...text.segment import EDGE, LATIN_WORD, WORD_MARK
 from ...text.terms import LEAD, LEAD_CHARACTERS, REST, TITLE, Extractor, Word
 from ..protocol import PROFILE_STEP, Block, Categories
-from .arrays import Grid
+from .arrays import Grid, pick
 
 __all__ = ["counter", "document_frequencies", "renumber"]
 
@@ -41,10 +41,11 @@ def count_characters(title: str, body: str) -> tuple[dict[str, int], int, int]:
     parts = LATIN_WORD.split(body)
     lead, lead_words = LATIN_WORD.subn(WORD_MARK, body[:LEAD_CHARACTERS])
     stream = [EDGE, *WORD_MARK.join(parts[::2]), EDGE]
-    words, pairs, end = parts[1::2], list(map(add, stream, stream[1:])), len(lead) + 1
-    _tally(counts, stream[:end] + pairs[:end] + words[:lead_words])
+    words, end = parts[1::2], len(lead) + 1
+    _tally(counts, chain(stream[:end], map(add, stream, stream[1 : end + 1]), words[:lead_words]))
     in_lead = len(counts) - in_title
-    _tally(counts, stream[end:-1] + pairs[end:] + words[lead_words:])
+    rest = stream[end:-1]
+    _tally(counts, chain(rest, map(add, rest, stream[end + 1 :]), words[lead_words:]))
     return counts, in_title, in_lead
 
 
@@ -70,7 +71,7 @@ class _Counter:
         return len(self.numbers)
 
     def terms(self, numbers: Grid) -> list[str]:
-        return list(map(list(self.numbers).__getitem__, numbers.data))
+        return list(pick(list(self.numbers), numbers.data))
 
     def count(self, texts: Sequence[Text]) -> Block:
         offsets, terms, profiles, sizes = array("q", [0]), array("i"), array("i"), array("q")
@@ -78,12 +79,11 @@ class _Counter:
         for title, body in texts:
             counts, zones = self._count_one(title, body, extras)
             if self.growing:
-                terms.fromlist(list(map(self.numbers.__getitem__, counts)))
+                terms.fromlist(list(pick(self.numbers, counts)))
             else:
                 terms.fromlist(list(map(self.numbers.get, counts, repeat(-1))))
-            profiles.fromlist(
-                list(map(add, map(mul, counts.values(), repeat(PROFILE_STEP)), zones))
-            )
+            entries = zip(counts.values(), zones, strict=False)
+            profiles.fromlist([times * PROFILE_STEP + zone for times, zone in entries])
             offsets.append(len(terms))
             sizes.append(sum(counts.values()))
         columns = {name: _column(name, self.extras[name], extras[name]) for name in extras}
@@ -142,20 +142,29 @@ def document_frequencies(
         for (start, end), group in zip(pairwise(block.offsets.data), remaining, strict=False):
             members[group] += block.terms.data[start:end]
     for group in sorted(members.keys() - {-1}):
-        frequencies = collections.Counter(members.pop(group))
-        yield group, Grid(list(frequencies)), Grid(list(frequencies.values()))
+        yield group, *_histogram(members.pop(group))
+
+
+def _histogram(terms: Sequence[int]) -> tuple[Grid, Grid]:
+    size = max(terms, default=0) + 1
+    if 8 * len(terms) < size:  # too few to pay for reading a slot for every term
+        found = collections.Counter(terms)
+        return Grid(list(found)), Grid(list(found.values()))
+    slots = [0] * size
+    for term in terms:
+        slots[term] += 1
+    return Grid(list(compress(count(), slots))), Grid(list(filter(None, slots)))
 
 
 def renumber(block: Block, numbers: Grid) -> Block:
-    lookup = numbers.data
-    return _without_unknown(block, [lookup[term] for term in block.terms.data])
+    return _without_unknown(block, pick(numbers.data, block.terms.data))
 
 
 def _without_unknown(block: Block, terms: Sequence[int]) -> Block:
-    known = bytes(map(ge, terms, repeat(0)))
+    known = [term >= 0 for term in terms]
     offsets = [0]
     for start, end in pairwise(block.offsets.data):
-        offsets.append(offsets[-1] + known.count(1, start, end))
+        offsets.append(offsets[-1] + sum(known[start:end]))
 
     def kept(column: Any) -> Any:
         if isinstance(column, Categories):

@@ -6,12 +6,13 @@ import copy
 import functools
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, repeat
+from itertools import accumulate, compress, pairwise, repeat
 from operator import mul
 
 from ..protocol import Sparse
-from .arrays import Grid
+from .arrays import Grid, pick
 from .lanes import Lanes, scale_for
 
 __all__ = ["assemble", "matrix", "scorer"]
@@ -36,9 +37,9 @@ def assemble(
     for start, end in pairwise(offsets.data):
         row: list[float] = []
         for rule_columns, rule_values in rules:
-            columns.extend(rule_columns.data[start:end])
+            columns.fromlist(list(rule_columns.data[start:end]))
             row += rule_values.data[start:end]
-        length = norm and (math.hypot(*row) if norm == 2 else sum(map(math.fabs, row)))
+        length = math.hypot(*row) if norm == 2 else sum(map(math.fabs, row)) if norm else 0.0
         values.fromlist([value / length for value in row] if length else row)
         if bias:
             columns.append(width - 1)
@@ -47,59 +48,85 @@ def assemble(
     return Sparse(ends, columns, values, width)
 
 
-class _Matrix:
+class _Runs:
+    """A row has few distinct values, and adding wide ints is far cheaper than multiplying them.
+
+    So a row's equal values are put side by side, and each entry holds its `rise` over the one
+    before: the values 5 5 5 2 2 are stored as 5 0 0 -3 0. Only a rise costs a multiplication.
+    """
+
     def __init__(self, events: Sparse) -> None:
-        self.offsets, self.columns, values, self.width = events
-        self.largest = _magnitude(values)
-        self.scale = scale_for(self.largest, _VALUE_BITS)
-        self.values = array("i")
-        self.norms: list[float] = []
+        self.offsets, columns, values, _ = events
+        self.scale = scale = scale_for(_magnitude(values), _VALUE_BITS)
+        self.columns = array("i")
+        self.rises = rises = array("i", [0]) * len(values)
         for start, end in pairwise(self.offsets):
-            row = values[start:end].tolist()
-            self.values.fromlist(list(_whole(row, self.scale)))
-            self.norms.append(math.hypot(*row))
+            runs: dict[float, list[int]] = defaultdict(list)
+            for column, value in zip(columns[start:end], values[start:end], strict=True):
+                runs[value].append(column)
+            row: list[int] = []
+            previous = 0
+            for value, run in runs.items():
+                whole = round(value * scale)
+                rises[start + len(row)], previous = whole - previous, whole
+                row += run
+            self.columns.fromlist(row)
 
     def gather(self, packed: list[int], rows: Iterable[int]) -> Iterable[int]:
-        offsets, columns, values, lookup = (
-            self.offsets,
-            self.columns,
-            self.values,
-            packed.__getitem__,
-        )
+        offsets, columns = self.offsets, self.columns
         for row in rows:
             start, end = offsets[row], offsets[row + 1]
-            yield sum(map(mul, map(lookup, columns[start:end]), values[start:end]))
+            # A rise applies to its entry and all that follow, so sum from the row's end.
+            rises = self.rises[start:end][::-1].tolist()
+            tails = accumulate(reversed(pick(packed, columns[start:end])))
+            yield sum(map(mul, compress(tails, rises), filter(None, rises)))
 
     def scatter(self, packed: list[int], rows: Iterable[int], amounts: Iterable[int]) -> None:
-        offsets, columns, values = self.offsets, self.columns, self.values
+        offsets, columns, rises = self.offsets, self.columns, self.rises
         for row, amount in zip(rows, amounts, strict=True):
             if amount:
                 start, end = offsets[row], offsets[row + 1]
-                for column, value in zip(columns[start:end], values[start:end], strict=False):
-                    packed[column] += amount * value
+                value = product = 0
+                for column, rise in zip(columns[start:end], rises[start:end], strict=False):
+                    if rise:
+                        value += rise
+                        product = amount * value
+                    packed[column] += product
+
+
+class _Matrix:
+    def __init__(self, events: Sparse) -> None:
+        self.events, self.offsets, self.width = events, events.offsets, events.width
+        self.norms = [math.hypot(*events.values[a:b]) for a, b in pairwise(self.offsets)]
+
+    @functools.cached_property
+    def runs(self) -> _Runs:
+        return _Runs(self.events)
 
     def _packed(self, table: Grid, addends: int) -> tuple[Lanes, list[int], float]:
         lanes = Lanes(table.width, addends * 2.0 ** (_VALUE_BITS + _TABLE_BITS))
         scale = scale_for(_magnitude(table.data), _TABLE_BITS)
-        return lanes, lanes.pack_table(table.data, scale), scale * self.scale
+        return lanes, lanes.pack_table(table.data, scale), scale * self.runs.scale
 
     def scores(self, weights: Grid) -> Grid:
         lanes, packed, scale = self._packed(weights, addends=self.width)
-        sums = self.gather(packed, range(len(self.norms)))
+        sums = self.runs.gather(packed, range(len(self.norms)))
         return Grid(list(lanes.unpack_table(sums, scale)), weights.width)
 
     def expectations(self, mass: Grid) -> Grid:
         lanes, amounts, scale = self._packed(mass, addends=len(self.norms))
         sums = [0] * self.width
-        self.scatter(sums, range(len(self.norms)), amounts)
+        self.runs.scatter(sums, range(len(self.norms)), amounts)
         return Grid(list(lanes.unpack_table(sums, scale)), mass.width)
 
     @functools.cached_property
     def _by_column(self) -> list[list[tuple[int, float]]]:
         entries: list[list[tuple[int, float]]] = [[] for _ in range(self.width)]
+        runs = self.runs  # its rounded values, to agree exactly with `expectations`
         for row, (start, end) in enumerate(pairwise(self.offsets)):
-            for column, value in zip(self.columns[start:end], self.values[start:end], strict=True):
-                entries[column].append((row, value / self.scale))
+            values = accumulate(runs.rises[start:end])
+            for column, value in zip(runs.columns[start:end], values, strict=True):
+                entries[column].append((row, value / runs.scale))
         return entries
 
     def tilted(self, mass: Grid, sums: Grid, cells: Grid, deltas: Grid) -> tuple[Grid, Grid]:
@@ -121,39 +148,74 @@ class _Matrix:
     def squared_norms(self) -> Grid:
         return Grid([norm * norm for norm in self.norms])
 
-    def accumulator(self, labels: int, limit: float) -> _Accumulator:
-        return _Accumulator(self, labels, limit)
+    def accumulator(self, labels: int, limit: float) -> _Accumulator | _PairAccumulator:
+        return _PairAccumulator(self.events) if labels == 2 else _Accumulator(self, labels, limit)
 
 
 class _Accumulator:
     def __init__(self, events: _Matrix, labels: int, limit: float) -> None:
-        self.events = events
+        self.runs = events.runs
         reach = max(events.norms) ** 2 or 1.0  # no two events have a larger product
         # Coefficients are as fine as keeps every score to 2 ** -20, yet fit in 64 bits.
         self.scale = min(2.0**_COEFFICIENT_BITS * reach, scale_for(limit, 61))
         # |score| <= limit * reach; the factor 4 is room for rounding.
-        self.lanes = Lanes(labels, 4 * limit * reach * self.scale * events.scale**2)
+        self.lanes = Lanes(labels, 4 * limit * reach * self.scale * self.runs.scale**2)
         self.packed = [0] * events.width
 
     def select(self, rows: Grid) -> Grid:
         return rows
 
     def scores(self, selection: Grid) -> Grid:
-        sums = self.events.gather(self.packed, selection.data)
-        scale = self.scale * self.events.scale**2
+        sums = self.runs.gather(self.packed, selection.data)
+        scale = self.scale * self.runs.scale**2
         return Grid(list(self.lanes.unpack_table(sums, scale)), self.lanes.count)
 
     def add(self, selection: Grid, coefficients: Grid) -> None:
         amounts = self.lanes.pack_table(coefficients.data, self.scale)
-        self.events.scatter(self.packed, selection.data, amounts)
+        self.runs.scatter(self.packed, selection.data, amounts)
 
     def weights(self) -> Grid:
-        values = self.lanes.unpack_table(self.packed, self.scale * self.events.scale)
+        values = self.lanes.unpack_table(self.packed, self.scale * self.runs.scale)
         return Grid(array("f", values), self.lanes.count)
 
     def copy(self) -> _Accumulator:
         twin = copy.copy(self)
         twin.packed = self.packed.copy()
+        return twin
+
+
+class _PairAccumulator:
+    """With two labels only the difference of their weights counts, and a float needs no lanes."""
+
+    def __init__(self, events: Sparse) -> None:
+        self.events = events
+        self.first = [0.0] * events.width  # the second label's weights are the opposite
+
+    def select(self, rows: Grid) -> Grid:
+        return rows
+
+    def scores(self, selection: Grid) -> Grid:
+        (offsets, columns, values, _), weights = self.events, self.first
+        scores: list[float] = []
+        for row in selection.data:
+            start, end = offsets[row], offsets[row + 1]
+            score = sum(map(mul, pick(weights, columns[start:end]), values[start:end]), 0.0)
+            scores += score, -score
+        return Grid(scores, 2)
+
+    def add(self, selection: Grid, coefficients: Grid) -> None:
+        (offsets, columns, values, _), weights = self.events, self.first
+        for row, (first, second) in zip(selection.data, coefficients.rows(), strict=True):
+            start, end, amount = offsets[row], offsets[row + 1], (first - second) / 2
+            for column, value in zip(columns[start:end], values[start:end], strict=False):
+                weights[column] += amount * value
+
+    def weights(self) -> Grid:
+        return Grid(array("f", [both for weight in self.first for both in (weight, -weight)]), 2)
+
+    def copy(self) -> _PairAccumulator:
+        twin = copy.copy(self)
+        twin.first = self.first.copy()
         return twin
 
 
