@@ -266,7 +266,7 @@ print(maxent_tc.train(pair, backend="python").classify("bank").label)
 maxent_tc.train(pair, segmenter="whole")
 """
     run = run_with(tmp_path, code)
-    assert run.stdout == "money\n"
+    assert run.stdout == "money\n", run.stderr
     message = run.stderr.splitlines()[-1]
     assert all(part in message for part in ("PluginError", "left", "right", "segmenter 'whole'"))
 
@@ -287,7 +287,7 @@ print(maxent_tc.train(pair).classify("bank").label)
 maxent_tc.train(pair, {option})
 """
     run = run_with(tmp_path, code)
-    assert run.stdout == "money\n"
+    assert run.stdout == "money\n", run.stderr
     assert run.stderr.endswith(advice + "\n")
 
 
