@@ -1,1 +1,1 @@
-"""The command line. It holds no logic of its own."""
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(arguments)`."""

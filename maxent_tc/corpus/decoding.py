@@ -16,7 +16,7 @@ from .summary import Summary
 _CHUNK_BYTES = 2**17
 # "replace" would not tell our damage from a U+FFFD that the text really has.
 _DAMAGE = "\udfff"
-codecs.register_error("maxent_tc", lambda error: (_DAMAGE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("maxent_tc", lambda error: (_DAMAGE, error.end))
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030"}  # files so named often go beyond the name
 
 

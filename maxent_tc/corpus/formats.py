@@ -26,7 +26,8 @@ Reader = Callable[[IO[bytes], ReadOptions], Iterable[Any]]
 _PAGES = ("html", "htm", "shtml", "xhtml")
 _JSON = ("json", "jsonl", "ndjson")
 _DELIMITERS = {"csv": ",", "tsv": "\t", "tab": "\t"}
-_BUILT_IN = ("txt", *_PAGES, *_JSON, *_DELIMITERS)
+FORMATS = ("txt", *_PAGES, *_JSON, *_DELIMITERS)
+EXTRACTORS = {"builtin": split_page}
 _NOT_TEXT = frozenset(
     "7z bin bmp db dll doc docx exe gif ico jpeg jpg model mp3 mp4 npy ods parquet pdf pkl png ppt "
     "pptx pyc pyz rar rtf svg tar tgz webp wps xls xlsb xlsm xlsx zip zst css js".split()
@@ -35,7 +36,7 @@ _COLUMN_OPTIONS = {f"{role}_column" for role in ROLES}
 
 
 def _plugin_reader(extension: str) -> Reader | None:
-    offer = extension and extension not in _BUILT_IN and registry.sole_offer("reader", extension)
+    offer = extension and extension not in FORMATS and registry.sole_offer("reader", extension)
     return offer.component if offer else None
 
 
@@ -54,8 +55,8 @@ def read_file(
             f"{file.name}: nothing installed reads .{extension} files. Save it as CSV or text; "
             "for a spreadsheet you can also run: pip install pluggy python-calamine"
         )
-    if options.format and not reader and extension not in _BUILT_IN:
-        known = [*_BUILT_IN, *registry.offers("reader")]
+    if options.format and not reader and extension not in FORMATS:
+        known = [*FORMATS, *registry.offers("reader")]
         raise CorpusError(f"unknown format {options.format!r}; {suggest(extension, known)}")
     with file.open() as stream:
         if reader:
@@ -160,6 +161,6 @@ def _split(text: str, extension: str, options: ReadOptions, used: set[str]) -> t
     if not is_page:
         return split_text(text) if options.titles else ("", text.strip())
     used.add("extractor")
-    extract = registry.find("extractor", options.extractor or "builtin", {"builtin": split_page})
+    extract = registry.find("extractor", options.extractor or "builtin", EXTRACTORS)
     title, body = extract(text)
     return (title, body) if options.titles else ("", f"{title}\n{body}".strip())

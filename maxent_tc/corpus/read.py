@@ -25,7 +25,7 @@ def read_corpus(*paths: str | os.PathLike[str], **options: Any) -> Corpus:
     known = [field.name for field in fields(ReadOptions)]
     for name in options.keys() - set(known):
         raise CorpusError(f"unknown option {name!r}; {suggest(name, known)}")
-    return Corpus(tuple(map(os.fspath, paths)), ReadOptions(**options))
+    return Corpus(tuple(os.fspath(path) for path in paths), ReadOptions(**options))
 
 
 class Corpus:

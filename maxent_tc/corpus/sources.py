@@ -106,7 +106,7 @@ def single_file(path: str) -> File:
     if path == STANDARD_INPUT:
         stdin = contextlib.nullcontext(sys.stdin.buffer)
         return File("stdin", (), lambda: _decompressed(stdin, "stdin"))
-    return File(path, (), lambda: _decompressed(open(path, "rb"), path))  # noqa: SIM115
+    return File(path, (), lambda: _decompressed(open(path, "rb"), path))
 
 
 def is_collection(path: str) -> bool:
@@ -164,7 +164,7 @@ def _folder(path: str, encoding: str | None) -> Iterator[tuple[list[Parts], Iter
         names += [os.path.join(inside, name) for name in files]
 
     def opener(position: int, name: str) -> Any:
-        return _decompressed(open(os.path.join(path, names[position]), "rb"), name)  # noqa: SIM115
+        return _decompressed(open(os.path.join(path, names[position]), "rb"), name)
 
     yield _in_order(_paths(names, path, encoding), path, opener)
 

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
+from ..display import printable
 from ..errors import CorpusError, warn
 
 _MOST_DAMAGE = 0.01
@@ -45,6 +46,20 @@ class Summary:
                 f"{' or '.join(self.encodings)}, most of all in {self.damaged.most_common(1)[0][0]}"
                 ": if it is text, name its real encoding, as in --encoding gb18030"
             )
+
+    def describe(self) -> str:
+        counts = [f"{printable(label)} {count:,}" for label, count in self.labels.most_common()]
+        lines = [f"{self.documents:,} documents in {len(counts):,} labels: {some(counts, 200)}"]
+        if self.columns:
+            chosen = ", ".join(f"{role} = {name!r}" for role, name in self.columns.items())
+            above = self.rows_above_header
+            lines.append(f"Columns: {chosen}" + f"; {above} row(s) above the header" * bool(above))
+        lines.append(f"Encoding: {', '.join(self.encodings) or 'none needed'}")
+        lines.append(
+            f"{self.empty:,} empty, {self.repeated:,} repeated, "
+            f"{len(self.damaged):,} damaged file(s)"
+        )
+        return "\n".join(lines)
 
     def warn_of_losses(self) -> None:
         if self.damaged:

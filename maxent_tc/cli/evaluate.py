@@ -1,0 +1,71 @@
+"""maxent-tc evaluate"""
+
+from __future__ import annotations
+
+import argparse
+
+from ..analysis.evaluate import evaluate
+from ..display import printable, table
+from ..metrics import Evaluation, Scores
+from ..model.classifier import load
+from .arguments import add_backend_argument, add_reading_arguments, open_corpus
+from .terminal import print_json
+
+_WIDEST_MATRIX = 20  # labels
+_CONFUSIONS_LISTED = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="a file written by train")
+    parser.add_argument("corpus", nargs="+", help="labelled documents that it was not trained on")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--threshold", type=float, default=0.0, metavar="P", help="no label under this probability"
+    )
+    add_backend_argument(parser)
+    add_reading_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    model = load(arguments.model, arguments.backend)
+    corpus = open_corpus(arguments, *arguments.corpus)
+    evaluation = evaluate(model, corpus, threshold=arguments.threshold)
+    if arguments.json:
+        print_json([evaluation.to_dict()])
+    else:
+        print(describe(evaluation))
+
+
+def describe(evaluation: Evaluation) -> str:
+    def row(name: str, scores: Scores) -> list[str]:
+        return [name, *(f"{share:.2%}" for share in scores[:3]), f"{scores.support:,}"]
+
+    rows = [["label", "precision", "recall", "F1", "documents"]]
+    rows += [row(label, scores) for label, scores in evaluation.per_label.items()]
+    rows += [row("micro average", evaluation.micro), row("macro average", evaluation.macro)]
+    unanswered = f", {evaluation.unanswered:,} given no label" if evaluation.unanswered else ""
+    headline = (
+        f"Accuracy {evaluation.accuracy:.2%} on {evaluation.documents:,} documents{unanswered}; "
+        f"calibration error {evaluation.calibration_error:.3f}"
+    )
+    return "\n\n".join([headline, table(rows), _confusion(evaluation)])
+
+
+def _confusion(evaluation: Evaluation) -> str:
+    columns = [*evaluation.per_label, *[None] * bool(evaluation.unanswered)]
+    if len(columns) <= _WIDEST_MATRIX:
+        header = ["true \\ predicted", *(printable(label or "(none)") for label in columns)]
+        rows = [
+            [true, *(row.get(predicted, 0) for predicted in columns)]
+            for true, row in evaluation.confusion.items()
+        ]
+        return table([header, *rows])
+    mistakes = [
+        (true, predicted or "(none)", count)
+        for true, row in evaluation.confusion.items()
+        for predicted, count in row.items()
+        if predicted != true
+    ]
+    mistakes.sort(key=lambda mistake: -mistake[2])
+    listed = table([("true", "predicted", "documents"), *mistakes[:_CONFUSIONS_LISTED]], left=2)
+    return f"The commonest confusions (--json has the whole matrix):\n{listed}"

@@ -1,0 +1,50 @@
+"""maxent-tc plugins"""
+
+from __future__ import annotations
+
+import argparse
+
+from .. import registry
+from ..backends import BACKENDS
+from ..corpus.formats import EXTRACTORS, FORMATS
+from ..display import table
+from ..maxent.fit import TRAINERS
+from ..maxent.smoothing import SMOOTHINGS
+from ..template.attributes import ATTRIBUTES
+from ..template.builtin import TEMPLATES
+from ..text.normalise import NORMALISERS
+from ..text.segment import SEGMENTERS
+from ..text.stopwords import STOPWORD_LISTS
+from .terminal import say
+
+_BUILT_IN = {
+    "reader": FORMATS,
+    "extractor": EXTRACTORS,
+    "normaliser": NORMALISERS,
+    "segmenter": SEGMENTERS,
+    "stopword list": STOPWORD_LISTS,
+    "attribute": ATTRIBUTES,
+    "template": TEMPLATES,
+    "smoothing": SMOOTHINGS,
+    "trainer": TRAINERS,
+    "backend": BACKENDS,
+    "service": (),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(arguments: argparse.Namespace) -> None:
+    rows = [("kind", "from", "names")]
+    for kind, built_in in _BUILT_IN.items():
+        sources = {"built in": list(built_in)}
+        for name, rivals in sorted(registry.offers(kind).items()):
+            clash = " (clashes)" if len(rivals) > 1 or name in built_in else ""
+            for offer in rivals:
+                sources.setdefault(f"{offer.plugin} {offer.version}", []).append(name + clash)
+        rows += [(kind, source, " ".join(names)) for source, names in sources.items() if names]
+    print(table(rows, left=3))
+    if not registry.can_load_plugins():
+        say("No plugin can load without pluggy. To get it, run: pip install pluggy")

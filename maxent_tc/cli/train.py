@@ -1,0 +1,56 @@
+"""maxent-tc train"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Iterator
+
+from ..corpus.read import Corpus
+from ..display import printable
+from ..document import Document
+from ..training.train import train
+from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
+from .terminal import progress_bars, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpus", nargs="+", help="a folder, an archive, a table, or - for stdin")
+    parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+    add_backend_argument(parser)
+    add_recipe_arguments(parser)
+    add_reading_arguments(parser, training=True)
+
+
+def summarised(corpus: Corpus) -> Iterator[Document]:
+    """The documents, and after the last of them a summary on stderr."""
+    yield from corpus
+    if corpus.summary.documents:
+        say(corpus.summary.describe())
+
+
+def run(arguments: argparse.Namespace) -> None:
+    check_output(arguments.output, [*arguments.corpus, *recipe_files(arguments)])
+    with progress_bars() as progress:
+        model = train(
+            summarised(open_corpus(arguments, *arguments.corpus)),
+            arguments.recipe,
+            arguments.backend,
+            validate=True,
+            progress=progress,
+            **recipe_options(arguments),
+        )
+    model.save(arguments.output)
+    facts, size = model.training, os.path.getsize(arguments.output)
+    print(
+        f"Saved {printable(arguments.output)}: {len(model.labels):,} labels, "
+        f"{facts['terms']:,} terms, {size / 1000:,.1f} KB, trained on the {facts['backend']} backend"
+    )
+    if found := facts.get("validation"):
+        print(
+            f"Validation accuracy {found['accuracy']:.2%}, macro F1 {found['macro_f1']:.2%}, "
+            f"on {found['documents']:,} held-out documents"
+        )
+    else:
+        print("No validation accuracy or macro F1: there are too few documents to hold any out")
