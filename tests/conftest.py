@@ -1,5 +1,7 @@
 import importlib.util
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -48,3 +50,32 @@ def sample_test():
 @pytest.fixture(scope="session")
 def model(sample):
     return maxent_tc.train(sample, backend="python")
+
+
+@pytest.fixture(scope="session")
+def model_path(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "news.model"
+    model.save(path)
+    return path
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the command as a user would, in a scratch folder. It must end without a traceback."""
+
+    def run(*arguments, stdin=b"", status=0, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "maxent_tc", *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
+            check=False,
+        )
+        done.stdout = done.stdout.decode(errors="replace")
+        done.stderr = done.stderr.decode(errors="replace")
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable
 
 from .. import registry
-from ..errors import PluginError
+from ..errors import PluginError, warn
 from .protocol import Backend
 
 
@@ -24,7 +23,11 @@ def load_backend(name: str) -> Backend:
     if name != "auto":
         return registry.find("backend", name, BACKENDS)()
     usable = [_python()]
-    for offered in sorted(registry.offers("backend")):
-        with contextlib.suppress(PluginError):
+    for offered, offers in sorted(registry.offers("backend").items()):
+        try:
             usable.append(load_backend(offered))
+        except PluginError:
+            pass  # its extra is not installed
+        except (Exception, SystemExit) as error:
+            warn(f"plugin {offers[0].plugin!r} failed to load the backend {offered!r}: {error!r}")
     return max(usable, key=lambda backend: backend.SPEED)

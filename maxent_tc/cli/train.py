@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     facts, size = model.training, os.path.getsize(arguments.output)
     print(
         f"Saved {printable(arguments.output)}: {len(model.labels):,} labels, "
-        f"{facts['terms']:,} terms, {size / 1000:,.1f} KB, trained on the {facts['backend']} backend"
+        f"{facts['terms']:,} terms, {size / 1000:,.1f} KB ({facts['backend']} backend)"
     )
     if found := facts.get("validation"):
         print(
