@@ -15,7 +15,7 @@ from ..progress import Progress, Reporter
 _VARIANCES = (2.0, 32.0)
 # A later sweep has an edge just by coming later, so it has to win clearly.
 _CLEAR_GAIN = 0.985
-_MOST_SWEEPS, _TOLERANCE = 50, 0.25  # accuracy has stopped moving well before this
+_MOST_SWEEPS, _TOLERANCE = 50, 0.4  # validation accuracy has stopped moving by then
 
 
 class Choice(NamedTuple):
