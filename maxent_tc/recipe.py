@@ -27,7 +27,7 @@ class Recipe:
     pos_filter: bool = False
     stopwords: tuple[str, ...] = field(default=(), repr=False)
     template: str = TEMPLATES["default"]
-    cutoff: int | None = None  # documents that a term needs; None chooses 1 or 2 by corpus size
+    cutoff: int | None = None  # documents that a term needs; None chooses by corpus size
     smoothing: str = "auto"
     trainer: str = "dual"
     iterations: int | None = None

@@ -23,7 +23,9 @@ def blocks(page):
     return re.findall(r"(?ms)^```(python|sh)\n(.*?)^```", page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda p: str(p.relative_to(ROOT)))
+@pytest.mark.parametrize(
+    "page", list(filter(blocks, PAGES)), ids=lambda p: str(p.relative_to(ROOT))
+)
 def test_examples_run(page, model_path, tmp_path, monkeypatch):
     for module in ("jieba", "scipy", "chardet"):
         pytest.importorskip(module)

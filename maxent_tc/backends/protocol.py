@@ -125,6 +125,9 @@ class Backend(Protocol):
     # Indexing, by row.
     def take(self, values: Array, rows: Array, /) -> Array: ...
     def put(self, target: Array, rows: Array, values: Array, /) -> None: ...
+    def add_at(self, target: Array, places: Array, amounts: Array, /) -> None:
+        """For vectors. No place comes twice."""
+
     def nonzero(self, vector: Array, /) -> Array: ...
 
     # Terms.

@@ -37,16 +37,13 @@ def measure(
     sizes = collections.Counter(groups)
     df, mass, information = xp.zeros(terms), xp.zeros(terms), xp.zeros(terms)
 
-    def add(target: Array, numbers: Array, amounts: Array) -> None:
-        xp.put(target, numbers, xp.take(target, numbers) + amounts)
-
     for group, numbers, documents in xp.document_frequencies(blocks, groups):
-        add(df, numbers, documents)
+        xp.add_at(df, numbers, documents)
         if entropy and group < labels:
             # The share of the label's documents, so that a large label does not claim every term.
             share = documents / sizes[group]
-            add(mass, numbers, share)
-            add(information, numbers, share * xp.log(share))
+            xp.add_at(mass, numbers, share)
+            xp.add_at(information, numbers, share * xp.log(share))
     return Frequencies(len(groups) - sizes[-1], df, mass, information, labels)
 
 

@@ -87,7 +87,9 @@ class Engine:
             parameters.weights,
             self.header.step,
             [1.0] * len(parameters.terms) if term_factors is None else term_factors.data,
-            functools.lru_cache(4096)(lambda profile: word_factor.of_profiles(python.integers([profile])).data[0]),
+            functools.lru_cache(4096)(
+                lambda profile: word_factor.of_profiles(python.integers([profile])).data[0]
+            ),
             template.norm,
         )
 

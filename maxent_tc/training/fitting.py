@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress, count
@@ -128,8 +129,7 @@ def featurise(
         counted.blocks, groups, labels, size, "entropy" in template.attributes, xp
     )
 
-    # Terms seen once are most of a large vocabulary and add nothing. A small corpus needs them.
-    cutoff = recipe.cutoff or (2 if frequencies.documents >= max(500, 10 * labels) else 1)
+    cutoff = recipe.cutoff or _cutoff_for(collections.Counter(compress(counted.outcomes, weights)))
     numbers = xp.nonzero(frequencies.df >= cutoff) if only is None else only
     if not len(numbers):
         raise CorpusError(
@@ -146,6 +146,13 @@ def featurise(
     contexts = _stacked(parts, feature_map.width, xp)
     events = EventCollection.from_matrix(contexts, counted.labels, counted.outcomes, weights)
     return Featurised(events, numbers, columns)
+
+
+def _cutoff_for(sizes: collections.Counter[int]) -> int:
+    """Rare terms are most of a vocabulary and add nothing, unless a label is rare too."""
+    if sizes.total() < max(500, 10 * len(sizes)):
+        return 1
+    return min(max(min(sizes.values()) // 5, 2), 5)
 
 
 def _draining(blocks: list[Block]) -> Iterator[Block]:

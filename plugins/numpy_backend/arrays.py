@@ -94,5 +94,9 @@ def put(target: Array, rows: Array, values: Array) -> None:
     target[rows] = values
 
 
+def add_at(target: Array, places: Array, amounts: Array) -> None:
+    target[places] += amounts
+
+
 def nonzero(vector: Array) -> Array:
     return vector.nonzero()[0]

@@ -198,5 +198,11 @@ def put(target: Grid, rows: Grid, values: Grid) -> None:
         data[row * width : row * width + width] = replacement
 
 
+def add_at(target: Grid, places: Grid, amounts: Grid) -> None:
+    data = target.data
+    for place, amount in zip(places.data, amounts.data, strict=True):
+        data[place] += amount
+
+
 def nonzero(vector: Grid) -> Grid:
     return Grid(array("q", compress(count(), vector.data)))
