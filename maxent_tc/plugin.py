@@ -2,8 +2,10 @@
 
 from .backends import load_backend
 from .backends.protocol import PROFILE_STEP, Array, Backend, Block, Categories, Counter, Sparse
+from .charts import Painter, Panel
+from .display import printable
 from .document import Text
-from .errors import CorpusError, MaxentError, PluginError
+from .errors import CorpusError, MaxentError, PluginError, warn
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .progress import Progress, Reporter
@@ -14,8 +16,39 @@ from .text.segment import EDGE, FUNCTION_TAGS, LATIN_WORD, WORD_MARK, Segmenter,
 from .text.terms import LEAD_CHARACTERS, Extractor, Word
 
 __all__ = [
-    "EDGE", "FOLD", "FUNCTION_TAGS", "LATIN_WORD", "LEAD_CHARACTERS", "PROFILE_STEP", "WORD_MARK",
-    "Array", "Attribute", "Backend", "Block", "Categories", "CorpusError", "Counter", "Extractor",
-    "MaxentError", "Normaliser", "PluginError", "Problem", "Progress", "Reporter", "Segmenter",
-    "Smoothing", "Sparse", "Steps", "Text", "Token", "Word", "load_backend", "locate", "require",
+    "EDGE",
+    "FOLD",
+    "FUNCTION_TAGS",
+    "LATIN_WORD",
+    "LEAD_CHARACTERS",
+    "PROFILE_STEP",
+    "WORD_MARK",
+    "Array",
+    "Attribute",
+    "Backend",
+    "Block",
+    "Categories",
+    "CorpusError",
+    "Counter",
+    "Extractor",
+    "MaxentError",
+    "Normaliser",
+    "Painter",
+    "Panel",
+    "PluginError",
+    "Problem",
+    "Progress",
+    "Reporter",
+    "Segmenter",
+    "Smoothing",
+    "Sparse",
+    "Steps",
+    "Text",
+    "Token",
+    "Word",
+    "load_backend",
+    "locate",
+    "printable",
+    "require",
+    "warn",
 ]  # fmt: skip
