@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from .analysis.compare import compare as compare
+    from .analysis.convergence import trace_training as trace_training
     from .analysis.evaluate import evaluate as evaluate
+    from .analysis.steps import document_steps as document_steps
+    from .analysis.steps import named_features as named_features
     from .corpus.read import read_corpus as read_corpus
     from .document import Document as Document
     from .errors import MaxentError as MaxentError
@@ -25,7 +29,11 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that classifying does not pay for training.
 _HOMES = {
+    "trace_training": "analysis.convergence",
+    "compare": "analysis.compare",
     "evaluate": "analysis.evaluate",
+    "document_steps": "analysis.steps",
+    "named_features": "analysis.steps",
     "read_corpus": "corpus.read",
     "Document": "document",
     "MaxentError": "errors",

@@ -15,6 +15,9 @@ COMMANDS = {
     "train": "train a model on labelled documents",
     "classify": "label texts, files or the rows of a table",
     "evaluate": "test a model on labelled documents",
+    "steps": "follow one document through the four steps to its feature values",
+    "trace": "watch the trainers converge on one problem",
+    "compare": "test recipes and baselines side by side, or rerun the paper's experiments",
     "plugins": "list what is built in and what plugins add",
 }
 

@@ -1,0 +1,65 @@
+"""maxent-tc trace"""
+
+from __future__ import annotations
+
+import argparse
+
+from ..analysis.convergence import Convergence, trace_training
+from ..charts import require_drawing
+from ..display import table
+from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
+from .terminal import print_json, progress_bars, say
+from .train import summarised
+
+_FORMATS = {
+    "trainer": "",
+    "iteration": "d",
+    "seconds": ".3f",
+    "log_likelihood": ".6f",
+    "penalised": ".6f",
+    "entropy": ".6f",
+    "largest_gap": ".2e",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpus", nargs="+", help="a folder, an archive, a table, or - for stdin")
+    parser.add_argument("--json", action="store_true", help="every iteration, one object a line")
+    parser.add_argument("--plot", metavar="FILE", help="also draw a .png, .svg or .pdf")
+    parser.epilog = "--trainer takes a list, such as gis,iis. By default all three run."
+    add_backend_argument(parser)
+    add_recipe_arguments(parser)
+    add_reading_arguments(parser, training=True)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.plot is not None:
+        check_output(arguments.plot, [*arguments.corpus, *recipe_files(arguments)])
+        require_drawing(arguments.plot)
+    options = recipe_options(arguments)
+    if "trainer" in options:
+        options["trainer"] = [name.strip() for name in options["trainer"].split(",")]
+    with progress_bars() as progress:
+        documents = summarised(open_corpus(arguments, *arguments.corpus))
+        found = trace_training(
+            documents, arguments.recipe, arguments.backend, progress=progress, **options
+        )
+    say(f"{found.features:,} features, smoothing {found.smoothing}, {found.backend} backend")
+    if arguments.json:
+        print_json(found.rows())
+    else:
+        print(_table(found))
+    if arguments.plot is not None:
+        found.plot(arguments.plot)
+
+
+def _table(found: Convergence) -> str:
+    """Iterations 1, 2, 5, 10, 20, 50 and so on, and each trainer's last."""
+    rows = [
+        [format(row[name], style) for name, style in _FORMATS.items()]
+        for row in found.rows()
+        if str(row["iteration"]).rstrip("0") in ("1", "2", "5")
+        or row["iteration"] == len(found.traces[row["trainer"]])
+    ]
+    return table([[name.replace("_", " ") for name in _FORMATS], *rows])
