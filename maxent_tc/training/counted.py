@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .. import limits
@@ -36,10 +36,18 @@ def count_corpus(
     progress: Reporter,
 ) -> Counted:
     counter = xp.counter(extractor, extra_attributes(template), None)
-    blocks, outcomes, weights, originals = [], array("i"), array("d"), array("i")
+    return count_batches(batches(documents), [counter], xp, progress)[0]
+
+
+def count_batches(
+    stream: Iterable[list[Document]], counters: Sequence[Counter], xp: Backend, progress: Reporter
+) -> list[Counted]:
+    """The corpus as each counter sees it."""
+    blocks: list[list[Block]] = [[] for _ in counters]
+    outcomes, weights, originals = array("i"), array("d"), array("i")
     numbers: dict[str | None, int] = {}
     first_with_hash: dict[int, int] = {}
-    for batch in batches(documents):
+    for batch in stream:
         for row, document in enumerate(batch, len(outcomes) + 1):
             if document.label not in numbers:
                 numbers[require_label(document, row)] = len(numbers)
@@ -52,10 +60,14 @@ def count_corpus(
         originals.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
         outcomes.fromlist([numbers[document.label] for document in batch])
         weights.fromlist([document.weight for document in batch])
-        blocks.append(counter.count(texts))
+        for counter, own in zip(counters, blocks, strict=True):
+            own.append(counter.count(texts))
         progress(Progress("reading", len(outcomes)))
     labels = sorted(map(str, numbers))
     require_labels(labels)
     sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
     outcomes = array("i", map(sorted_number.__getitem__, outcomes))
-    return Counted(xp, counter, blocks, labels, outcomes, weights, originals)
+    return [
+        Counted(xp, counter, own, labels, outcomes, weights, originals)
+        for counter, own in zip(counters, blocks, strict=True)
+    ]

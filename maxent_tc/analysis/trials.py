@@ -1,0 +1,63 @@
+"""Train on one part of a counted corpus, and answer for another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from ..backends.protocol import Array, Block
+from ..features.values import FeatureMap
+from ..model.engine import Engine
+from ..recipe import Recipe
+from ..template.parser import parse_template
+from ..text.terms import is_punctuation
+from ..training.counted import Counted
+from ..training.fitting import _stacked, event_weights, featurise, fit_counted
+from ..training.packing import pack
+from .baselines import Baseline
+
+Answer = tuple[str | None, float]  # a label, and its probability
+
+
+def try_recipe(recipe: Recipe, training: Counted, test: Counted) -> Iterator[Answer]:
+    """The answers of the model that `train` would give, its rounded weights included."""
+    xp, fitted = training.xp, fit_counted(training, recipe)
+    header, parameters = pack(training, recipe, fitted)
+    engine = Engine(header, parameters, recipe.extractor(), parse_template(recipe.template), xp)
+    scorer = xp.scorer(parameters.weights, len(header.labels), header.step)
+    blocks = _in_vocabulary(test, fitted.featurised.numbers)
+    tables = (xp.softmax(scorer.scores(engine.features(block))) for block in blocks)
+    return _answers(training, parameters.terms, blocks, tables)
+
+
+def try_baseline(
+    baseline: Baseline, recipe: Recipe, training: Counted, test: Counted
+) -> Iterator[Answer]:
+    """The baseline's answers, from the terms that the recipe keeps."""
+    xp, recipe = training.xp, replace(recipe, template=baseline.template, label_weights=None)
+    events, numbers, statistics = featurise(training, recipe, event_weights(training, recipe, ()))
+    feature_map = FeatureMap(parse_template(baseline.template), statistics, len(numbers), xp)
+    blocks = _in_vocabulary(test, numbers)
+    rows = _stacked(map(feature_map.features, blocks), feature_map.width, xp)
+    table = baseline.distributions(events, rows, xp)
+    return _answers(training, training.counter.terms(numbers), blocks, [table])
+
+
+def _in_vocabulary(test: Counted, numbers: Array) -> list[Block]:
+    xp = test.xp
+    new_numbers = xp.integers(xp.zeros(len(test.counter)) - 1)
+    xp.put(new_numbers, numbers, xp.arange(len(numbers)))
+    return [xp.renumber(block, new_numbers) for block in test.blocks]
+
+
+def _answers(
+    training: Counted, terms: Sequence[str], blocks: list[Block], tables: Iterable[Array]
+) -> Iterator[Answer]:
+    """As from a classifier, a text with no known term but punctuation gets no label."""
+    xp = training.xp
+    telling = xp.floats([not is_punctuation(term) for term in terms])
+    sums = (xp.stretch_sums(block.offsets, xp.take(telling, block.terms)) for block in blocks)
+    known = (amount for part in sums for amount in xp.to_array(part, "d"))
+    distributions = (row for table in tables for row in xp.to_rows(table))
+    for amount, p in zip(known, distributions, strict=True):
+        yield training.labels[p.index(max(p))] if amount else None, max(p)
