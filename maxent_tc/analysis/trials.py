@@ -12,7 +12,7 @@ from ..recipe import Recipe
 from ..template.parser import parse_template
 from ..text.terms import is_punctuation
 from ..training.counted import Counted
-from ..training.fitting import _stacked, event_weights, featurise, fit_counted
+from ..training.fitting import event_weights, featurise, fit_counted
 from ..training.packing import pack
 from .baselines import Baseline
 
@@ -38,9 +38,8 @@ def try_baseline(
     events, numbers, statistics = featurise(training, recipe, event_weights(training, recipe, ()))
     feature_map = FeatureMap(parse_template(baseline.template), statistics, len(numbers), xp)
     blocks = _in_vocabulary(test, numbers)
-    rows = _stacked(map(feature_map.features, blocks), feature_map.width, xp)
-    table = baseline.distributions(events, rows, xp)
-    return _answers(training, training.counter.terms(numbers), blocks, [table])
+    tables = baseline.distributions(events, map(feature_map.features, blocks), xp)
+    return _answers(training, training.counter.terms(numbers), blocks, tables)
 
 
 def _in_vocabulary(test: Counted, numbers: Array) -> list[Block]:
