@@ -55,7 +55,7 @@ def _paint(panels: Sequence[Panel], picture_format: str) -> bytes:
     picture = io.BytesIO()
     with _matplotlib().rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # said once, above
-        size = (6.4 if len(panels) == 1 else 4.4 * len(panels), 4)
+        size = (6.4 if len(panels) == 1 else 4.4 * len(panels), 4.6)
         figure = _matplotlib(".figure").Figure(size, layout="constrained")
         for axes, panel in zip(
             figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
@@ -82,7 +82,10 @@ def _paint_panel(axes: Any, panel: Panel) -> None:
     if panel.log_y:
         axes.set_yscale("log")
     axes.grid(alpha=0.3)
-    axes.legend(lines, [_plain(series.name) for series in panel.series], fontsize="small")
+    names = [_plain(series.name) for series in panel.series]
+    axes.legend(
+        lines, names, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2
+    )
 
 
 def _load() -> Painter:

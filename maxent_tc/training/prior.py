@@ -35,7 +35,7 @@ def fit_automatically(
     xp = problem.xp
     present = xp.flat(problem.event_weights) > 0
     everything = xp.nonzero(present)
-    unit = len(problem.events) / (xp.total(problem.matrix.squared_norms()) or 1)
+    unit = len(everything) / (xp.total(xp.take(problem.matrix.squared_norms(), everything)) or 1)
     temperature, scores = 1.0, None
     if held_out:
         rows = xp.integers(held_out)
