@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 _BLOCKS = (
@@ -13,6 +14,9 @@ _BLOCKS = (
 _KNOWN = _BLOCKS + "|a|b|em|font|i|iframe|img|link|meta|script|span|strong|style|sub|sup|td|th|u"
 _BLOCK_TAGS = frozenset(_BLOCKS.split("|"))
 _FURNITURE = frozenset({"aside", "button", "footer", "nav", "select", "svg", "template", "title"})
+_CONTAINERS = frozenset({"article", "div", "main", "section", "table"})
+_LINK_LINES_OF_A_SITE = 10  # a page with fewer is taken to be all article
+_ARTICLE_SHARE = 0.8  # of a page's prose
 
 # Patterns are compiled on first use: most text has no markup, and start-up time counts.
 # Text is HTML only on evidence that prose such as "a<b and c>d" does not give.
@@ -29,6 +33,7 @@ _MARKUP = r"""(?isx)
   | </?[a-z][a-z0-9:-]*[\s/][^<>]*>
 """
 _ENTITY = r"&(?:\#[0-9]{1,7};?|\#[xX][0-9a-fA-F]{1,6};?|nbsp;?|[A-Za-z][A-Za-z0-9]{1,31};)"
+_PUNCTUATION = r"[，。！？；]|[a-z][,.!?](?: |$)"
 
 
 class _Piece(NamedTuple):
@@ -36,6 +41,11 @@ class _Piece(NamedTuple):
     text: str
     linked: bool = False
     end: int = 0  # only where the text stands for a whole tag or entity
+
+
+class _Layout(NamedTuple):
+    lines: list[list[_Piece]]
+    containers: list[tuple[int, int]]  # ranges of lines, inner ones first
 
 
 def is_html(text: str) -> bool:
@@ -64,16 +74,68 @@ def html_ends(text: str) -> list[int]:
 
 
 def element_text(page: str, name: str) -> str:
-    """The text of the first element with this name, on one line."""
-    opening = re.search(rf"(?i)<{name}(?:\s[^<>]*)?>", page)
-    if not opening:
+    """The text of the first element with this name that has any, on one line."""
+    if not re.search(rf"(?i)</{name}\s*>", page):
         return ""
-    inside, *closed = re.split(rf"(?i)</{name}\s*>", page[opening.end() :], maxsplit=1)
-    return " ".join(strip_html(inside).split()) if closed else ""
+    start = None
+    for tag in re.finditer(_MARKUP, page):  # which passes over comments and scripts
+        if (tag["name"] or "").lower() != name:
+            continue
+        if not tag["closing"]:
+            start = tag.end()
+        elif start is not None:
+            if text := " ".join(strip_html(page[start : tag.start()]).split()):
+                return text
+            start = None
+    return ""
+
+
+def article_lines(page: str, headlines: Collection[str]) -> list[str]:
+    """The lines of `strip_html(page)`, less what a site puts around its article."""
+    if not is_html(page):
+        return _tidy([strip_html(page)])
+    lines, containers = _lay_out(page)
+    texts = ["".join(piece.text for piece in _decoded(line)) for line in lines]
+    own = ["" if _is_links(line) else text for line, text in zip(lines, texts, strict=True)]
+    prose = (len(text.strip()) if re.search(_PUNCTUATION, text) else 0 for text in own)
+    before = [0, *accumulate(prose)]
+    if own.count("") < _LINK_LINES_OF_A_SITE or not before[-1]:
+        return _tidy(own if any(own) else texts)
+
+    def holds_article(first: int, last: int) -> bool:
+        return before[last] - before[first] >= _ARTICLE_SHARE * before[-1]
+
+    # One long paragraph does not stand for the whole article.
+    wide = (span for span in containers if span[1] - span[0] > 1 and holds_article(*span))
+    first, last = next(wide, (0, len(lines)))
+    headline = next(
+        (n for n in range(last) if " ".join(own[n].split()) in headlines and own[n]), -1
+    )
+    if headline < 0 or not holds_article(max(first, headline), last):
+        return _tidy(own[first:last])
+    # A summary can stand between the headline and the article's element.
+    summary = [own[n] for n in range(headline + 1, first) if before[n + 1] > before[n]]
+    return _tidy([own[headline], *summary, *own[max(first, headline + 1) : last]])
+
+
+def _tidy(texts: Iterable[str]) -> list[str]:
+    lines = (" ".join(line.split()) for text in texts for line in text.splitlines())
+    return list(filter(None, lines))
 
 
 def _pieces(text: str) -> Iterator[_Piece]:
-    for piece in _visible(text) if is_html(text) else [_Piece(0, text)]:
+    if not is_html(text):
+        return _decoded([_Piece(0, text)])
+    lines = _lay_out(text).lines
+    kept = [line for line in lines if not _is_links(line)] or lines
+    return _decoded(piece for line in kept for piece in line)
+
+
+def _decoded(pieces: Iterable[_Piece]) -> Iterator[_Piece]:
+    for piece in pieces:
+        if "&" not in piece.text:
+            yield piece
+            continue
         done = 0
         for entity in re.finditer(_ENTITY, piece.text):
             if (decoded := _decode(entity[0])) != entity[0]:
@@ -90,31 +152,53 @@ def _decode(entity: str) -> str:
     return unescape(entity) if entity[1] == "#" else entities.html5.get(entity[1:], entity)
 
 
-def _visible(page: str) -> list[_Piece]:
-    lines: list[list[_Piece]] = [[]]
-    opened: dict[str, int] = {}  # furniture that is open, and the line where it began
+def _lay_out(page: str) -> _Layout:
+    """Break a page into the lines that have text, and leave out its furniture."""
+    lines: list[list[_Piece]] = []
+    containers: list[tuple[int, int]] = []
+    container_starts: list[int] = []
+    furniture: list[tuple[str, int, int]] = []  # what is open: the lines and containers before it
+    depth = dict.fromkeys(_FURNITURE, 0)
+    line: list[_Piece] = []
     done, linked = 0, False
     for tag in re.finditer(_MARKUP, page):
-        lines[-1].append(_Piece(done, page[done : tag.start()], linked))
-        done, name = tag.end(), (tag["name"] or "").lower()
+        if tag.start() > done:
+            line.append(_Piece(done, page[done : tag.start()], linked))
+        done, name, closing = tag.end(), (tag["name"] or "").lower(), tag["closing"]
         if name == "a":
-            linked = not tag["closing"] and "href" in tag[0].lower()
+            linked = not closing and "href" in tag[0].lower()
         elif name in ("td", "th"):
-            lines[-1].append(_Piece(tag.start(), " ", end=done))
+            line.append(_Piece(tag.start(), " ", end=done))
         elif name in _BLOCK_TAGS or name in _FURNITURE:
-            linked = linked and not (tag["closing"] and name in ("p", "li", "tr"))
-            if name in _FURNITURE and not tag["closing"]:
-                if not tag[0].endswith("/>"):  # or a later </svg> would take all in between
-                    opened.setdefault(name, len(lines))
-            elif name in opened:  # only when closed: an unclosed <nav> would take the whole page
-                del lines[opened.pop(name) :]
-            lines.append([_Piece(tag.start(), "\n", end=done)])
-    lines[-1].append(_Piece(done, page[done:], linked))
+            if _weight(line):
+                lines.append(line)
+            line = [_Piece(tag.start(), "\n", end=done)]
+            linked = linked and not (closing and name in ("p", "li", "tr"))
+            if tag[0].endswith("/>"):  # or a later </svg> would take all since an <svg/>
+                continue
+            if name in _CONTAINERS and not closing:
+                container_starts.append(len(lines))
+            elif name in _CONTAINERS and container_starts:
+                containers.append((min(container_starts.pop(), len(lines)), len(lines)))
+            elif name in _FURNITURE and not closing:
+                furniture.append((name, len(lines), len(containers)))
+                depth[name] += 1
+            elif depth.get(name):  # only when closed: an unclosed <nav> would take the whole page
+                closed = ""
+                while closed != name:  # it closes whatever was opened inside it
+                    closed, first_line, first_container = furniture.pop()
+                    depth[closed] -= 1
+                    del lines[first_line:], containers[first_container:]
+    line.append(_Piece(done, page[done:], linked))
+    if _weight(line):
+        lines.append(line)
+    return _Layout(lines, containers)
 
-    written = [line for line in lines if _weight(line)]
-    prose = [line for line in written if 2 * _weight([p for p in line if p.linked]) < _weight(line)]
-    return [piece for line in prose or written for piece in line]
+
+def _is_links(line: list[_Piece]) -> bool:
+    linked = [piece for piece in line if piece.linked]
+    return bool(linked) and 2 * _weight(linked) >= _weight(line)
 
 
 def _weight(line: list[_Piece]) -> int:
-    return sum(len(piece.text.replace("&nbsp;", "").strip()) for piece in line)
+    return sum([len(piece.text.replace("&nbsp;", "").strip()) for piece in line])

@@ -6,7 +6,7 @@ import functools
 import re
 import unicodedata
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..markup import html_ends, html_origins, strip_html
@@ -19,6 +19,8 @@ class Normaliser:
     origins: Callable[[str], list[int]] | None = None
     # Where each one's source ends, if that can be longer than a character.
     ends: Callable[[str], list[int]] | None = None
+    # A promise to swap characters one for one, and never for a line break.
+    one_for_one: bool = False
 
 
 _FOLDED_RANGES = (
@@ -75,6 +77,8 @@ def _unwrap_origins(text: str) -> list[int]:
 
 def origins(normaliser: Normaliser, text: str) -> list[int]:
     """For each character of the normalised text, its offset in `text`."""
+    if normaliser.one_for_one:
+        return list(range(len(text)))
     if normaliser.origins:
         return normaliser.origins(text)
     result = normaliser.apply(text)
@@ -89,7 +93,12 @@ def origins(normaliser: Normaliser, text: str) -> list[int]:
     ]
 
 
-FOLD = Normaliser(fold)
+def leave_one_line(normalisers: Sequence[Normaliser]) -> bool:
+    """Whether these normalisers are sure to leave no line break."""
+    return [each for each in normalisers if not each.one_for_one][-1:] == [UNWRAP]
+
+
+FOLD = Normaliser(fold, one_for_one=True)
 UNWRAP = Normaliser(unwrap, _unwrap_origins)
 NORMALISERS = {
     "html": Normaliser(strip_html, html_origins, html_ends),
