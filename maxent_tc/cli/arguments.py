@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NoReturn
 
+from ..display import printable
 from ..errors import MaxentError
 
 if TYPE_CHECKING:
@@ -24,6 +25,11 @@ _OPTIONS = {
     "sheet": "the sheet of a workbook",
     "extractor": "a plugin that finds the article in a web page, such as trafilatura",
 }
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # it may quote a file's name
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = False) -> None:
@@ -59,10 +65,25 @@ def check_output(output: str, inputs: Iterable[str | None]) -> None:
         raise MaxentError(f"{output} is a folder: name the file to write")
     if not os.path.exists(output) and not os.path.isdir(os.path.dirname(target)):
         raise MaxentError(f"cannot write {output}: its folder does not exist")
-    if not os.path.isfile(target):
-        return
-    for path in filter(None, inputs):
+    if os.path.isfile(target) and is_among(os.stat(target), _files_behind(inputs)):
+        raise MaxentError(f"{output} is one of the inputs: write to another file")
+
+
+def is_among(file: os.stat_result, paths: Iterable[str]) -> bool:
+    for path in paths:
         with contextlib.suppress(OSError):  # a name such as "default" is no file
-            same = os.path.samestat(os.stat(0 if path == "-" else path), os.stat(target))
-            if same or target.startswith(os.path.join(os.path.realpath(path), "")):
-                raise MaxentError(f"{output} is one of the inputs: write to another file")
+            if os.path.samestat(os.stat(0 if path == "-" else path), file):
+                return True
+    return False
+
+
+def _files_behind(inputs: Iterable[str | None]) -> Iterator[str]:
+    """Each is looked at, because a link in a folder can lead anywhere."""
+    visited = set()
+    for path in filter(None, inputs):
+        yield path
+        for folder, folders, files in os.walk(path, followlinks=True):
+            if (real := os.path.realpath(folder)) in visited:
+                folders.clear()
+            visited.add(real)
+            yield from (os.path.join(folder, name) for name in files)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import io
 import os
+import stat
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import tee
 from typing import TYPE_CHECKING
 
+from .. import limits
 from ..display import printable
 from ..document import Document
 from ..errors import MaxentError, warn
@@ -19,10 +22,11 @@ from .arguments import (
     add_backend_argument,
     add_reading_arguments,
     check_output,
+    is_among,
     open_corpus,
     reading_options,
 )
-from .terminal import print_json
+from .terminal import print_json, say
 
 if TYPE_CHECKING:
     from ..corpus.records import Record
@@ -53,6 +57,9 @@ def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
         "--threshold", type=float, default=0.0, metavar="P", help="no label under this probability"
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="write .jsonl, .csv or .tsv")
+    parser.add_argument(
+        "--line-buffered", action="store_true", help="answer each line of stdin as it arrives"
+    )
 
 
 def input_records(arguments: argparse.Namespace) -> Iterable[Record]:
@@ -75,13 +82,23 @@ def run(arguments: argparse.Namespace) -> None:
 def run_with(model: Classifier, model_path: str, arguments: argparse.Namespace) -> None:
     if arguments.top is not None and arguments.top < 1:
         raise MaxentError(f"--top takes 1 or more labels, not {arguments.top}")
-    ours, theirs = tee(input_records(arguments))
-    predictions = model.classify_many(
-        (record[0] for record in theirs), threshold=arguments.threshold
-    )
-    results = _watched(zip(ours, predictions, strict=True))
+    given_text = arguments.text is not None or arguments.title is not None
+    inputs = [] if given_text else arguments.inputs or ["-"]
     if arguments.output:
-        check_output(arguments.output, [model_path, *(arguments.inputs or ["-"])])
+        check_output(arguments.output, [model_path, *inputs])
+    else:
+        _check_stdout([model_path, *inputs])
+    typed = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
+    if arguments.line_buffered or typed:
+        if inputs != ["-"] or not _takes_plain_lines(arguments):
+            raise MaxentError(
+                "--line-buffered answers plain lines from stdin on stdout: give no files, "
+                "--text, -o or file options but --encoding"
+            )
+        results = _watched(_one_by_one(model, arguments))
+    else:
+        results = _watched(_in_batches(model, input_records(arguments), arguments.threshold))
+    if arguments.output:
         _write(results, arguments)
     elif arguments.json:
         from ..model.results import json_objects
@@ -89,6 +106,51 @@ def run_with(model: Classifier, model_path: str, arguments: argparse.Namespace) 
         print_json(json_objects(results, arguments.top, with_columns=False))
     else:
         sys.stdout.writelines(_line(record[0], found, arguments.top) for record, found in results)
+
+
+def _check_stdout(inputs: list[str]) -> None:
+    """After `>> input`, we would read our own results without end."""
+    with contextlib.suppress(OSError):  # stdout need not be a file at all
+        file = os.fstat(sys.stdout.fileno())
+        if stat.S_ISREG(file.st_mode) and is_among(file, inputs):
+            raise MaxentError("standard output is one of the inputs: write to another file")
+
+
+def _takes_plain_lines(arguments: argparse.Namespace) -> bool:
+    return not arguments.output and reading_options(arguments).keys() <= {"lines", "encoding"}
+
+
+def _in_batches(model: Classifier, records: Iterable[Record], threshold: float) -> Results:
+    waiting: deque[Record] = deque()  # tee would hold dozens of rows after their use
+
+    def documents() -> Iterator[Document]:
+        for record in records:
+            waiting.append(record)
+            yield record[0]
+
+    for prediction in model.classify_many(documents(), threshold=threshold):
+        yield waiting.popleft(), prediction
+
+
+def _one_by_one(model: Classifier, arguments: argparse.Namespace) -> Results:
+    """Nothing is read ahead, so neither the format nor the encoding can be detected."""
+    encoding = arguments.encoding or (sys.stdin.encoding if sys.stdin.isatty() else "utf-8")
+    try:
+        lines = io.TextIOWrapper(sys.stdin.buffer, encoding)
+    except LookupError:
+        raise MaxentError(f"unknown encoding {encoding!r}") from None
+    if sys.stdin.isatty():
+        say(f"Type one text a line. {'Ctrl-Z' if os.name == 'nt' else 'Ctrl-D'} ends.")
+    try:
+        for number, line in enumerate(
+            iter(lambda: lines.readline(limits.DOCUMENT_CHARACTERS + 2), ""), 1
+        ):
+            document = Document(line.removesuffix("\n"), id=f"stdin:{number}")
+            text = document.body.removeprefix("\ufeff")
+            yield (document, (), ()), model.classify(text, threshold=arguments.threshold)
+            sys.stdout.flush()
+    except UnicodeError:
+        raise MaxentError(f"stdin is not {encoding}: name its encoding with --encoding") from None
 
 
 def _watched(results: Results) -> Iterator[tuple[Record, Prediction]]:
@@ -123,11 +185,7 @@ def _write(results: Results, arguments: argparse.Namespace) -> None:
     if not (delimiter or arguments.json or extension in (".jsonl", ".ndjson")):
         raise MaxentError(f"cannot write {arguments.output}: end its name in .jsonl, .csv or .tsv")
     with replacing(arguments.output) as raw:
-        file = io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="")
-        try:
-            if delimiter:
-                write_csv(results, file, arguments.top, delimiter)
-            else:
-                write_jsonl(results, file, arguments.top)
-        finally:
-            file.detach()
+        if delimiter:
+            write_csv(results, raw, arguments.top, delimiter)
+        else:
+            write_jsonl(results, raw, arguments.top)

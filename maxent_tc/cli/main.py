@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import argparse
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
-from .terminal import guarded
 
 COMMANDS = {
     "demo": "train on a small packaged sample, and classify with it",
@@ -23,19 +23,28 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Without `argv`, the process is ours."""
+    if argv is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        # Outside `guarded` there is nothing to tidy, and Python's handler would print a traceback.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from .terminal import guarded
+
     words = list(sys.argv[1:] if argv is None else argv)
     return guarded(lambda: _run(words))
 
 
 def _run(words: list[str]) -> None:
+    from .arguments import Parser
+
+    _fit_memory_cap()
     if words and words[0] in COMMANDS:
         # Only this command's module is imported: classifying should not pay for training.
         command = import_module(f".{words[0]}", __package__)
-        parser = argparse.ArgumentParser(f"maxent-tc {words[0]}", description=COMMANDS[words[0]])
+        parser = Parser(f"maxent-tc {words[0]}", description=COMMANDS[words[0]])
         command.add_arguments(parser)
         command.run(parser.parse_intermixed_args(words[1:]))
         return
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         "maxent-tc", description="Sort Chinese text into categories with a maximum entropy model."
     )
     parser.add_argument("--version", action="version", version=f"maxent_tc {__version__}")
@@ -44,3 +53,12 @@ def _run(words: list[str]) -> None:
         commands.add_parser(name, help=purpose)
     parser.parse_args(words)
     parser.print_help()
+
+
+def _fit_memory_cap() -> None:
+    """OpenBLAS reserves memory for each core as numpy loads, and hangs or exits if it cannot."""
+    if sys.platform != "win32":
+        import resource
+
+        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

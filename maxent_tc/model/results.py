@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, TextIO
+from typing import Any, BinaryIO
 
-from ..corpus.records import Record
+from ..corpus.records import Record, cell_text
 from ..errors import MaxentError
 from .prediction import Prediction
 
 Results = Iterable[tuple[Record, Prediction]]
-_FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
+_FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r]")
+# JSON allows these raw, but they end a line for some readers, or command a terminal.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?"
 
 
@@ -31,30 +34,43 @@ def json_objects(results: Results, top: int | None, with_columns: bool) -> Itera
         yield result
 
 
-def write_jsonl(results: Results, file: TextIO, top: int | None) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    file.writelines(encode(result) + "\n" for result in json_objects(results, top, True))
+def write_jsonl(results: Results, file: BinaryIO, top: int | None) -> None:
+    for result in json_objects(results, top, True):
+        line = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", _as_json(result))
+        file.write(line.encode("utf-8", "backslashreplace") + b"\n")
 
 
-def write_csv(results: Results, file: TextIO, top: int | None, delimiter: str = ",") -> None:
+def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str = ",") -> None:
     import csv
 
-    file.write("\ufeff")  # without a BOM, Excel takes UTF-8 for the local encoding
-    writer, header = csv.writer(file, delimiter=delimiter), None
+    file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the local encoding
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=delimiter)
+    header, lacks_id = None, False
     for (document, names, cells), prediction in results:
-        row = dict(zip(_distinct(names), cells, strict=True)) or {"id": document.id}
-        ours = {"predicted_label": prediction.label, "probability": prediction.probability}
+        row = dict(zip(_distinct(names), cells, strict=True))
+        if header is None:
+            lacks_id = document.id not in (_plain(cell).strip() for cell in cells)
+        ours: dict[str, Any] = {"id": document.id} if lacks_id else {}
+        if not (row or lacks_id):
+            raise _misfit(document.id)
+        ours |= {"predicted_label": prediction.label, "probability": prediction.probability}
         for rank, (label, p) in enumerate(prediction.top(top) if top else (), 1):
             ours |= {f"label_{rank}": label, f"probability_{rank}": p}
         if header is None:
             header = dict.fromkeys(row)
             writer.writerow(map(_as_text, _distinct([*header, *ours])))
         if not row.keys() <= header.keys():
-            raise MaxentError(
-                f"{document.id} has columns that the first row lacks, so one table cannot hold "
-                "them all: write a .jsonl file, or classify each input by itself"
-            )
+            raise _misfit(document.id)
         writer.writerow(map(_as_text, [*map(row.get, header), *ours.values()]))
+    if header is None:
+        writer.writerow(["id", "predicted_label", "probability"])
+
+
+def _misfit(identifier: str | None) -> MaxentError:
+    return MaxentError(
+        f"{identifier} has other columns than the first row, so one table cannot hold "
+        "them all: write a .jsonl file, or classify each input by itself"
+    )
 
 
 def _distinct(names: Iterable[str]) -> Iterable[str]:
@@ -66,9 +82,25 @@ def _distinct(names: Iterable[str]) -> Iterable[str]:
     return found
 
 
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+
+
+def _as_json(value: Any) -> str:
+    try:
+        try:
+            return _encode(value)
+        except ValueError:  # JSON has no NaN or Infinity, though Python reads and writes them
+            text = json.dumps(value, default=str)
+            return _encode(json.loads(text, parse_constant=lambda name: None))
+    except RecursionError:
+        raise MaxentError("a cell is nested too deeply to write") from None
+
+
+def _plain(cell: Any) -> str:
+    return _as_json(cell) if isinstance(cell, list | dict) else cell_text(cell, "")
+
+
 def _as_text(cell: Any) -> str:
     """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
-    if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    text = "" if cell is None else str(cell)
-    return "'" + text if re.match(_FORMULA, text) and not re.fullmatch(_NUMBER, text) else text
+    text = _plain(cell).replace("\0", "\ufffd")  # a spreadsheet would drop a NUL, or stop at it
+    return "'" + text if _FORMULA.match(text) and not re.fullmatch(_NUMBER, text) else text

@@ -37,6 +37,10 @@ def encode(header: Header, parameters: Parameters) -> bytes:
     # Numbers seldom repeat in stretches, so searching for repeats would only take time.
     sections += [_section(_planes(values), zlib.Z_RLE) for values in arrays]
     rest = b"".join(sections)
+    try:
+        _split(memoryview(rest))
+    except ValueError as error:
+        raise ModelFileError(f"this model could not be loaded again: {error}") from error
     return _PREFIX.pack(_MAGIC, FORMAT, len(rest), zlib.crc32(rest)) + rest
 
 
@@ -137,9 +141,10 @@ def _split(rest: memoryview) -> list[tuple[memoryview, int]]:
     _require(
         sum(sizes) <= limits.MODEL_BYTES, f"over the limit of {limits.MODEL_BYTES:,} bytes unpacked"
     )
-    _require(
-        max(sizes[:2]) <= limits.WHOLE_FILE_BYTES, "its header or its terms are over the limit"
-    )
+    # Weights may be nearly all zero, but text that packs so well is no header or list of terms.
+    for packed, size in sections[:2]:
+        allowed = min(2**22 + limits.COMPRESSION_RATIO * len(packed), limits.WHOLE_FILE_BYTES)
+        _require(size <= allowed, "its header or its terms are over the limit")
     return sections
 
 
@@ -191,11 +196,12 @@ def _parameters(
         set(names) == STATISTICS & template.attributes.keys(),
         "the statistics do not fit the template",
     )
-    terms = _unpack(*sections[0]).decode("utf-8", "surrogatepass").split("\n")
+    text = _unpack(*sections[0]).decode("utf-8", "surrogatepass")
     _require(
-        sections[-1][1] == 2 * template.columns(len(terms)) * labels,
+        sections[-1][1] == 2 * template.columns(text.count("\n") + 1) * labels,
         "the weights do not fit the terms",
     )
+    terms = text.split("\n")
     _require(all(size <= 4 * len(terms) for _, size in sections[1:-1]), "a section is too long")
     typecodes = ["i", *"f" * len(names), "h"]
     hollow, *columns, weights = (
