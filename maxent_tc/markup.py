@@ -102,20 +102,22 @@ def article_lines(page: str, headlines: Collection[str]) -> list[str]:
     if own.count("") < _LINK_LINES_OF_A_SITE or not before[-1]:
         return _tidy(own if any(own) else texts)
 
-    def holds_article(first: int, last: int) -> bool:
-        return before[last] - before[first] >= _ARTICLE_SHARE * before[-1]
-
-    # One long paragraph does not stand for the whole article.
-    wide = (span for span in containers if span[1] - span[0] > 1 and holds_article(*span))
-    first, last = next(wide, (0, len(lines)))
-    headline = next(
-        (n for n in range(last) if " ".join(own[n].split()) in headlines and own[n]), -1
-    )
-    if headline < 0 or not holds_article(max(first, headline), last):
+    # What is above the headline is not the article, unless it is most of the prose.
+    early = (n for n, text in enumerate(own) if text and 2 * before[n] < before[-1])
+    headline = next((n for n in early if " ".join(own[n].split()) in headlines), -1)
+    top = headline + 1
+    enough = _ARTICLE_SHARE * (before[-1] - before[top])
+    first, last = top, len(lines)
+    for start, end in containers:
+        # One long paragraph does not stand for the whole article.
+        if end - start > 1 and before[end] - before[max(start, top)] >= enough > 0:
+            first, last = max(start, top), end
+            break
+    if headline < 0:
         return _tidy(own[first:last])
     # A summary can stand between the headline and the article's element.
-    summary = [own[n] for n in range(headline + 1, first) if before[n + 1] > before[n]]
-    return _tidy([own[headline], *summary, *own[max(first, headline + 1) : last]])
+    summary = [own[n] for n in range(top, first) if before[n + 1] > before[n]]
+    return _tidy([own[headline], *summary, *own[first:last]])
 
 
 def _tidy(texts: Iterable[str]) -> list[str]:

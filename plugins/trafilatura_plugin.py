@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import logging
 import re
+import warnings
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
@@ -19,12 +20,25 @@ _may_log = ContextVar("may_log", default=True)
 
 @functools.cache
 def _library() -> Any:
-    trafilatura = require("trafilatura", install="trafilatura", extra="web")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about SOCKS proxies, which we never use
+        trafilatura = require("trafilatura", install="trafilatura", extra="web")
     # Quiet during our calls only: the application may use trafilatura too.
     for name in list(logging.root.manager.loggerDict):
         if name.partition(".")[0] in _LOGGING_PACKAGES:
             logging.getLogger(name).addFilter(lambda _: _may_log.get())
     return trafilatura
+
+
+def _title(trafilatura: Any, page: str) -> str:
+    tree = trafilatura.load_html(page)
+    if tree is None:
+        return ""
+    declared = " ".join(tree.findtext(".//title", "").split())
+    found: str = trafilatura.extract_metadata(tree, extensive=False).title or ""
+    # It takes a lone <h1> for the title even when that is the site's name.
+    is_headline = declared.startswith(found) or 2 * len(found) >= len(declared)
+    return found if found and is_headline else declared
 
 
 def extract(page: str) -> tuple[str, str]:
@@ -34,7 +48,7 @@ def extract(page: str) -> tuple[str, str]:
         page = f"<html>{page}</html>"
     before = _may_log.set(False)
     try:
-        title = trafilatura.extract_metadata(page, extensive=False).title or ""
+        title = _title(trafilatura, page)
         body = trafilatura.extract(page, include_comments=False) or ""
     finally:
         _may_log.reset(before)
