@@ -1,8 +1,11 @@
 """Everything that a plugin needs from the core, besides `maxent_tc.hooks.hookimpl`."""
 
+from . import limits
 from .backends import load_backend
 from .backends.protocol import PROFILE_STEP, Array, Backend, Block, Categories, Counter, Sparse
 from .charts import Painter, Panel
+from .corpus.options import Reader, ReadOptions
+from .corpus.sources import check_expansion
 from .display import printable
 from .document import Text
 from .errors import CorpusError, MaxentError, PluginError, warn
@@ -38,6 +41,8 @@ __all__ = [
     "PluginError",
     "Problem",
     "Progress",
+    "ReadOptions",
+    "Reader",
     "Reporter",
     "Segmenter",
     "Smoothing",
@@ -46,6 +51,8 @@ __all__ = [
     "Text",
     "Token",
     "Word",
+    "check_expansion",
+    "limits",
     "load_backend",
     "locate",
     "printable",

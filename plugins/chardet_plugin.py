@@ -1,5 +1,6 @@
 """Tell which encoding some bytes are in."""
 
+import re
 from collections.abc import Callable
 
 from maxent_tc.hooks import hookimpl
@@ -9,6 +10,8 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "big5", "utf-16", "utf-16-le", "u
 
 
 def _detect(sample: bytes) -> str:
+    # ASCII tells nothing, and after a long run of it chardet takes GBK for Big5.
+    sample = re.sub(rb"([\0-\x7f]{40})[\0-\x7f]+", rb"\1", sample)
     # With NULs left in, chardet calls real text files binary.
     found = require("chardet", install="chardet").detect(
         sample.replace(b"\0", b" "),

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..errors import CorpusError, suggest
+from ..errors import CorpusError, suggest, warn
 from ..text.normalise import fold
 from .options import ReadOptions, flag
 from .summary import some
@@ -43,23 +44,47 @@ def filled(row: Row) -> int:
 
 def roles_in(row: Row, options: ReadOptions) -> int:
     """How much this row looks like a header."""
-    given = {_key(name) for name in options.columns().values() if not name.isdecimal()}
+    given = {_key(name) for name in options.columns().values() if name and not name.isdecimal()}
     found = {_key(cell) if _key(cell) in given else _role(cell) for cell in row}
     return len(found - {None, "other"})
+
+
+def _could_be_name(cell: Any) -> bool:
+    text = str(cell).strip()
+    if text.isascii():
+        return bool(re.fullmatch(r"[\w.:()-]{0,40}( [\w()-]{1,20}){0,2}", text))
+    return len(text) < _SHORTEST_SURE_TEXT and not re.search("[，。！？]", text)
+
+
+def _recurs(row: Row, others: Sequence[Row], index: int) -> bool:
+    """Whether a cell is found again in its column, as a label is. Copies of the row aside."""
+    cell = str(row[index]).strip()
+    return any(str(o[index]).strip() == cell for o in others if len(o) > index and o != row)
 
 
 def find_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
     """The index of the header among the first rows that are not empty."""
     scores = [roles_in(row, options) for row in rows[:30]]
     best = scores.index(max(scores))
+    if scores[best] != 1:
+        return best if scores[best] else None
     # One known name is a weak sign, for a document or its label may be that very word.
-    only_titles_above = best < 4 and all(filled(row) == 1 for row in rows[:best])
-    recurs = any(
-        cell == other and _role(cell) and row != rows[best]
-        for row in rows[best + 1 :]
-        for cell, other in zip(rows[best], row, strict=False)
-    )
-    return best if scores[best] > 1 or (scores[best] and only_titles_above and not recurs) else None
+    row, above, below = rows[best], rows[:best], rows[best + 1 :]
+    if best > 3 or any(filled(title) > 1 or filled(row) == 1 for title in above):
+        return None
+    if any(_role(cell) and _recurs(row, below, index) for index, cell in enumerate(row)):
+        return None
+    if filled(row) == 2 and not options.columns() and not all(map(_could_be_name, row)):
+        return None
+    return best
+
+
+def could_be_document(row: Row, columns: Columns, below: Sequence[Row]) -> bool:
+    """For a row above the header, which is otherwise a title or a note."""
+    needed = [columns[role] for role in ("label", "body") if role in columns]
+    if len(needed) < 2 or not all(filled(row[index : index + 1]) for index in needed):
+        return False
+    return _recurs(row, below, columns["label"])
 
 
 def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: bool) -> Columns:
@@ -84,6 +109,19 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
     if need_label and "label" not in columns:
         raise _undecided(place, "no column is clearly the label", names, "label")
     return columns
+
+
+def warn_of_unknown_label(
+    names: Sequence[str], rows: Sequence[Row], columns: Columns, place: str
+) -> None:
+    """For documents that get no label, though some column repeats as labels do."""
+    for index, name in enumerate(names):
+        if name and _role(name) is None and index not in columns.values():
+            cells = [str(row[index]) for row in rows if filled(row[index : index + 1])]
+            if len(set(cells)) < 0.8 * len(cells):
+                cause = f"the documents have no labels, as {name!r} is not a usual name for them"
+                warn(str(_undecided(place, cause, names, "label")))
+                return
 
 
 def _named(wanted: str, names: Sequence[str], role: str, place: str) -> int:
@@ -111,10 +149,14 @@ def label_side(rows: Sequence[Row]) -> int | None:
     side that is short and repeats."""
     first, last = ([str(row[side]).strip() for row in rows] for side in (0, -1))
     for side, labels, texts in ((0, first, last), (-1, last, first)):
-        distinct, shorter = len(set(labels)), len("".join(labels)) / (len("".join(texts)) or 1)
-        if shorter < 0.5 and distinct <= len(set(texts)) and len(rows) < 10:
+        all_labels, all_texts = "".join(labels), "".join(texts)
+        length = len(all_labels) / (len(all_texts) or 1)
+        variety = len(set(labels)) / len(set(texts))
+        if variety < 0.8 and length < 2 and max(map(len, labels)) <= 100:
             return side
-        if shorter < 2 and distinct < 0.8 * len(set(texts)) and max(map(len, labels)) <= 100:
+        # A few rows need not repeat a label. But in `好<TAB>positive` the short side is the text.
+        only_labels_are_chinese = all_texts.isascii() and not all_labels.isascii()
+        if len(rows) < 10 and variety <= 1 and length < 0.5 and not only_labels_are_chinese:
             return side
     return None
 
@@ -123,19 +165,35 @@ def choose_without_header(
     rows: Sequence[Row], options: ReadOptions, place: str, need_label: bool
 ) -> Columns:
     width, given = max(map(len, rows)), options.columns()
-    if given:
+    if any(given.values()):
         for name in given.values():
             if name and not name.isdecimal():
                 _named(name, [str(cell) for cell in rows[0]], "body", place)
-        return choose([str(number + 1) for number in range(width)], options, place, need_label)
-    side = label_side(rows) if width == 2 else None
+        columns = choose([str(number + 1) for number in range(width)], options, place, need_label)
+        if _could_be_header(rows, columns):
+            warn(f"{place} was read as a document; if it is a header, choose the columns by name")
+        return columns
+    used = [index for index in range(width) if any(filled(r[index : index + 1]) for r in rows)]
+    if len(used) == 1 and not need_label:
+        return {"body": used[0]}
+    pairs = [[row[i] if i < len(row) else "" for i in used] for row in rows if len(used) == 2]
+    side = label_side(pairs) if pairs else None
     if side is None:
-        if width == 1 and not need_label:
-            return {"body": 0}
-        role = "label" if width == 1 else "body"
+        role = "label" if len(used) == 1 else "body"
         raise _undecided(place, "there is no header that we know", rows[0], role)
-    label, text = str(rows[0][side]), str(rows[0][-1 - side])
-    recurs = any(str(row[side]) == label for row in rows[1:])
-    if not recurs and len(rows) >= 4 and len(text) < _SHORTEST_SURE_TEXT:
+    columns = {"label": used[side], "body": used[-1 - side]}
+    if _could_be_header(rows, columns):
         raise _undecided(place, "this row may be a header or a document", rows[0], "label")
-    return {"label": -side, "body": 1 + side}
+    return columns
+
+
+def _could_be_header(rows: Sequence[Row], columns: Columns) -> bool:
+    """Whether the first row may be a header whose names we do not know."""
+    first, rest = rows[0], rows[1:]
+    label, body = columns.get("label"), columns.get("body")
+    if label is None or body is None or len(first) <= max(label, body) or not rest:
+        return False
+    if _recurs(first, rest, label) or not _could_be_name(first[body]):
+        return False
+    texts = "".join(str(row[body]) for row in rest if len(row) > body)
+    return len(rest) >= 3 or (str(first[body]).isascii() and not texts.isascii())

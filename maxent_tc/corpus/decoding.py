@@ -17,7 +17,10 @@ _CHUNK_BYTES = 2**17
 # "replace" would not tell our damage from a U+FFFD that the text really has.
 _DAMAGE = "\udfff"
 codecs.register_error("maxent_tc", lambda error: (_DAMAGE, error.end))
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030"}  # files so named often go beyond the name
+# Files so named often go beyond the name.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
+# Chinese in UTF-8 mostly decodes as GB18030 too, into nonsense and with no error.
+_UTF8_CHINESE = re.compile(rb"[\xe4-\xe9][\x80-\xbf]{2}(?:[\xe3-\xe9\xef][\x80-\xbf]{2}){5,}")
 
 
 def encoding_of(sample: bytes, name: str) -> str:
@@ -58,6 +61,8 @@ def decode(stream: IO[bytes], name: str, encoding: str | None, summary: Summary)
         except UnicodeError as error:
             raise CorpusError(f"{name} does not decode as {encoding}: {error}") from error
         damage, characters = text.count(_DAMAGE), len(text)
+        if encoding and not codecs.lookup(encoding).name.startswith("utf"):
+            damage += sum(map(len, _UTF8_CHINESE.findall(data))) // 3
         if "\0" in text:
             text, runs = re.subn("\0+", "", text)
             damage += runs

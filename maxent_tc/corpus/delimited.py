@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from .. import limits
-from ..errors import CorpusError
+from ..errors import CorpusError, warn
 from .columns import filled, find_header, label_side, roles_in
 from .options import ReadOptions
 
@@ -45,12 +45,17 @@ def delimiter_of_rows(sample: Sequence[str], default: str) -> str:
     return default
 
 
+def _tabbed(sample: Sequence[str]) -> list[str]:
+    return [line for line in sample if "\t" in line.strip()]  # an indent separates nothing
+
+
+def is_tabbed(sample: Sequence[str]) -> bool:
+    return len(_tabbed(sample)) > len(sample) / 2
+
+
 def side_of_tab_label(sample: Sequence[str]) -> int | None:
-    """For `label<TAB>text` 0, for `text<TAB>label` -1, and for any other text None."""
-    lines = [line for line in sample if line.strip()]
-    # A tab that indents a paragraph separates nothing.
-    rows = [line.split("\t") for line in lines if "\t" in line.strip()]
-    return label_side(rows) if len(rows) > len(lines) / 2 else None
+    """For `label<TAB>text` 0, for `text<TAB>label` -1, and for other tabbed lines None."""
+    return label_side([line.strip().split("\t") for line in _tabbed(sample)])
 
 
 def delimited_rows(lines: Iterable[str], delimiter: str, name: str) -> Rows:
@@ -59,14 +64,29 @@ def delimited_rows(lines: Iterable[str], delimiter: str, name: str) -> Rows:
         return
     ended = (line + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = 1
+    number, warned = 1, False
+    starts: set[str] = set()
     try:
         for row in reader:
+            if row and len(starts) < 1000 and 0 < len(row[0]) <= 30:
+                starts.add(row[0] + delimiter)
+            if reader.line_num > number and not warned and _holds_a_row(row, starts, delimiter):
+                warned = True
+                warn(
+                    f"{name}:{number}: a quoted cell runs to line {reader.line_num}, over what "
+                    "looks like another row; if it is one, a quote is out of place"
+                )
             yield number, row
             number = reader.line_num + 1
     except csv.Error as error:
         cause = "a cell is over the limit" if "limit" in str(error) else "a quote is out of place"
         raise CorpusError(f"{name}:{number}: {cause} ({error})") from error
+
+
+def _holds_a_row(row: Sequence[str], starts: set[str], delimiter: str) -> bool:
+    """Two stray quotes make valid CSV. The sign is a line that starts as earlier rows did."""
+    lines = (line for cell in row for line in cell.split("\n")[1:])
+    return any(line[: line.find(delimiter) + 1] in starts for line in lines)
 
 
 def _tab_rows(lines: Iterator[str]) -> Rows:
@@ -114,16 +134,17 @@ def with_tabs_in_text(rows: Rows, side: int) -> Rows:
 
 
 def is_two_columns(sample: Sequence[str]) -> bool:
-    return any(line.strip().count("\t") == 1 for line in sample)
+    tabs = [line.strip().count("\t") for line in _tabbed(sample)]
+    return tabs.count(1) >= len(tabs) / 2
 
 
 def is_fasttext(sample: Sequence[str]) -> bool:
-    lines = [line for line in sample if line.strip()]
-    return sum(bool(re.search(_FASTTEXT_LABEL, line)) for line in lines) > len(lines) / 2
+    return sum(bool(re.search(_FASTTEXT_LABEL, line)) for line in sample) > len(sample) / 2
 
 
 def fasttext_rows(lines: Iterable[str]) -> Rows:
     split = re.compile(_FASTTEXT_LABEL).split
     for number, line in enumerate(lines, 1):
-        pieces = split(line)
-        yield number, (pieces[1::2] or None, "".join(pieces[::2]).strip())
+        if line.strip():
+            pieces = split(line)
+            yield number, (pieces[1::2] or None, "".join(pieces[::2]).strip())

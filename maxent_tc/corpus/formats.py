@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import IO, Any
+from typing import Any
 
 from .. import limits, registry
 from ..document import Document
@@ -14,14 +14,11 @@ from ..markup import is_html
 from . import delimited
 from .decoding import decode, lines_of, whole
 from .json_values import json_values
-from .options import ROLES, ReadOptions
+from .options import ROLES, Reader, ReadOptions
 from .records import SAMPLE_ROWS, Record, Table
 from .sources import File
 from .summary import Summary
 from .titles import split_page, split_text
-
-# From plugins, by extension. It yields rows of cells with a header first, mappings or Documents.
-Reader = Callable[[IO[bytes], ReadOptions], Iterable[Any]]
 
 _PAGES = ("html", "htm", "shtml", "xhtml")
 _JSON = ("json", "jsonl", "ndjson")
@@ -90,21 +87,15 @@ def _from_text(
     name, options, used = table.name, table.options, table.summary.options_used
     start = next(chunks)
     chunks = chain([start], chunks)
-    is_table = extension in _JSON or extension in _DELIMITERS
-    # A text file is one document, unless it stands where only a table would have labels.
-    may_be_table = piped or (table.label is None and options.labelled is not False)
-    may_be_table = (may_be_table or bool(options.columns())) and extension not in _PAGES
-    if options.lines and not (piped and options.labelled) and not is_table:
-        may_be_table = False
-    if is_table or may_be_table:
+    if _may_be_table(extension, table, piped):
         records = _table_in(start, chunks, extension, table)
         if records is not None:
             used |= _COLUMN_OPTIONS
             return records
     if table.need_label:
         raise CorpusError(
-            f"{name} has no labels: give a folder for each label, a table with a label column, "
-            "or lines of label<TAB>text"
+            f"{name} has no labels: give a folder for each label, a table with a label column "
+            "(with --format csv if its name does not say so), or lines of label<TAB>text"
         )
     if options.lines or (piped and not extension):
         used.add("lines")
@@ -112,47 +103,61 @@ def _from_text(
             (Document(line, "", table.label, f"{name}:{number}"), (), ())
             for number, line in enumerate(lines_of(chunks, name), 1)
         )
-    text = whole(
-        chunks,
-        name,
-        limits.RECORD_CHARACTERS if extension in _PAGES else limits.DOCUMENT_CHARACTERS,
-    )
-    title, body = _split(text, extension, options, used)
+    limit = limits.RECORD_CHARACTERS if extension in _PAGES else limits.DOCUMENT_CHARACTERS
+    title, body = _split(whole(chunks, name, limit), extension, options, used)
     return iter([(Document(body, title, table.label, name), (), ())])
+
+
+def _may_be_table(extension: str, table: Table, piped: bool) -> bool:
+    options = table.options
+    if extension in _JSON or extension in _DELIMITERS:
+        return True
+    if extension in _PAGES:
+        return False
+    if options.lines:
+        return piped and bool(options.labelled)
+    # A text file is one document, unless it stands where only a table would have labels.
+    lacks_label = table.label is None and options.labelled is not False
+    return piped or lacks_label or bool(options.columns())
 
 
 def _table_in(
     start: str, chunks: Iterator[str], extension: str, table: Table
 ) -> Iterator[Record] | None:
+    """None if the file is plain text after all."""
     name, options = table.name, table.options
-    if extension in _JSON or (
-        extension not in _DELIMITERS and re.match(r'\s*(\[\s*)?\{\s*"', start)
-    ):
+    starts_as_json = extension not in _DELIMITERS and re.match(r'\s*(\[\s*)?\{\s*"', start)
+    if extension in _JSON or starts_as_json:
         return table.from_objects(json_values(chunks, name))
-    sample = [line for line in start.split("\n") if line.strip()][:SAMPLE_ROWS]
-    if len(sample) > 2 and not start.endswith("\n"):
-        sample.pop()  # it may be cut short
-    lines, pair = lines_of(chunks, name), (("label", "text"), {"label": 0, "body": 1})
-    header = delimited.delimiter_of_header([line + "\n" for line in sample], options)
-    if header and (extension in _DELIMITERS or header[1] > 1 or options.columns()):
-        return table.from_rows(delimited.delimited_rows(lines, header[0], name))
-    if extension not in _DELIMITERS and options.labelled is False and not options.columns():
+    sample, lines = _first_lines(start), lines_of(chunks, name)
+    columns_named = bool(options.columns())
+    surely_table = extension in _DELIMITERS or columns_named
+
+    if header := delimited.delimiter_of_header([line + "\n" for line in sample], options):
+        delimiter, known_names = header
+        if surely_table or known_names > 1 or table.need_label:
+            return table.from_rows(delimited.delimited_rows(lines, delimiter, name))
+    if not surely_table and options.labelled is False:
         return None
-    if delimited.is_fasttext(sample) and not options.columns():
-        return table.with_columns(delimited.fasttext_rows(lines), *pair)
+    if not columns_named and delimited.is_fasttext(sample):
+        rows = delimited.fasttext_rows(lines)
+        return table.with_columns(rows, ("label", "text"), {"label": 0, "body": 1})
+
     delimiter = delimited.delimiter_of_rows(sample, _DELIMITERS.get(extension, "\t"))
     rows = delimited.delimited_rows(lines, delimiter, name)
-    side = None if options.columns() else delimited.side_of_tab_label(sample)
-    if side is not None and delimiter == "\t" and delimited.is_two_columns(sample):
+    tabbed = delimiter == "\t" and delimited.is_tabbed(sample)
+    side = delimited.side_of_tab_label(sample) if tabbed and not columns_named else None
+    if side is not None and delimited.is_two_columns(sample):
         rows = delimited.with_tabs_in_text(rows, side)
-    is_tabbed = delimiter == "\t" and sum("\t" in line.strip() for line in sample) > len(sample) / 2
-    if (
-        extension in _DELIMITERS
-        or options.columns()
-        or (is_tabbed and (side is not None or table.need_label))
-    ):
+    if surely_table or side is not None or (tabbed and table.need_label):
         return table.from_rows(rows)
     return None
+
+
+def _first_lines(start: str) -> list[str]:
+    lines = [line for line in start.split("\n") if line.strip()][:SAMPLE_ROWS]
+    may_be_cut_short = len(lines) > 2 and not start.endswith("\n")
+    return lines[:-1] if may_be_cut_short else lines
 
 
 def _split(text: str, extension: str, options: ReadOptions, used: set[str]) -> tuple[str, str]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from typing import IO, Any
 
 from ..errors import CorpusError
 
@@ -46,6 +48,10 @@ class ReadOptions:
         """The options given that only some kinds of file can honour."""
         given = {field.name for field in fields(self) if getattr(self, field.name) != field.default}
         return given - {"labelled", "encoding", "format"}
+
+
+# From plugins, by extension. It yields rows of cells with a header first, mappings or Documents.
+Reader = Callable[[IO[bytes], ReadOptions], Iterable[Any]]
 
 
 def flag(option: str) -> str:

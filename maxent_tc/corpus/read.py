@@ -48,12 +48,8 @@ class Corpus:
             for path in self.paths:
                 for record in self._read(path, summary):
                     document = record[0]
-                    summary.documents += 1
-                    if document.label is not None:
-                        summary.labels[document.label] += 1
-                    if not (document.body or document.title):
-                        summary.empty += 1
-                    elif seen is not None:
+                    summary.note_document(document)
+                    if seen is not None and (document.body or document.title):
                         seen.add(hash((document.title, document.body)))
                         summary.repeated = summary.documents - summary.empty - len(seen)
                     yield record

@@ -8,11 +8,21 @@ from typing import Any
 
 from ..document import Document
 from ..errors import CorpusError
-from .columns import Columns, Row, choose, choose_without_header, filled, find_header
+from .columns import (
+    Columns,
+    Row,
+    choose,
+    choose_without_header,
+    could_be_document,
+    filled,
+    find_header,
+    warn_of_unknown_label,
+)
 from .options import ROLES, ReadOptions
 from .summary import Summary
 
 SAMPLE_ROWS = 300
+_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
 # A document, with the column names and cells of the row that it came from, if any.
 Record = tuple[Document, Sequence[str], Row]
@@ -26,59 +36,86 @@ class Table:
         self.need_label = bool(options.labelled) and label is None
 
     def from_rows(self, rows: Iterator[tuple[int, Row]]) -> Iterator[Record]:
-        sample = list(
-            islice((entry for entry in rows if filled(entry[1]) or entry[1] == [""]), SAMPLE_ROWS)
-        )
-        written = [(number, row) for number, row in sample if filled(row)]
+        rows = (entry for entry in rows if self._is_document(entry[1]))
+        sample = list(islice(rows, SAMPLE_ROWS))
+        written = [entry for entry in sample if filled(entry[1])]
         if not written:
             return
         cells = [row for _, row in written]
-        header = find_header(cells, self.options)
-        number, first = written[header or 0]
-        place = f"{self.name}:{number}"
-        if header is None:
+        header_at = find_header(cells, self.options)
+        number, header = written[header_at or 0]
+        place, rows = f"{self.name}:{number}", chain(sample, rows)
+        if header_at is None:
             columns = choose_without_header(cells, self.options, place, self.need_label)
             names = [f"column {index + 1}" for index in range(max(map(len, cells)))]
         else:
-            names = [cell_text(cell, place).strip() for cell in first]
+            names = [cell_text(cell, place).strip() for cell in header]
             columns = choose(names, self.options, place, self.need_label)
-            self.summary.rows_above_header += header
-            sample = [entry for entry in sample if entry[0] > number]
-        yield from self.with_columns(
-            # Joined files repeat their header.
-            (entry for entry in chain(sample, rows) if header is None or entry[1] != first),
-            names,
-            columns,
-        )
+            below = cells[header_at + 1 :]
+            self._skip_titles(written[:header_at], columns, below, number)
+            self._check_for_labels(names, below, columns, place)
+            rows = (entry for entry in rows if entry[0] > number)
+            if len(header) > 1:  # joined files repeat their header
+                rows = (entry for entry in rows if entry[1] != header)
+        yield from self.with_columns(rows, names, columns)
+
+    def _is_document(self, row: Row) -> bool:
+        if row and isinstance(row[-1], str) and row[-1].strip():  # the usual case, quickly
+            return True
+        # In a table of one column, "" is how a blank document is written.
+        return bool(filled(row)) or (len(row) == 1 and not self.options.labelled)
+
+    def _skip_titles(
+        self, above: Sequence[tuple[int, Row]], columns: Columns, below: Sequence[Row], header: int
+    ) -> None:
+        for number, row in above:
+            if could_be_document(row, columns, below):
+                raise CorpusError(
+                    f"{self.name}:{number}: this row looks like a document, but row {header} "
+                    "looks like the header: put the header first"
+                )
+        self.summary.rows_above_header += len(above)
+
+    def _check_for_labels(
+        self, names: Sequence[str], rows: Sequence[Row], columns: Columns, place: str
+    ) -> None:
+        if self.options.labelled is None and self.label is None and "label" not in columns:
+            warn_of_unknown_label(names, rows, columns, place)
 
     def with_columns(
         self, rows: Iterator[tuple[int, Row]], names: Sequence[str], columns: Columns
     ) -> Iterator[Record]:
         document_of, width = self._maker(names, columns), len(names)
-        last = max(columns.values())
         for number, row in rows:
             if len(row) != width:
-                if filled(row[width:]):
-                    raise CorpusError(
-                        f"{self.name}:{number}: this row has more than {width} cells; "
-                        "a text that holds the separator needs quotes around it"
-                    )
                 if not filled(row):
                     continue
-                row = [*row[:width], *[""] * (width - len(row))]
-            # In a table of one column, "" is how a blank document is written.
-            elif (
-                not (isinstance(row[last], str) and row[last].strip())
-                and not filled(row)
-                and (width > 1 or self.options.labelled)
-            ):
-                continue
+                row = self._fitted(row, width, columns, f"{self.name}:{number}")
             yield document_of(number, row), names, row
+
+    def _fitted(self, row: Row, width: int, columns: Columns, place: str) -> Row:
+        if filled(row[width:]):
+            raise CorpusError(
+                f"{place}: this row has more than {width} cells; "
+                "a text that holds the separator needs quotes around it"
+            )
+        has_only_label = columns.get("label", width) < len(row) <= columns.get("body", 0)
+        if has_only_label and _label(row[columns["label"]], place) not in self.summary.labels:
+            raise CorpusError(
+                f"{place}: this row has {len(row)} of {width} cells; "
+                "a text that holds a line break needs quotes around it"
+            )
+        return [*row[:width], *[""] * (width - len(row))]
 
     def from_objects(self, values: Iterator[tuple[int, Any]]) -> Iterator[Record]:
         sample = list(islice(values, SAMPLE_ROWS))
         # An object may leave out a key that others have.
         usual = list(dict.fromkeys(k for _, v in sample if isinstance(v, Mapping) for k in v))
+        if usual:
+            place, names = f"{self.name}:{sample[0][0]}", list(map(str, usual))
+            rows = [[v.get(k) for k in usual] for _, v in sample if isinstance(v, Mapping)]
+            columns = choose(names, self.options, place, self.need_label)
+            self._check_for_labels(names, rows, columns, place)
         keys: tuple[str, ...] | None = None
         for number, value in chain(sample, values):
             if isinstance(value, str):
@@ -140,6 +177,8 @@ def _label(cell: Any, place: str) -> str | None:
             )
         cell = cell[0] if cell else None
     label = cell_text(cell, place).strip()
+    if label in _SPREADSHEET_ERRORS:
+        raise CorpusError(f"{place}: the label is the spreadsheet error {label}")
     if label.endswith(".0") and label[:-2].lstrip("-").isdecimal():
         return label[:-2]  # a column of whole numbers that has been through floats
     return label or None

@@ -12,14 +12,20 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any, NamedTuple
 
 from .. import limits
-from ..errors import CorpusError, MaxentError
+from ..errors import CorpusError, MaxentError, warn
 from .decoding import encoding_of
+from .summary import some
 
 STANDARD_INPUT = "-"
 _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\0": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
 }
-_STRAY = r"(?i)\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|~\$.*|.*~|.*\.bak"
+# What programs leave behind. Anything else that is hidden or a backup is skipped with a warning.
+_STRAY = (
+    r"(?i)\.(ds_store|_.*|git.*|hg|svn|idea|vscode|cache|ipynb_checkpoints|trash.*|~lock.*|.*\.swp)"
+    r"|__macosx|__pycache__|thumbs\.db|desktop\.ini|~\$.*|.*\.\w+(~|\.bak)"
+)
+_HIDDEN = r"(?i)\.[^.].*|.*\.bak"
 _TAR = r"(?i).*\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)"
 
 Parts = tuple[str, ...]  # a path inside a folder or an archive
@@ -128,12 +134,19 @@ def _paths(names: list[str], path: str, encoding: str | None) -> dict[int, Parts
     raw = {name: name.encode("utf-8", "surrogateescape") for name in sorted(escaped)}
     if raw and (not encoding or encoding.lower().startswith("utf")):
         encoding = encoding_of(b"\n".join(raw.values()), f"a file name in {path}")
-    paths, stray = {}, re.compile(_STRAY).fullmatch
+    paths, hidden = {}, set()
+    is_stray, is_hidden = re.compile(_STRAY).fullmatch, re.compile(_HIDDEN).fullmatch
     for position, name in enumerate(names):
         name = raw[name].decode(encoding or "utf-8", "replace") if name in raw else name
         parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
-        if parts and not any(map(stray, parts)):
+        if not parts or any(map(is_stray, parts)):
+            continue
+        if part := next(filter(is_hidden, parts), None):
+            hidden.add(repr(part))
+        else:
             paths[position] = parts
+    if hidden:
+        warn(f"skipped in {path}, as hidden or a backup: {some(sorted(hidden))}")
     return paths
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ..display import printable
+from ..document import Document
 from ..errors import CorpusError, warn
 
 _MOST_DAMAGE = 0.01
@@ -20,6 +21,7 @@ class Summary:
     documents: int = 0
     labels: Counter[str] = field(default_factory=Counter)
     empty: int = 0
+    labels_with_text: set[str] = field(default_factory=set)
     repeated: int = 0  # counted only with labelled=True: it takes memory for each document
     columns: dict[str, str] = field(default_factory=dict)  # by role
     rows_above_header: int = 0
@@ -29,6 +31,15 @@ class Summary:
     damage: int = 0
     skipped: list[str] = field(default_factory=list)  # files, strays aside
     options_used: set[str] = field(default_factory=set)
+
+    def note_document(self, document: Document) -> None:
+        has_text = bool(document.body or document.title)
+        self.documents += 1
+        self.empty += not has_text
+        if document.label is not None:
+            self.labels[document.label] += 1
+            if has_text:
+                self.labels_with_text.add(document.label)
 
     def note_text(self, name: str, characters: int, damage: int) -> None:
         self.characters += characters
@@ -44,7 +55,7 @@ class Summary:
             raise CorpusError(
                 f"{self.damage / self.characters:.1%} of the text does not decode as "
                 f"{' or '.join(self.encodings)}, most of all in {self.damaged.most_common(1)[0][0]}"
-                ": if it is text, name its real encoding, as in --encoding gb18030"
+                ": if it is text in one encoding, name that, as in --encoding gb18030"
             )
 
     def describe(self) -> str:
@@ -67,6 +78,8 @@ class Summary:
                 f"{len(self.damaged):,} damaged file(s) were read, with {self.damage:,} bad "
                 f"byte(s) or NULs in all: {some(self.damaged)}"
             )
+        if textless := [repr(x[:30]) for x in self.labels if x not in self.labels_with_text]:
+            warn(f"{len(textless):,} label(s) have only empty documents: {some(textless)}")
         if self.skipped:
             warn(
                 f"{len(self.skipped):,} file(s) were skipped, as not text or outside the label "
