@@ -49,7 +49,7 @@ def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str 
     for (document, names, cells), prediction in results:
         row = dict(zip(_distinct(names), cells, strict=True))
         if header is None:
-            lacks_id = document.id not in (_plain(cell).strip() for cell in cells)
+            lacks_id = all(_plain(cell).strip() != document.id for cell in cells)
         ours: dict[str, Any] = {"id": document.id} if lacks_id else {}
         if not (row or lacks_id):
             raise _misfit(document.id)

@@ -39,6 +39,7 @@ def encode(header: Header, parameters: Parameters) -> bytes:
     rest = b"".join(sections)
     try:
         _split(memoryview(rest))
+        _header(json.loads(texts[0]))
     except ValueError as error:
         raise ModelFileError(f"this model could not be loaded again: {error}") from error
     return _PREFIX.pack(_MAGIC, FORMAT, len(rest), zlib.crc32(rest)) + rest

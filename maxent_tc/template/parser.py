@@ -116,7 +116,7 @@ class _Parser:
                 raise keyword.error(
                     f"over the limit of {limits.TEMPLATE_SLOTS} features for a word"
                 )
-        elif conditions or self.bias or not (isinstance(value, float) and 1e-30 < value < 1e30):
+        elif conditions or self.bias or not (isinstance(value, float) and 1e-15 <= value <= 1e15):
             raise keyword.error("without word, a feature can only be the one bias: feature L = 1")
         else:
             self.bias = value
