@@ -166,3 +166,10 @@ def test_validation_keeps_repeats_on_one_side():
     found = maxent_tc.train(documents, backend="python", validate=True).training["validation"]
     assert found["documents"] == 120
     assert found["accuracy"] <= 0.5
+
+
+@pytest.mark.parametrize("bias", ["1e-20", "1e20"])
+def test_a_bias_out_of_range(sample, bias):
+    template = f"template L = label\nfeature word & L\nfeature L = {bias}\n"
+    with pytest.raises(maxent_tc.MaxentError, match="line 3"):
+        maxent_tc.train(sample, template=template)
