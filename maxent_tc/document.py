@@ -67,7 +67,10 @@ def check_text(title: object, body: object, identifier: str | None = None) -> No
 
 def require_label(document: Document, number: int) -> str:
     if not document.label or document.label.isspace():
-        raise CorpusError(f"document {document.id or f'number {number}'} has no label")
+        raise CorpusError(
+            f"document {document.id or f'number {number}'} has no label "
+            "(for a file, read_corpus(path, labelled=True) says why)"
+        )
     return document.label
 
 

@@ -1,73 +1,138 @@
-"""Read Excel and OpenDocument workbooks with python-calamine."""
+"""Read Excel workbooks with python-calamine."""
 
 import io
-import json
-import os
-import subprocess
-import sys
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
 from maxent_tc.hooks import hookimpl
 from maxent_tc.plugin import CorpusError, Reader, ReadOptions, check_expansion, limits, require
 
-_EXTENSIONS = ("xlsx", "xlsm", "xls", "xlsb", "ods")
+_CELLS = 2**24  # in the rectangle around a sheet's cells; all that an .xls sheet can have
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>/]*>""")
 
 
 def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[list[Any]]:
-    require("python_calamine", install="python-calamine", extra="excel")
+    calamine = require("python_calamine", install="python-calamine", extra="excel")
     data = stream.read(limits.WHOLE_FILE_BYTES + 1)
     if len(data) > limits.WHOLE_FILE_BYTES:
         raise CorpusError(
             f"the workbook is over the limit of {limits.WHOLE_FILE_BYTES >> 20} MB: save it as CSV"
         )
-    check_expansion("the workbook", len(data), _unpacked_size(data))
-    yield from _rows_from_worker(data, options.sheet)
-
-
-def _unpacked_size(data: bytes) -> int:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return sum(member.file_size for member in archive.infolist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        return len(data)  # .xls is not a zip, and damage is calamine's to describe
-
-
-def _rows_from_worker(data: bytes, sheet: str | None) -> Iterator[list[Any]]:
-    # calamine allocates the whole rectangle around a sheet's cells, gigabytes for one far cell,
-    # and aborts if that fails. So it runs in a process of its own.
-    command = [sys.executable, str(Path(__file__).with_name("calamine_worker.py"))]
-    with subprocess.Popen(
-        command if sheet is None else [*command, str(sheet)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))},
-    ) as worker:
-        assert worker.stdin is not None
-        assert worker.stdout is not None
-        try:
-            worker.stdin.write(data)
-            worker.stdin.close()
-            for line in worker.stdout:
-                row = json.loads(line) if line.endswith(b"\n") else []
-                if isinstance(row, str):
-                    raise CorpusError(row)
-                yield row
-            finished = worker.wait() == 0
-        except BrokenPipeError:
-            finished = False
-        finally:
-            worker.kill()
-    if not finished:
+        if data.startswith(b"PK"):
+            _check_size(data)
+        book = calamine.load_workbook(io.BytesIO(data))
+        name = _choose(calamine, book, options.sheet)
+        if name is not None:
+            yield from _rows(*_load(calamine, book, name))
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OSError,
+    ) as error:
         raise CorpusError(
-            "the workbook is damaged or needs too much memory: "
-            "delete any cells far from the table, or save it as CSV"
-        )
+            f"not a workbook that can be read ({str(error)[:200]!r}): "
+            "save it as CSV, or if it is text, give --format"
+        ) from error
+
+
+def _check_size(data: bytes) -> None:
+    """calamine allocates the whole rectangle around a sheet's cells, gigabytes for one far cell,
+    and aborts the process if that fails. So look first."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_expansion("the workbook", len(data), sum(m.file_size for m in archive.infolist()))
+        if "xl/workbook.xml" not in archive.namelist():
+            raise zipfile.BadZipFile("it is not in the .xlsx format")
+        for member in archive.infolist():
+            with archive.open(member) as part:
+                rows, columns = _extent(part)
+            if rows * columns > _CELLS:
+                raise CorpusError(
+                    f"a sheet reaches row {rows:,} and column {columns:,}, over the limit of "
+                    f"{_CELLS:,} cells: delete any cells far from the table"
+                )
+
+
+def _extent(part: IO[bytes]) -> tuple[int, int]:
+    rows, names, chunk = 0, set(), b""
+    while more := part.read(2**20):
+        chunk = chunk[-200:] + more  # a tag may lie across two reads
+        cells = _FILLED_CELL.findall(chunk)
+        names |= {column.upper() for column, _ in cells}
+        rows = max([rows, *(int(row) for _, row in cells)])
+    numbers = (sum((c - 64) * 26**place for place, c in enumerate(name[::-1])) for name in names)
+    return rows, max(numbers, default=0)
+
+
+def _load(calamine: Any, book: Any, name: str) -> tuple[Any, list[Any]]:
+    """A sheet and its merged ranges."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, merged
+
+
+def _choose(calamine: Any, book: Any, wanted: str | None) -> str | None:
+    """The sheet that was asked for, or else the one visible sheet with anything in it."""
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    if wanted is not None:
+        names = [sheet.name for sheet in sheets]
+        if wanted not in names:
+            raise CorpusError(f"there is no sheet {wanted!r}. The sheets are {_listed(names)}")
+        return wanted
+    names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+    if len(names) > 1:
+        names = [name for name in names if any(_rows(*_load(calamine, book, name)))]
+    if len(names) > 1:
+        raise CorpusError(f"several sheets have data, {_listed(names)}: choose with --sheet")
+    return names[0] if names else None
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(repr, names))
+
+
+def _rows(sheet: Any, merged: list[Any]) -> Iterator[list[Any]]:
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]  # calamine keeps the empty rows above, but not these columns
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for (top, column), (bottom, _) in merged:
+        spans.setdefault(top, []).append((column, bottom))
+    carried: dict[int, tuple[int, Any]] = {}
+    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+        if cells.count("") == len(cells):
+            yield []
+            continue
+        row = margin + list(map(_as_shown, cells))
+        # A cell merged downwards, as a label often is, belongs to each of its rows.
+        carried = {column: span for column, span in carried.items() if span[0] >= number}
+        for column, bottom in spans.get(number, ()):
+            if column < len(row):
+                carried[column] = bottom, row[column]
+        for column, (_, value) in carried.items():
+            row[column] = value
+        yield row
+
+
+def _as_shown(cell: Any) -> Any:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    if isinstance(cell, str | int | float):
+        return cell
+    return str(getattr(cell, "value", cell))  # an error such as #N/A, or a date or a time
 
 
 @hookimpl
 def maxent_tc_readers() -> dict[str, Reader]:
-    return dict.fromkeys(_EXTENSIONS, _read)
+    return dict.fromkeys(("xlsx", "xlsm", "xls"), _read)

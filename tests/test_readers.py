@@ -90,24 +90,6 @@ def workbook(rows=HEADED, change=lambda sheet: None):
     return file.getvalue()
 
 
-def ods():
-    pytest.importorskip("pluggy")
-    pytest.importorskip("python_calamine")
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    rows = "".join(f"<table:table-row>{(cell * 2).format(*r)}</table:table-row>" for r in HEADED)
-    content = (
-        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-        f'<table:table table:name="a">{rows}</table:table>'
-        "</office:spreadsheet></office:body></office:document-content>"
-    )
-    kind = "application/vnd.oasis.opendocument.spreadsheet"
-    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": content})
-
-
 STREAMS = {
     "a.csv": lambda: table(HEADED),
     "semicolons.CSV": lambda: table([("类别", "正文"), *ROWS], delimiter=";"),
@@ -135,7 +117,6 @@ FORMS = STREAMS | {
     "a.tar.xz": lambda: tarred("xz"),
     "a.XLSX": workbook,
     "headerless.xlsx": lambda: workbook([(), *((None, *row) for row in ROWS)]),
-    "a.ods": ods,
 }
 
 
@@ -217,7 +198,7 @@ def test_cells_read_as_a_spreadsheet_shows_them(save):
 @pytest.mark.parametrize("cell", ["XFD1048576", "CL1048576", "U1000000"])
 def test_a_far_cell_is_refused(save, cell):
     path = save("far.xlsx", workbook(change=lambda sheet: sheet.__setitem__(cell, "x")))
-    with pytest.raises(MaxentError, match=r"far.xlsx: .*(limit|memory)"):
+    with pytest.raises(MaxentError, match=r"far.xlsx: .*limit"):
         pairs(path)
 
 
@@ -263,8 +244,6 @@ PIECES = [
 @pytest.mark.parametrize("name", [name for name in FORMS if name.startswith("a.")])
 @given(st.data())
 def test_any_bytes_end_in_documents_or_our_error(save, name, data):
-    if name.lower().endswith(("xlsx", "ods")) and data.draw(st.integers(0, 9)) != 5:
-        return  # each takes a process, so try fewer
     valid = FORMS[name]()
     noise = data.draw(st.binary() | st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join))
     at = data.draw(st.integers(0, 1000)) * len(valid) // 1000

@@ -391,3 +391,11 @@ def test_random_expressions_mean_what_they_do_in_python(backend, text):
             feature_values(source, backend)
     else:
         assert feature_values(source, backend) == [pytest.approx(row, rel=1e-5) for row in wanted]
+
+
+@pytest.mark.parametrize("value", ["1e-38", "1e-320\nnormalise l1", "exp(-700)\nnormalise l2"])
+def test_a_vanishing_feature_counts_as_zero(sample, backend, value):
+    template = f"template L = label\nfeature word & L = {value}\n"
+    model = maxent_tc.train(sample[:8], template=template, backend=backend)
+    prediction = maxent_tc.load(model.to_bytes(), backend).classify(sample[0].body)
+    assert prediction.probability == pytest.approx(1 / len(model.labels))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from .. import limits
 from ..document import Document
 from ..errors import CorpusError
 from .columns import (
@@ -37,7 +38,7 @@ class Table:
 
     def from_rows(self, rows: Iterator[tuple[int, Row]]) -> Iterator[Record]:
         rows = (entry for entry in rows if self._is_document(entry[1]))
-        sample = list(islice(rows, SAMPLE_ROWS))
+        sample = _sample(rows)
         written = [entry for entry in sample if filled(entry[1])]
         if not written:
             return
@@ -108,7 +109,7 @@ class Table:
         return [*row[:width], *[""] * (width - len(row))]
 
     def from_objects(self, values: Iterator[tuple[int, Any]]) -> Iterator[Record]:
-        sample = list(islice(values, SAMPLE_ROWS))
+        sample = _sample(values)
         # An object may leave out a key that others have.
         usual = list(dict.fromkeys(k for _, v in sample if isinstance(v, Mapping) for k in v))
         if usual:
@@ -189,3 +190,18 @@ def _weight(cell: Any, place: str) -> float:
         return float(cell_text(cell, place).strip() or 1)
     except ValueError:
         raise CorpusError(f"{place}: the weight {cell!r:.40} is not a number") from None
+
+
+def _sample(entries: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:
+    """The first rows: fewer of them if they are long, so that they fit in memory."""
+    sample, room = [], limits.RECORD_CHARACTERS
+    for entry in islice(entries, SAMPLE_ROWS):
+        sample.append(entry)
+        cells = entry[1].values() if isinstance(entry[1], Mapping) else entry[1]
+        if isinstance(cells, str):
+            room -= len(cells)
+        elif hasattr(cells, "__iter__"):
+            room -= sum(len(cell) for cell in cells if isinstance(cell, str))
+        if room < 0:
+            break
+    return sample

@@ -109,7 +109,8 @@ class _Formula:
             with xp.quietly():
                 values = _evaluate(self.expression, columns, size, xp)
                 if max(xp.largest(values), -xp.smallest(values)) <= _LARGEST_FACTOR:
-                    return values
+                    # Anything smaller counts as 0: its weight, or its length's inverse, overflows.
+                    return values * (abs(values) >= 1 / _LARGEST_FACTOR)
         except (ArithmeticError, ValueError):
             pass
         cause = "for some word the feature is undefined or huge, as with log(0) or a division by 0"

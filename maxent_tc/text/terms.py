@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .normalise import FOLD, UNWRAP, Normaliser, origins
+from .normalise import Normaliser, leave_one_line, origins
 from .segment import CHARACTERS, Segmenter, Token
 
 ZONES = ("title", "lead", "rest")
@@ -39,7 +39,7 @@ class Extractor:
     @property
     def is_plain_characters(self) -> bool:
         """Whether the terms are exactly the character n-grams, which backends count in bulk."""
-        on_one_line = self.normalisers[-2:] == (UNWRAP, FOLD) or self.normalisers[-1:] == (UNWRAP,)
+        on_one_line = leave_one_line(self.normalisers)
         unfiltered = not self.pos_filter and not self.stopwords
         return self.segmenter is CHARACTERS and on_one_line and unfiltered
 
