@@ -145,7 +145,7 @@ PLACE = {"title": 3, "lead": 1.5, "rest": 1}
 MEANINGS = {
     "default": (
         TEMPLATES["default"],
-        lambda w: {"": w.count**0.25 * PLACE[w.zone] * math.sqrt(1.05 - w.entropy)},
+        lambda w: {"": w.count**0.3 * (PLACE | {"title": 2.5})[w.zone] * (1.2 - w.entropy)},
         2,
     ),
     "equation 12": (TEMPLATES["paper-frequency"], lambda w: {"": w.count}),

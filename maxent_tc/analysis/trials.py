@@ -24,9 +24,8 @@ def try_recipe(recipe: Recipe, training: Counted, test: Counted) -> Iterator[Ans
     xp, fitted = training.xp, fit_counted(training, recipe)
     header, parameters = pack(training, recipe, fitted)
     engine = Engine(header, parameters, recipe.extractor(), parse_template(recipe.template), xp)
-    scorer = xp.scorer(parameters.weights, len(header.labels), header.step)
     blocks = _in_vocabulary(test, fitted.featurised.numbers)
-    tables = (xp.softmax(scorer.scores(engine.features(block))) for block in blocks)
+    tables = map(engine.distributions, blocks)
     return _answers(training, parameters.terms, blocks, tables)
 
 

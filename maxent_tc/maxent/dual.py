@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Iterator
 
 from ..backends.protocol import Array
 from ..errors import RecipeError
@@ -22,7 +21,8 @@ from .smoothing import Smoothing
 
 _TINY = 1e-30
 _BATCHES, _LARGEST_BATCH = 32, 512
-_CHECK_EVERY = 8  # batches
+_CHECK_EVERY = 8  # batches, while none is crowded
+_SETTLING = 0.3  # the share of a sweep over which steps shrink, so its last events do not dominate
 
 
 def require_prior(smoothing: Smoothing) -> float:
@@ -58,9 +58,11 @@ class DualSolver:
         the duality gap: 0 at the optimum."""
         self.sweeps += 1
         self.unchecked = 0
-        return math.sqrt(sum(map(self._step, self._batches(rows))) / len(rows))
+        batches = self._batches(rows)
+        paces = (min(left / len(batches) / _SETTLING, 1) for left in range(len(batches), 0, -1))
+        return math.sqrt(sum(map(self._step, batches, paces)) / len(rows))
 
-    def _step(self, rows: Array) -> float:
+    def _step(self, rows: Array, pace: float) -> float:
         problem, xp = self.problem, self.problem.xp
         batch = self.accumulator.select(rows)
         scores = self.accumulator.scores(batch)
@@ -74,7 +76,7 @@ class DualSolver:
         kl = xp.maximum(xp.row_sums(q * xp.log((abs(q) + _TINY) / (p + _TINY))), 0.0)
         square = xp.row_sums(direction * direction) + _TINY
         a = self.variance * xp.take(self.stiffness, rows)
-        t = xp.minimum((kl + square) / ((a * self.crowding + 2) * square), 1.0)
+        t = xp.minimum((kl + square) / ((a * self.crowding + 2) * square), 1.0) * pace
 
         event_weights = xp.take(problem.event_weights, rows)
         move, pull = t * direction, -self.variance * event_weights
@@ -87,16 +89,16 @@ class DualSolver:
             together = xp.total((scores - self.accumulator.scores(batch)) * move * event_weights)
             crowding = together / (xp.total(a * t * t * square * event_weights) + _TINY)
             crowding = min(max(crowding, 1.0), len(rows))
-            kept = min(1.5 * self.crowding / crowding, 1.0)
+            kept = min(1.5 * self.crowding / (crowding * pace), 1.0)
             if kept < 1:
                 self.accumulator.add(batch, move * (pull * (kept - 1)))
                 move = move * kept
-            self.crowding = (self.crowding + crowding) / 2
-            self.unchecked = 0 if crowding > 1.5 else _CHECK_EVERY
+            self.crowding = max(crowding, self.crowding**0.8)  # it comes in bursts: forget slowly
+            self.unchecked = 0 if self.crowding > 1.2 else _CHECK_EVERY
         xp.put(self.q, rows, q + move)
         return xp.total(kl)
 
-    def _batches(self, rows: Array) -> Iterator[Array]:
+    def _batches(self, rows: Array) -> list[Array]:
         """A stride with no factor in common with the count visits every event, well mixed even
         if they are sorted by label. Unlike a random shuffle it is the same on every backend."""
         xp, count = self.problem.xp, len(rows)
@@ -105,7 +107,7 @@ class DualSolver:
             stride += 1
         order = xp.take(rows, (xp.arange(count) * stride + self.sweeps) % count)
         size = max(1, min(count // _BATCHES, _LARGEST_BATCH))
-        return (order[start : start + size] for start in range(0, count, size))
+        return [order[start : start + size] for start in range(0, count, size)]
 
     def weights(self) -> Array:
         return self.problem.xp.flat(self.accumulator.weights())

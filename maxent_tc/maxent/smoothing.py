@@ -36,9 +36,9 @@ def _gaussian(variance: float = 100.0) -> Smoothing:
     return Smoothing(variance=variance)
 
 
-def _auto(margin: float = 3.0) -> Smoothing:
+def _auto(margin: float = 15.0) -> Smoothing:
     # This variance serves when there are too few documents to choose one.
-    return Smoothing(variance=16.0, margin=margin, automatic=True)
+    return Smoothing(variance=80.0, margin=margin, automatic=True)
 
 
 SMOOTHINGS: dict[str, Callable[..., Smoothing]] = {

@@ -23,7 +23,7 @@ from ..template.parser import parse_template
 from ..template.tree import Template
 from . import storage
 from .contents import Header, Parameters, check_plugins
-from .engine import Engine, known_share
+from .engine import Engine, doubted, known_share
 from .prediction import Prediction
 
 # "auto" stays with the standard library until there is enough text to repay importing numpy.
@@ -121,6 +121,8 @@ class Classifier:
     ) -> Prediction:
         scores, known, hollow, tokens = single.score(title, body)
         distribution = softmax_row(scores)
+        if doubt := self.header.doubt:
+            distribution = [doubted(p, doubt, len(scores)) for p in distribution]
         probability = max(distribution)
         sure = known > hollow and probability >= threshold
         label = self.labels[distribution.index(probability)] if sure else None

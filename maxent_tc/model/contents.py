@@ -29,6 +29,7 @@ class Header(NamedTuple):
     labels: tuple[str, ...]
     step: float  # what 1 in `Parameters.weights` is worth
     off_value: float
+    doubt: float  # the share of probability that is spread evenly over the labels
     plugins: tuple[PluginUse, ...]
     training: Mapping[str, Any]  # figures for people: docs/model-file.md lists them
 

@@ -58,10 +58,14 @@ class Engine:
             return features._replace(values=xp.to_array(values, "f"))
         return features
 
+    def distributions(self, block: Block) -> Array:
+        p, doubt = self.xp.softmax(self._scorer.scores(self.features(block))), self.header.doubt
+        return doubted(p, doubt, len(self.header.labels)) if doubt else p
+
     def classify(self, texts: Sequence[Text]) -> tuple[list[list[float]], list[int], list[float]]:
         """Each text's distribution, its likeliest label, and the share of it that is known."""
         xp, block = self.xp, self.counter.count(texts)
-        p = xp.softmax(self._scorer.scores(self.features(block)))
+        p = self.distributions(block)
         marks = xp.take(self._marks, block.terms) * (block.profiles // PROFILE_STEP)
         sums = xp.stretch_sums(block.offsets, marks)
         shares = known_share(sums % _HOLLOW, sums // _HOLLOW, block.sizes)
@@ -92,6 +96,10 @@ class Engine:
             ),
             template.norm,
         )
+
+
+def doubted(p: Array, doubt: float, labels: int) -> Array:
+    return p * (1 - doubt) + doubt / labels
 
 
 def known_share(known: Array, hollow: Array, tokens: Array) -> Array:

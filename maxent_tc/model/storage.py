@@ -171,9 +171,12 @@ def _header(described: dict[str, Any]) -> Header:
     )
     # Scores have to fit 32-bit floats.
     in_range = 0 < step < 1e30 and 0 <= off_value < 1e30 and step * off_value < 1e20
-    _require(in_range, "a number is out of range")
+    doubt = float(described["doubt"])
+    _require(in_range and 0 <= doubt < 1, "a number is out of range")
     recipe = Recipe.from_dict(dict(described["recipe"]))
-    return Header(recipe, labels, step, off_value, plugins, _training(dict(described["training"])))
+    return Header(
+        recipe, labels, step, off_value, doubt, plugins, _training(dict(described["training"]))
+    )
 
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:

@@ -4,10 +4,10 @@ _DEFAULT = """\
 template Z = zone {T: title, A: lead, B: rest}
 template L = label
 
-weight place(Z) = {T: 3, A: 1.5, B: 1}
+weight place(Z) = {T: 2.5, A: 1.5, B: 1}
 
 # Repeats add little. A term counts more the fewer labels it is spread over.
-feature word & L = count ^ 0.25 * place * sqrt(1.05 - entropy)
+feature word & L = count ^ 0.3 * place * (1.2 - entropy)
 normalise l2
 """
 

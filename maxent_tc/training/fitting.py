@@ -37,6 +37,7 @@ class Fitted(NamedTuple):
     problem: Problem
     weights: Array  # columns by labels
     temperature: float = 1.0  # the model's weights are `weights` times this
+    doubt: float = 0.0
     variance: float | None = None
     validation: Evaluation | None = None
 
@@ -73,7 +74,9 @@ def fit_counted(
         judge(counted, held_out, xp.softmax(choice.validation_scores)) if held_out else None
     )
     table = problem.as_table(choice.weights)
-    return Fitted(featurised, problem, table, choice.temperature, choice.variance, validation)
+    return Fitted(
+        featurised, problem, table, choice.temperature, choice.doubt, choice.variance, validation
+    )
 
 
 def judge(counted: Counted, rows: Sequence[int], probabilities: Array) -> Evaluation:

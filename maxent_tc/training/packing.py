@@ -63,7 +63,9 @@ def pack(
             "macro_f1": found.macro.f1,
         }
     labels, off_value = tuple(counted.labels), problem.smoothing.off_value
-    return Header(recipe, labels, step, off_value, _plugins_in(recipe), training), parameters
+    return Header(
+        recipe, labels, step, off_value, fitted.doubt, _plugins_in(recipe), training
+    ), parameters
 
 
 def _hollow(terms: list[str]) -> array[int]:

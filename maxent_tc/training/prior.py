@@ -6,22 +6,28 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..backends.protocol import Array, Backend
+from ..backends.protocol import Array
 from ..maxent.dual import DualSolver, require_prior
 from ..maxent.problem import Problem
 from ..progress import Progress, Reporter
+from .calibration import HeldOut, fit_doubt, fit_temperature
 
-# For documents of unit length. Each is one sweep, warm-started from the last.
-_VARIANCES = (2.0, 32.0)
+# The more documents a label has past this, the narrower the prior that suited them.
+_FEW_DOCUMENTS = 500
+_WIDENING = (0.2, 1.0)  # each is one sweep, warm-started from the last
 # A later sweep has an edge just by coming later, so it has to win clearly.
 _CLEAR_GAIN = 0.985
-_MOST_SWEEPS, _TOLERANCE = 50, 0.4  # validation accuracy has stopped moving by then
+_MOST_SWEEPS = 50
+# For each root of log(labels), as the gap is an entropy. Validation accuracy has stopped moving
+# by the first; a corpus too small to cut can afford the second.
+_TOLERANCE, _SMALL_CORPUS_TOLERANCE = 1.1, 0.1
 
 
 class Choice(NamedTuple):
     weights: Array
     variance: float
     temperature: float  # the factor on the weights that calibrates them
+    doubt: float
     validation_scores: Array | None  # from before the cut joined the training data
 
 
@@ -36,65 +42,52 @@ def fit_automatically(
     present = xp.flat(problem.event_weights) > 0
     everything = xp.nonzero(present)
     unit = len(everything) / (xp.total(xp.take(problem.matrix.squared_norms(), everything)) or 1)
-    temperature, scores = 1.0, None
+    plenty = max(len(everything) / problem.labels / _FEW_DOCUMENTS, 1)
+    variance = require_prior(problem.smoothing) * unit / math.sqrt(plenty)
+    temperature, doubt, scores = _usual_temperature(problem), 0.0, None
+    if tolerance is None:
+        tolerance = _TOLERANCE if held_out else _SMALL_CORPUS_TOLERANCE
+        tolerance *= math.sqrt(math.log(problem.labels))
     if held_out:
         rows = xp.integers(held_out)
         xp.put(present, rows, xp.zeros(len(rows)))
-        solver, temperature, scores = _walk(problem, xp.nonzero(present), rows, unit, progress)
+        solver, temperature, cut = _walk(problem, xp.nonzero(present), rows, variance, progress)
+        temperature, doubt = fit_doubt(cut, temperature, xp)
+        scores = cut.scores * temperature
     else:
-        variance = require_prior(problem.smoothing) * unit
         solver = DualSolver(problem, variance, largest_variance=variance)
     for sweep in range(1, (iterations or _MOST_SWEEPS) + 1):
         distance = solver.sweep(everything)
         progress(Progress("training", sweep, iterations, f"off by {distance:.2g}"))
-        if distance < (_TOLERANCE if tolerance is None else tolerance):
+        if distance < tolerance:
             break
-    return Choice(solver.weights(), solver.variance, temperature, scores)
+    return Choice(solver.weights(), solver.variance, temperature, doubt, scores)
+
+
+def _usual_temperature(problem: Problem) -> float:
+    """A margin stretches the scores, and this about undoes that."""
+    return 6 / (6 + problem.smoothing.margin)
 
 
 def _walk(
-    problem: Problem, training: Array, held_out: Array, unit: float, progress: Reporter
-) -> tuple[DualSolver, float, Array]:
+    problem: Problem, training: Array, held_out: Array, widest: float, progress: Reporter
+) -> tuple[DualSolver, float, HeldOut]:
     """Widen the prior for as long as that helps the held-out documents."""
     xp = problem.xp
     targets, weights = (
         xp.take(problem.empirical, held_out),
         xp.take(problem.event_weights, held_out),
     )
-    solver = DualSolver(problem, _VARIANCES[0] * unit, largest_variance=_VARIANCES[-1] * unit)
+    solver = DualSolver(problem, _WIDENING[0] * widest, largest_variance=widest)
     selection = solver.accumulator.select(held_out)
-    best, lowest = (solver, 1.0, None), math.inf
-    for step, variance in enumerate(_VARIANCES):
-        solver = solver.loosened(variance * unit) if step else solver
+    temperature, lowest = _usual_temperature(problem), math.inf
+    for step, share in enumerate(_WIDENING):
+        solver = solver.loosened(share * widest) if step else solver
         solver.sweep(training)
-        scores = solver.accumulator.scores(selection)
-        temperature, loss = calibrate(scores, targets, weights, xp)
-        progress(Progress("choosing the prior", step + 1, len(_VARIANCES), f"loss {loss:.3f}"))
+        cut = HeldOut(solver.accumulator.scores(selection), targets, weights)
+        temperature, loss = fit_temperature(cut, temperature, xp)
+        progress(Progress("choosing the prior", step + 1, len(_WIDENING), f"loss {loss:.3f}"))
         if loss > lowest * _CLEAR_GAIN:
             break
-        best, lowest = (solver, temperature, scores * temperature), loss
+        best, lowest = (solver, temperature, cut), loss
     return best
-
-
-def calibrate(scores: Array, targets: Array, weights: Array, xp: Backend) -> tuple[float, float]:
-    """The factor on the scores that makes the targets likeliest, and the loss that remains.
-
-    This is maximum entropy again, with the score as the one feature, solved by Newton's method.
-    """
-    # A cut with no mistake would ask for infinite confidence, so allow for one unseen mistake.
-    doubt = 1 / (len(scores) + 2)
-    targets = targets * (1 - doubt) + doubt * len(scores) / len(xp.flat(scores))
-    observed = xp.total(xp.row_sums(targets * scores) * weights)
-    factor = 1.0
-    for _ in range(20):
-        p = xp.softmax(scores * factor)
-        weighted = p * scores
-        mean = xp.row_sums(weighted)
-        spread = xp.total((xp.row_sums(weighted * scores) - mean * mean) * weights)
-        change = (observed - xp.total(mean * weights)) / (abs(spread) + 1e-12)
-        if abs(change) < 0.002 * factor:
-            break
-        factor = min(max(factor + change, factor / 2, 0.02), factor * 2, 50.0)
-    return factor, -xp.total(xp.row_sums(targets * xp.log(p + 1e-300)) * weights) / xp.total(
-        weights
-    )
