@@ -14,17 +14,19 @@ from .maxent.smoothing import Smoothing
 from .progress import Progress, Reporter
 from .registry import require
 from .template.attributes import Attribute
-from .text.normalise import FOLD, Normaliser
+from .text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
 from .text.segment import EDGE, FUNCTION_TAGS, LATIN_WORD, WORD_MARK, Segmenter, Token, locate
 from .text.terms import LEAD_CHARACTERS, Extractor, Word
 
 __all__ = [
+    "ALPHANUMERIC",
     "EDGE",
     "FOLD",
     "FUNCTION_TAGS",
     "LATIN_WORD",
     "LEAD_CHARACTERS",
     "PROFILE_STEP",
+    "UNWRAP",
     "WORD_MARK",
     "Array",
     "Attribute",

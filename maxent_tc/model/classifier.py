@@ -16,21 +16,22 @@ from ..backends import load_backend, python
 from ..backends.protocol import Backend
 from ..backends.python.arrays import softmax_row
 from ..backends.python.single import SingleScorer
-from ..document import Document, Text, batches, check_text
+from ..document import Document, batches, check_text
 from ..errors import MaxentError
 from ..recipe import Recipe
 from ..template.parser import parse_template
 from ..template.tree import Template
+from ..threads import map_in_threads
 from . import storage
 from .contents import Header, Parameters, check_plugins
-from .engine import Engine, doubted, known_share
+from .engine import Answers, Engine, doubted, known_share
 from .prediction import Prediction
 
 # "auto" stays with the standard library until there is enough text to repay importing numpy.
 _WORTH_IMPORTING = 500_000  # characters
 _CALL_COST = 30  # a document costs as much as this many more characters
-# Under this length, the fixed cost of array calls outweighs their speed.
-_SHORT_TEXT = 250
+# Under this many characters times (labels + 20), array calls cost more than they save.
+_SHORT_TEXT = 7000
 
 # Prediction(...) without its Python-level constructor, which would double a headline's cost.
 _prediction = functools.partial(tuple.__new__, Prediction)
@@ -47,7 +48,7 @@ class Classifier:
         self.extractor = header.recipe.extractor()
         self.template = parse_template(header.recipe.template)
         self._backend = None if backend == "auto" else load_backend(backend)
-        self._work = 0
+        self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
 
     @property
     def recipe(self) -> Recipe:
@@ -87,10 +88,10 @@ class Classifier:
         if threshold != 0:
             _check_threshold(threshold)
         length = len(body) + len(title)
-        engine = self._plain_engine if length < _SHORT_TEXT else self._engine_for(length)
+        engine = self._plain_engine if length < self._short_text else self._engine_for(length)
         if engine.single:
             return self._classify_one(engine.single, title, body, threshold)
-        return self._classify_batch(engine, [(title, body)], threshold)[0]
+        return self._predictions(engine.classify([(title, body)]), threshold)[0]
 
     def classify_many(
         self, documents: Iterable[Document | str], *, threshold: float = 0.0
@@ -109,12 +110,14 @@ class Classifier:
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
         engine = self._engine_for(0)
-        for batch in chain(ahead, stream):
-            texts = [(document.title, document.body) for document in batch]
-            if single := engine.single:
+        work = ([(item.title, item.body) for item in batch] for batch in chain(ahead, stream))
+        if single := engine.single:
+            for texts in work:
                 yield [self._classify_one(single, title, body, threshold) for title, body in texts]
-            else:
-                yield self._classify_batch(engine, texts, threshold)
+        else:
+            apply = map_in_threads if engine.gains_from_threads else map
+            for answers in apply(engine.classify, work):
+                yield self._predictions(answers, threshold)
 
     def _classify_one(
         self, single: SingleScorer, title: str, body: str, threshold: float
@@ -130,18 +133,20 @@ class Classifier:
             (label, probability, known_share(known, hollow, tokens), self.labels, distribution)
         )
 
-    def _classify_batch(
-        self, engine: Engine, texts: list[Text], threshold: float
-    ) -> list[Prediction]:
-        distributions, winners, shares = engine.classify(texts)
-        probabilities, names = list(map(getitem, distributions, winners)), self.labels
-        labels = [
-            names[winner] if share and probability >= threshold else None
-            for winner, share, probability in zip(winners, shares, probabilities, strict=True)
-        ]
-        return list(
-            map(_prediction, zip(labels, probabilities, shares, repeat(names), distributions))
-        )
+    def _predictions(self, answers: Answers, threshold: float) -> list[Prediction]:
+        (table, winners, shares), names = answers, self.labels
+        size = len(names)
+        # Slices of an array: unlike lists, they give the garbage collector nothing to do.
+        distributions = [table[start : start + size] for start in range(0, len(table), size)]
+        probabilities = list(map(getitem, distributions, winners))
+        labels: Iterable[str | None] = map(names.__getitem__, winners)
+        if threshold or not all(shares):
+            labels = [
+                label if share and probability >= threshold else None
+                for label, share, probability in zip(labels, shares, probabilities, strict=True)
+            ]
+        rows = zip(labels, probabilities, shares, repeat(names), distributions)
+        return list(map(tuple.__new__, repeat(Prediction), rows))
 
     def to_bytes(self) -> bytes:
         return storage.encode(self.header, self.parameters)

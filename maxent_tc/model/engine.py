@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+from array import array
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..backends import python
 from ..backends.protocol import PROFILE_STEP, Array, Backend, Block, Counter, Scorer, Sparse
@@ -11,11 +13,18 @@ from ..backends.python.single import SingleScorer
 from ..document import Text
 from ..features.values import FeatureMap, extra_attributes
 from ..template.tree import Template
+from ..text.normalise import NORMALISERS
 from ..text.terms import Extractor
 from .contents import Header, Parameters
 
 # One sum counts two things: each known token adds 1, and a hollow one this much more.
 _HOLLOW = 2**26
+
+
+class Answers(NamedTuple):
+    distributions: array[float]  # texts by labels
+    winners: list[int]
+    known_shares: list[float]
 
 
 class Engine:
@@ -51,6 +60,13 @@ class Engine:
         xp.put(marks, hollow, xp.take(marks, hollow) + _HOLLOW)
         return marks
 
+    @property
+    def gains_from_threads(self) -> bool:
+        """Only array work lets go of the interpreter, and a plugin may not expect threads."""
+        built_in = set(self.extractor.normalisers) <= set(NORMALISERS.values())
+        in_bulk = self.extractor.is_plain_characters and not extra_attributes(self.template)
+        return self.xp is not python and built_in and in_bulk
+
     def features(self, block: Block) -> Sparse:
         features, xp = self.feature_map.features(block), self.xp
         if self.header.off_value:  # MaxentModel.probabilities says why
@@ -62,14 +78,13 @@ class Engine:
         p, doubt = self.xp.softmax(self._scorer.scores(self.features(block))), self.header.doubt
         return doubted(p, doubt, len(self.header.labels)) if doubt else p
 
-    def classify(self, texts: Sequence[Text]) -> tuple[list[list[float]], list[int], list[float]]:
-        """Each text's distribution, its likeliest label, and the share of it that is known."""
+    def classify(self, texts: Sequence[Text]) -> Answers:
         xp, block = self.xp, self.counter.count(texts)
         p = self.distributions(block)
         marks = xp.take(self._marks, block.terms) * (block.profiles // PROFILE_STEP)
         sums = xp.stretch_sums(block.offsets, marks)
         shares = known_share(sums % _HOLLOW, sums // _HOLLOW, block.sizes)
-        return xp.to_rows(p), xp.best(p), xp.to_array(shares, "d").tolist()
+        return Answers(xp.to_array(p, "d"), xp.best(p), xp.to_array(shares, "d").tolist())
 
     @functools.cached_property
     def single(self) -> SingleScorer | None:

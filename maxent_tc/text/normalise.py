@@ -21,6 +21,8 @@ class Normaliser:
     ends: Callable[[str], list[int]] | None = None
     # A promise to swap characters one for one, and never for a line break.
     one_for_one: bool = False
+    # If given, a promise to leave text with none of these characters as it is.
+    triggers: str = ""
 
 
 _FOLDED_RANGES = (
@@ -50,8 +52,8 @@ def fold(text: str) -> str:
     return text.translate(_fold_table())
 
 
-_ALPHANUMERIC = "[0-9A-Za-zÀ-ɏ０-９Ａ-Ｚａ-ｚ]"
-_BREAK_BETWEEN_WORDS = re.compile(rf"\n(?<={_ALPHANUMERIC}\n)(?={_ALPHANUMERIC})")
+ALPHANUMERIC = "[0-9A-Za-zÀ-ɏ０-９Ａ-Ｚａ-ｚ]"
+_BREAK_BETWEEN_WORDS = re.compile(rf"\n(?<={ALPHANUMERIC}\n)(?={ALPHANUMERIC})")
 
 
 def unwrap(text: str) -> str:
@@ -101,7 +103,7 @@ def leave_one_line(normalisers: Sequence[Normaliser]) -> bool:
 FOLD = Normaliser(fold, one_for_one=True)
 UNWRAP = Normaliser(unwrap, _unwrap_origins)
 NORMALISERS = {
-    "html": Normaliser(strip_html, html_origins, html_ends),
+    "html": Normaliser(strip_html, html_origins, html_ends, triggers="<&"),
     "unwrap": UNWRAP,
     "fold": FOLD,
 }

@@ -23,6 +23,7 @@ class KeyTable:
         bits = max(16, (len(keys) * _SLOTS_FOR_A_KEY).bit_length())
         self._shift = np.uint64(64 - bits)
         self._slots = np.full(2**bits, -1, np.int32)
+        self._contested = np.zeros(2**bits, bool)
         # One spare key at the end is what an empty slot's -1 points to.
         self.keys = np.full(2**bits // _SLOTS_FOR_A_KEY + 1, -1, np.int64)
         self._spilled_keys = np.array([_BEYOND_ALL_KEYS])
@@ -50,6 +51,7 @@ class KeyTable:
         free = (self._slots.take(slots) < 0).nonzero()[0][::-1]
         self._slots[slots[free]] = numbers[free]
         spilled = (self._slots.take(slots) != numbers).nonzero()[0]
+        self._contested[slots[spilled]] = True
         spilled = spilled[keys[spilled].argsort()]
         places = self._spilled_keys.searchsorted(keys[spilled])
         self._spilled_keys = np.insert(self._spilled_keys, places, keys[spilled])
@@ -57,10 +59,13 @@ class KeyTable:
 
     def find(self, keys: Array) -> Array:
         """The keys' numbers, with -1 for those never added."""
-        numbers = self._slots.take(self._slot_of(keys))
-        taken = ((self.keys.take(numbers) != keys) & (numbers >= 0)).nonzero()[0]
-        keys = keys.take(taken)
+        slots = self._slot_of(keys)
+        numbers = self._slots.take(slots)
+        others = (self.keys.take(numbers) != keys).nonzero()[0]
+        numbers[others] = -1
+        others = others[self._contested.take(slots.take(others))]
+        keys = keys.take(others)
         places = self._spilled_keys.searchsorted(keys)
         found = self._spilled_keys.take(places) == keys
-        numbers[taken] = np.where(found, self._spilled_numbers.take(places), -1)
+        numbers[others[found]] = self._spilled_numbers.take(places[found])
         return numbers

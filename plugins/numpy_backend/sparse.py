@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse._sparsetools import csc_matvecs, csr_matvecs, csr_row_index
+from scipy.sparse._sparsetools import csc_matvecs, csr_matvec, csr_matvecs, csr_row_index, csr_tocsc
 
 from maxent_tc.plugin import Array, MaxentError, Sparse
 
@@ -84,25 +84,34 @@ class _Matrix:
     def expectations(self, mass: Array) -> Array:
         return self._precise.add_transposed(mass, np.zeros((self.width, mass.shape[1])))
 
-    def tilted(self, mass: Array, sums: Array, cells: Array, deltas: Array) -> tuple[Array, Array]:
+    @functools.cached_property
+    def _by_column(self) -> Rows:
         offsets, columns, values = self._precise
-        table, result, slope = np.zeros((3, self.width, mass.shape[1]))
-        table.ravel()[cells] = deltas
-        owners = np.arange(len(mass)).repeat(np.diff(offsets))
-        size = max(1, _CACHED_CELLS // mass.shape[1])
-        one_each = np.arange(size + 1, dtype=np.int32)
-        for start in range(0, len(columns), size):
-            part = slice(start, start + size)
-            entries = Rows(one_each, columns[part], values[part])
-            sizes = sums.take(owners[part], axis=0)
-            terms = table.take(entries.columns, axis=0)
+        flipped = Rows(np.empty(self.width + 1, np.int32), *map(np.empty_like, (columns, values)))
+        csr_tocsc(len(offsets) - 1, self.width, offsets, columns, values, *flipped)
+        return flipped
+
+    def tilted(self, mass: Array, sums: Array, cells: Array, deltas: Array) -> tuple[Array, Array]:
+        predicates = cells // mass.shape[1]
+        labels = cells - predicates * mass.shape[1]
+        starts = self._by_column.offsets
+        lengths = starts.take(predicates + 1) - starts.take(predicates)
+        ends = lengths.cumsum(dtype=np.int64)
+        cuts = ends.searchsorted(np.arange(_CACHED_CELLS, ends[-1], _CACHED_CELLS)).tolist()
+        result, slope = np.zeros((2, len(cells)))
+        for part in map(slice, [0, *cuts], [*cuts, None]):
+            offsets, events, values = self._by_column.select(predicates[part])
+            places = labels[part].repeat(lengths[part]) + events * np.int64(mass.shape[1])
+            sizes = sums.take(places)
+            terms = deltas[part].repeat(lengths[part])
             terms *= sizes
             np.exp(terms, out=terms)
-            terms *= mass.take(owners[part], axis=0)
-            entries.add_transposed(terms, result)
+            terms *= values
+            rows = len(offsets) - 1, mass.size, offsets.astype(np.int64), places
+            csr_matvec(*rows, terms, mass.ravel(), result[part])
             terms *= sizes
-            entries.add_transposed(terms, slope)
-        return result.ravel()[cells], slope.ravel()[cells]
+            csr_matvec(*rows, terms, mass.ravel(), slope[part])
+        return result, slope
 
     def squared_norms(self) -> Array:
         offsets, _, values = self.rows

@@ -1,0 +1,91 @@
+"""A batch of normalised text as one array of code points, with an EDGE around each field."""
+
+from __future__ import annotations
+
+import functools
+import re
+import sys
+from collections.abc import Sequence
+
+import numpy as np
+
+from maxent_tc.plugin import ALPHANUMERIC, EDGE, FOLD, LATIN_WORD, UNWRAP, Array, Normaliser
+
+BEYOND_UNICODE = sys.maxunicode + 1
+
+
+def encode(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def decode(codes: Array) -> str:
+    return str(codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass"))
+
+
+class _Tables:
+    """By code point. All come from the core's own definitions, which touch only the Basic
+    Multilingual Plane."""
+
+    def __init__(self) -> None:
+        plane = decode(np.arange(0x10000))
+        spaces = re.findall(r"\s", plane)
+        self.space = self._true_for(spaces)
+        self.line_break = self._true_for([c for c in spaces if c.splitlines() != [c]])
+        self.alphanumeric = self._true_for(re.findall(ALPHANUMERIC, plane))
+        self.latin = self._true_for(LATIN_WORD.findall(plane))
+        self.folded = np.arange(BEYOND_UNICODE)
+        self.folded[: len(plane)] = encode(FOLD.apply(plane))
+
+    @staticmethod
+    def _true_for(characters: Sequence[str]) -> Array:
+        table = np.zeros(BEYOND_UNICODE, bool)
+        table[encode("".join(characters))] = True
+        return table
+
+
+tables = functools.cache(_Tables)
+
+
+def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[Array, Array]:
+    """The code points, and where each field ends. A field that is not empty takes its length,
+    plus one for the EDGE before it."""
+    folding = normalisers[-1:] == (FOLD,)
+    unwrapping = normalisers[-1 - folding] is UNWRAP
+    for normaliser in normalisers[: len(normalisers) - folding - unwrapping]:
+        if not normaliser.triggers or any(map("".join(fields).__contains__, normaliser.triggers)):
+            fields = [field and normaliser.apply(field) for field in fields]
+    if unwrapping:
+        fields = list(map(str.strip, fields))
+    codes = encode(EDGE.join(["", *filter(None, fields), ""])).astype(np.intp)
+    lengths = np.fromiter(map(len, fields), np.intp, len(fields))
+    ends = (lengths + (lengths > 0)).cumsum()
+    if unwrapping:
+        codes, ends = _unwrapped(codes, ends)
+    return tables().folded.take(codes) if folding else codes, ends
+
+
+def _unwrapped(codes: Array, ends: Array) -> tuple[Array, Array]:
+    """A run of white space leaves one space, or none if it has a line break outside Latin text."""
+    table = tables()
+    spaces = table.space.take(codes).nonzero()[0]
+    if not len(spaces):
+        return codes, ends
+    gaps = np.ones(len(spaces) + 1, bool)
+    np.not_equal(spaces[1:], spaces[:-1] + 1, out=gaps[1:-1])
+    firsts = gaps[:-1].nonzero()[0]
+    stays = table.alphanumeric[codes[spaces[firsts] - 1]]
+    stays &= table.alphanumeric[codes[spaces[gaps[1:]] + 1]]
+    stays |= ~np.logical_or.reduceat(table.line_break[codes[spaces]], firsts)
+    codes[spaces] = ord(" ")
+    goes = np.ones(len(spaces), bool)
+    goes[firsts[stays]] = False
+    return without(codes, ends, spaces[goes])
+
+
+def without(codes: Array, bounds: Array, dropped: Array) -> tuple[Array, Array]:
+    """The codes less those at some ascending places, and the bounds moved to match."""
+    if not len(dropped):
+        return codes, bounds
+    kept = np.ones(len(codes), bool)
+    kept[dropped] = False
+    return codes[kept], bounds - dropped.searchsorted(bounds)
