@@ -1,0 +1,166 @@
+"""Accuracy, speed, memory and model size of every contender on every corpus."""
+
+from functools import cache
+from statistics import mean
+
+from contenders import BACKENDS, CONTENDERS, PEERS
+from corpus_files import read, sample
+from meters import in_own_process, median_seconds, peak_bytes, restart_peak, say, timed
+from tables import Check, markdown
+
+ARTICLES = ("fudan", "sina8", "sina13")
+MEMORY_CORPORA = ("sina8", "sina13")
+
+
+def warmed(name, documents):
+    """A contender that has done its imports and loaded its dictionary."""
+    contender = CONTENDERS[name]()
+    few = list({d.label: d for d in documents}.values())[:2] * 20
+    contender.classify_many(contender.train(few), few)
+    return contender
+
+
+def train_on(contender, documents):
+    resident = restart_peak()
+    first, model = timed(contender.train, documents)
+    growth = peak_bytes() - resident
+    seconds = median_seconds(lambda: timed(contender.train, documents)[0], [first])
+    return model, {"documents": len(documents), "train_seconds": seconds, "train_bytes": growth}
+
+
+def documents_a_second(contender, model, classify, warm_up, documents):
+    def run():
+        # A model may cache what it has seen, so no run meets its documents twice.
+        fresh = contender.fresh(model)
+        classify(fresh, warm_up)
+        return timed(classify, fresh, documents)[0]
+
+    return len(documents) / median_seconds(run)
+
+
+def contend(name, split):
+    training, test = read(split.train), read(split.test)
+    contender = warmed(name, training)
+    model, figures = train_on(contender, training)
+    warm_up = sample(training, 1000, 100_000)
+
+    def one_by_one(model, documents):
+        return [contender.classify(model, document) for document in documents]
+
+    return figures | {
+        "batch_rate": documents_a_second(
+            contender, model, contender.classify_many, warm_up, sample(test, 5000, 500_000)
+        ),
+        "single_rate": documents_a_second(
+            contender, model, one_by_one, warm_up[:300], sample(test, 500, 200_000)
+        ),
+        "model_bytes": contender.size(model),
+        **contender.quality(model, test),
+    }
+
+
+@cache
+def figures_of(name, split):
+    say(f"  {name} on {split.test[0].parent.name}/{split.test[0].name}")
+    return in_own_process(contend, name, split)
+
+
+def measure(corpora):
+    def mean_of(runs):
+        return {figure: mean(run[figure] for run in runs) for figure in runs[0]}
+
+    return {
+        corpus: {name: mean_of([figures_of(name, s) for s in splits]) for name in CONTENDERS}
+        for corpus, splits in corpora.items()
+    }
+
+
+def both(bound):
+    return dict.fromkeys(BACKENDS, bound)
+
+
+def ours(found, figure, unit=1):
+    return {backend: found[backend][figure] / unit for backend in BACKENDS}
+
+
+def peers(found, figure):
+    return [found[peer][figure] for peer in PEERS]
+
+
+def error_ratio(found, backend):
+    errors, fewest = 1 - found[backend]["accuracy"], 1 - max(peers(found, "accuracy"))
+    return errors / fewest if fewest else float("inf") if errors else 1.0
+
+
+def accuracy_checks(results):
+    if "fudan" in results:
+        values = ours(results["fudan"], "accuracy")
+        yield Check("Accuracy, mean of the folds", "fudan", "≥", both(0.97), values, "{:.2%}")
+    for corpus, found in results.items():
+        best, values = both(max(peers(found, "accuracy"))), ours(found, "accuracy")
+        yield Check("Accuracy against the best peer", corpus, "≥", best, values, "{:.2%}")
+    values = {b: mean(error_ratio(found, b) for found in results.values()) for b in BACKENDS}
+    yield Check("Errors, mean ratio to the best peer's", "all", "≤", both(0.9), values, "{:.3f}")
+    for corpus, found in results.items():
+        bounds, values = both(0.06 if corpus == "apps" else 0.03), ours(found, "calibration_error")
+        yield Check("Expected calibration error", corpus, "≤", bounds, values, "{:.3f}")
+
+
+# What, its figure, and for each backend: the rivals, and the bounds on articles and elsewhere.
+SPEEDS = [
+    (
+        "Train (numpy against the fastest peer, python against jieba-svm)",
+        lambda figures: 1 / figures["train_seconds"],
+        {"numpy": (PEERS, 2, 2), "python": (["jieba-svm"], 2, 1)},
+    ),
+    (
+        "Classify in batch (against the same)",
+        lambda figures: figures["batch_rate"],
+        {"numpy": (PEERS, 2, 2), "python": (["jieba-svm"], 5, 2)},
+    ),
+    (
+        "One document a call (numpy against fasttext, python against jieba-svm)",
+        lambda figures: figures["single_rate"],
+        {"numpy": (["fasttext"], 1, 0.5), "python": (["jieba-svm"], 5, 5)},
+    ),
+]
+
+
+def checks(results):
+    yield from accuracy_checks(results)
+    for what, speed, terms in SPEEDS:
+        for corpus, found in results.items():
+            bounds, values = {}, {}
+            for backend, (rivals, on_articles, elsewhere) in terms.items():
+                bounds[backend] = on_articles if corpus in ARTICLES else elsewhere
+                values[backend] = speed(found[backend]) / max(speed(found[r]) for r in rivals)
+            yield Check(what, corpus, "≥", bounds, values)
+    for corpus, found in results.items():
+        if corpus in MEMORY_CORPORA:
+            values = ours(found, "train_bytes", found["char-svm"]["train_bytes"])
+            yield Check("Peak memory in training, against char-svm", corpus, "≤", both(0.5), values)
+    for corpus, found in results.items():
+        values = ours(found, "model_bytes", min(peers(found, "model_bytes")))
+        yield Check("Model file, against the smallest peer's", corpus, "≤", both(0.5), values)
+
+
+def details(results):
+    header = ["Corpus", "Contender", "Accuracy %", "Train s", "Batch docs/s", "Single docs/s"]
+    rows = [
+        [
+            corpus,
+            name,
+            f"{100 * f['accuracy']:.2f}",
+            f"{f['train_seconds']:.2f}",
+            f"{f['batch_rate']:,.0f}",
+            f"{f['single_rate']:,.0f}",
+            f"{f['train_bytes'] / 1e6:,.0f}",
+            f"{f['model_bytes'] / 1e3:,.0f}",
+        ]
+        for corpus, found in results.items()
+        for name, f in found.items()
+    ]
+    return markdown([*header, "Training MB", "Model KB"], rows) + (
+        "\n\nFolds are averaged. Memory is the peak growth in RSS over the loaded corpus. "
+        "An SVM's file is a pickle, and fastText's is not quantized."
+    )

@@ -1,0 +1,89 @@
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+for package in "fasttext jieba matplotlib nltk rjieba sklearn".split():
+    if not importlib.util.find_spec(package):
+        pytest.skip(f"the benchmarks need {package}", allow_module_level=True)
+if sys.platform != "linux":
+    pytest.skip("the benchmarks need Linux", allow_module_level=True)
+
+BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+
+
+@pytest.fixture
+def module(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    return importlib.import_module
+
+
+@pytest.fixture
+def generated(module, tmp_path):
+    documents = list(module("scale").generate(260, 2, 200, 30))
+    folder = tmp_path / "corpora" / "made"
+    folder.mkdir(parents=True)
+    module("corpus_files").write(documents[:200], folder / "train.jsonl")
+    module("corpus_files").write(documents[200:], folder / "test.jsonl")
+    return folder.parent
+
+
+def script(name, *arguments):
+    command = [sys.executable, BENCHMARKS / name, *arguments]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_every_contender_learns_generated_data(module, generated):
+    files = module("corpus_files")
+    [split] = files.find_corpora(generated)["made"]
+    training, test = files.read(split.train), files.read(split.test)
+    for name, make in module("contenders").CONTENDERS.items():
+        contender = make()
+        model = contender.train(training)
+        assert contender.quality(model, test)["accuracy"] > 0.8, name
+        singly = [contender.classify(model, document) for document in test]
+        assert singly == list(contender.classify_many(model, test)), name
+
+
+def test_each_fold_is_tested_on_once_and_never_trained_on_then(module, tmp_path):
+    a, b, c = folds = [tmp_path / f"fold{number}.jsonl" for number in (1, 2, 3)]
+    for fold in folds:
+        fold.touch()
+    expected = [((b, c), (a,)), ((a, c), (b,)), ((a, b), (c,))]
+    assert module("corpus_files").splits_of(tmp_path) == expected
+
+
+def test_verdicts_and_chart_come_from_saved_figures(module, tmp_path):
+    usual = {"accuracy": 0.9, "calibration_error": 0.04, "train_seconds": 6}
+    usual |= dict.fromkeys(["batch_rate", "single_rate", "train_bytes", "model_bytes"], 100)
+    found = dict.fromkeys(module("contenders").CONTENDERS, usual)
+    found["numpy"] = usual | {"accuracy": 0.95, "train_seconds": 1}
+    found["fasttext"] = usual | {"train_seconds": 3}
+    saved = tmp_path / "results.json"
+    saved.write_text(
+        json.dumps({"machine": {}, "sections": {"peers": {"sina8": found}}, "failed": []})
+    )
+    text = script("run.py", "--render", saved, "--output", tmp_path)
+    assert "| sina8 | 3.00x (≥ 2.00x) met | 1.00x (≥ 2.00x) **missed** |" in text
+    assert "| all | 0.500 (≤ 0.900) met | 1.000 (≤ 0.900) **missed** |" in text
+    assert (tmp_path / "accuracy-time.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_run_saves_what_it_prints(module, generated, tmp_path):
+    text = script("run.py", generated, "--sections", "tenfold", "--output", tmp_path)
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert [run["documents"] for run in results["sections"]["tenfold"]["made"]["numpy"]] == [
+        20,
+        200,
+    ]
+    assert text == module("run").report(results) + "\n"
+
+
+def test_the_ablation_follows_the_default_recipe_and_reads_no_test_file(generated):
+    (generated / "made" / "test.jsonl").write_text("not JSON")
+    assert "| No class entropy |" in script("ablation.py", generated)
