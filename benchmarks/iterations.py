@@ -1,5 +1,6 @@
 """One GIS or IIS iteration against NLTK's, on the same words as binary features."""
 
+import signal
 from itertools import pairwise
 from statistics import median
 
@@ -11,6 +12,8 @@ from tables import Check, markdown
 import maxent_tc
 
 CORPUS = "fudan"
+# On long documents NLTK's IIS overflows to NaN, and then takes all of its 300 Newton steps.
+PATIENCE = 40  # seconds
 
 
 def events_of(split):
@@ -28,14 +31,25 @@ def our_iteration(events, trainer, backend):
     return median(after.seconds - before.seconds for before, after in pairwise(model.trace))
 
 
+def give_up(*_):
+    raise TimeoutError
+
+
 def nltk_iteration(events, trainer):
     from nltk.classify import maxent
 
     kind = maxent.GISEncoding if trainer == "gis" else maxent.BinaryMaxentFeatureEncoding
     encoding = kind.train(events)
     set_up, _ = timed(maxent.calculate_empirical_fcount, events, encoding)
-    # NLTK counts from 1: this is one update, and stops before its check of the likelihood.
-    whole, _ = timed(maxent.MaxentClassifier.train, events, trainer, 0, encoding, max_iter=2)
+    signal.signal(signal.SIGALRM, give_up)
+    signal.setitimer(signal.ITIMER_REAL, set_up + PATIENCE)
+    try:
+        # NLTK counts from 1: this is one update, and stops before its check of the likelihood.
+        whole, _ = timed(maxent.MaxentClassifier.train, events, trainer, 0, encoding, max_iter=2)
+    except TimeoutError:
+        return PATIENCE
+    finally:
+        signal.alarm(0)
     return whole - set_up
 
 
@@ -54,6 +68,8 @@ def checks(results):
     for trainer, seconds in results.items():
         values = {backend: seconds["nltk"] / seconds[backend] for backend in BACKENDS}
         what = f"One {trainer.upper()} iteration, against nltk"
+        if seconds["nltk"] == PATIENCE:
+            what += f" (a lower bound: nltk was stopped after {PATIENCE} s)"
         yield Check(what, CORPUS, "≥", {"numpy": 500, "python": 25}, values, "{:,.0f}x")
 
 
