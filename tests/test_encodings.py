@@ -85,3 +85,12 @@ def test_two_encodings_in_one_file_are_an_error(read, detector, first, second, r
     data = table(SIMPLIFIED * repeats).encode(first)
     with pytest.raises(MaxentError, match="does not decode"):
         read(data + rows(SIMPLIFIED * (repeats // 5)).encode(second))
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp950"])
+def test_varied_text_is_detected(read, detector, encoding):
+    text = (  # model-written, in characters that both scripts share
+        "今天早上天空晴朗，我和朋友一起去山下的公路跑步，看到小河里有很多石子。"
+        "中午大家在家吃牛肉和白菜，然后坐在草地上唱歌、喝茶，直到月亮升起才回去休息。"
+    )
+    assert read(table([text]).encode(encoding)) == [text]

@@ -1,6 +1,7 @@
 """What classify writes, and how it behaves in a pipeline or at a terminal."""
 
 import csv
+import io
 import json
 import os
 import select
@@ -11,7 +12,8 @@ import sys
 import pytest
 
 import maxent_tc
-from maxent_tc import Document
+from maxent_tc import Document, Prediction
+from maxent_tc.model.results import write_jsonl
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, signals and a shell")
 TEXTS = ["球队在比赛中获胜", "", "银行下调利率", "  ", "Привет"]
@@ -240,3 +242,11 @@ def test_line_buffered_refuses_what_it_cannot_do(cli, model_path):
     assert "plain lines" in cli(*arguments, "-o", "o.csv", status=1).stderr
     assert "--encoding" in cli(*arguments, stdin=gbk, status=1).stderr
     assert "体育" in cli(*arguments, "--encoding", "gbk", stdin=gbk).stdout
+
+
+@pytest.mark.parametrize("character", "\x7f\x80\x9f\u2028\u2029")
+def test_each_unsafe_character_is_escaped_in_jsonl(character):
+    record = Document("比赛", id="1"), ["text"], [character]
+    file = io.BytesIO()
+    write_jsonl([(record, Prediction("a", 1.0, 1.0, ["a"], [1.0]))], file, None)
+    assert file.getvalue().decode("ascii").count(f"\\u{ord(character):04x}") == 1

@@ -60,15 +60,18 @@ def decode(stream: IO[bytes], name: str, encoding: str | None, summary: Summary)
             text = decoder.decode(data, last) if decoder else data.decode("ascii")
         except UnicodeError as error:
             raise CorpusError(f"{name} does not decode as {encoding}: {error}") from error
-        damage, characters = text.count(_DAMAGE), len(text)
+        damage, characters = 0, len(text)
+        if _DAMAGE in text:  # looking is far quicker than counting or replacing
+            text, damage = text.replace(_DAMAGE, "\ufffd"), text.count(_DAMAGE)
         if encoding and not codecs.lookup(encoding).name.startswith("utf"):
             damage += sum(map(len, _UTF8_CHINESE.findall(data))) // 3
         if "\0" in text:
             text, runs = re.subn("\0+", "", text)
             damage += runs
         summary.note_text(name, characters, damage)
-        # Joined files have a BOM at each joint.
-        yield newlines.decode(text.replace(_DAMAGE, "\ufffd").replace("\ufeff", ""), last)
+        if "\ufeff" in text:  # joined files have a BOM at each joint
+            text = text.replace("\ufeff", "")
+        yield newlines.decode(text, last)
 
 
 def lines_of(chunks: Iterable[str], name: str) -> Iterator[str]:

@@ -17,20 +17,20 @@ def gis(problem: Problem) -> Steps:
         p = problem.probabilities(weights)  # (11)
         expected = problem.expected(p)  # (10)
         gap = problem.largest_gap(weights, expected)
-        weights = weights + scaling_step(problem, weights, expected, c)  # (9)
+        weights = weights + scaling_step(problem, problem.wanted(weights), expected, c)  # (9)
         yield weights, gap
 
 
-def scaling_step(problem: Problem, weights: Array, expected: Array, c: Array | float) -> Array:
-    """For each feature, the δ that solves  expected * exp(c δ) = observed - (λ + δ) / σ²."""
+def scaling_step(problem: Problem, wanted: Array, expected: Array, c: Array | float) -> Array:
+    """For each feature, the δ that solves  expected * exp(c δ) = wanted - δ / σ²."""
     xp, variance = problem.xp, problem.smoothing.variance
     expected = expected + TINY
     if not variance:
-        return xp.log(problem.observed / expected) / c  # (9) itself
+        return xp.log(wanted / expected) / c  # (9) itself: with no prior, wanted is observed
 
     # Put v = c δ + log(c σ² expected). The equation becomes exp(v) + v = z.
     start = xp.log(expected * (c * variance))
-    z = problem.wanted(weights) * (c * variance) + start
+    z = wanted * (c * variance) + start
     v = xp.minimum(z, xp.log(xp.maximum(z, 1.0)))  # above the root, and within 0.6 of it
     for _ in range(5):  # Newton's method: from there, five steps reach full precision
         power = xp.exp(v)

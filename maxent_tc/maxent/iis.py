@@ -35,16 +35,19 @@ def solve_deltas(problem: Problem, weights: Array, p: Array, expected: Array) ->
     """
     xp = problem.xp
     c = xp.largest(problem.feature_sums)
-    deltas = xp.zeros(len(weights))
+    deltas, unsolved = xp.zeros(len(weights)), xp.arange(len(weights))
     left, slope = expected, problem.expected(p * problem.feature_sums)
     for _ in range(_MOST_REFINEMENTS):
         rate = (slope + c * TINY) / (left + TINY)
         rate = xp.minimum(xp.maximum(rate, c * 1e-9), c)  # where rounding has the last word
+        wanted = xp.take(problem.wanted(weights + deltas), unsolved)
+        old = xp.take(deltas, unsolved)
         # Stopping short of the root still raises the likelihood, and long events cannot overflow.
-        refined = deltas + scaling_step(problem, weights + deltas, left, rate)
-        refined = xp.minimum(refined, _LARGEST_EXPONENT / c)
-        change, deltas = xp.largest(abs(refined - deltas)), refined
-        if change * c < 1e-3:  # the error that remains is about the square of this
+        new = xp.minimum(old + scaling_step(problem, wanted, left, rate), _LARGEST_EXPONENT / c)
+        xp.put(deltas, unsolved, new)
+        # Each feature has its own equation. The error left is under half the square of the change.
+        unsolved = xp.take(unsolved, xp.nonzero(abs(new - old) * c > 0.01))
+        if not len(unsolved):
             break
-        left, slope = problem.tilted(p, deltas)
+        left, slope = problem.tilted(p, deltas, unsolved)
     return deltas

@@ -94,11 +94,10 @@ class Problem:
             sums = sums + self.xp.row_sums(self.off_matrix.scores(is_feature))
         return sums * (self.event_weights > 0)
 
-    def tilted(self, p: Array, deltas: Array) -> tuple[Array, Array]:
-        """Σ_d Σ_c p(c|d) f_i(d, c) exp(δ_i f#(d, c)), and its derivative by δ_i."""
-        parts = [
-            m.tilted(mass, self.feature_sums, self.cells, deltas) for m, mass in self._parts(p)
-        ]
+    def tilted(self, p: Array, deltas: Array, features: Array) -> tuple[Array, Array]:
+        """For some i: Σ_d Σ_c p(c|d) f_i(d, c) exp(δ_i f#(d, c)), and its derivative by δ_i."""
+        cells, deltas = self.xp.take(self.cells, features), self.xp.take(deltas, features)
+        parts = [m.tilted(mass, self.feature_sums, cells, deltas) for m, mass in self._parts(p)]
         return sum(value for value, _ in parts), sum(slope for _, slope in parts)
 
     def as_table(self, weights: Array) -> Array:

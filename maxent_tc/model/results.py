@@ -36,8 +36,13 @@ def json_objects(results: Results, top: int | None, with_columns: bool) -> Itera
 
 def write_jsonl(results: Results, file: BinaryIO, top: int | None) -> None:
     for result in json_objects(results, top, True):
-        line = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", _as_json(result))
-        file.write(line.encode("utf-8", "backslashreplace") + b"\n")
+        line = _as_json(result) + "\n"
+        data = line.encode("utf-8", "backslashreplace")
+        # These searches are ten times as quick as the pattern. C2 starts U+0080 to U+00BF.
+        if 0x7F in data or 0xC2 in data or "\u2028" in line or "\u2029" in line:
+            line = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+            data = line.encode("utf-8", "backslashreplace")
+        file.write(data)
 
 
 def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str = ",") -> None:

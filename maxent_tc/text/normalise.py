@@ -62,10 +62,10 @@ def unwrap(text: str) -> str:
     Chinese wraps anywhere, even inside a word, so a line break and its indentation vanish.
     Between two Latin words a space stays.
     """
-    if text.isprintable() and "  " not in text:
+    if "\n" not in text and text.isprintable() and "  " not in text:
         return text.strip()
-    lines = [" ".join(line.split()) for line in text.splitlines()]
-    return _BREAK_BETWEEN_WORDS.sub(" ", "\n".join(filter(None, lines))).replace("\n", "")
+    lines = "\n".join(filter(None, map(str.strip, text.splitlines())))
+    return " ".join(_BREAK_BETWEEN_WORDS.sub(" ", lines).replace("\n", "").split())
 
 
 def _unwrap_origins(text: str) -> list[int]:

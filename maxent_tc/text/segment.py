@@ -28,11 +28,15 @@ class Segmenter:
 
 def locate(text: str, words: Iterable[tuple[str, str]]) -> Iterator[Token]:
     """Tokens from (word, tag) pairs that follow each other in `text`."""
-    cursor = 0
+    cursor, find = 0, text.find
+    new = tuple.__new__  # Token() would run a Python function for each word
     for word, tag in words:
-        start = max(cursor, text.find(word, cursor, cursor + len(word) + 100))
-        cursor = start + len(word)
-        yield Token(word, tag, start, cursor)
+        size = len(word)
+        start = find(word, cursor, cursor + size + 100)
+        if start < 0:
+            start = cursor
+        cursor = start + size
+        yield new(Token, (word, tag, start, cursor))
 
 
 EDGE = "¶"  # stands before and after a text

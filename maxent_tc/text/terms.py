@@ -12,6 +12,8 @@ from .segment import CHARACTERS, Segmenter, Token
 ZONES = ("title", "lead", "rest")
 TITLE, LEAD, REST = range(3)
 LEAD_CHARACTERS = 100
+# Unicode's categories of punctuation, separators and controls.
+_MARKS = frozenset("Pc Pd Pe Pf Pi Po Ps Zl Zp Zs Cc Cf Cn Co Cs".split())
 
 
 @dataclass(slots=True)
@@ -26,7 +28,7 @@ class Word:
 
 
 def is_punctuation(term: str) -> bool:
-    return not term.isalnum() and all(unicodedata.category(mark)[0] in "PZC" for mark in term)
+    return not term.isalnum() and _MARKS.issuperset(map(unicodedata.category, term))
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,10 @@ class Extractor:
         return not (token.tag in (self.segmenter.function_tags or ()) or is_punctuation(token.term))
 
     def tokens(self, normalised: str) -> Iterator[Token]:
-        for token in self.segmenter.cut(normalised):
+        tokens, stopwords = self.segmenter.cut(normalised), self.stopwords
+        for token in filter(self.passes_pos_filter, tokens) if self.pos_filter else tokens:
             term = token.term  # never with a line break: the model file has a term a line
-            if (
-                term
-                and "\n" not in term
-                and term not in self.stopwords
-                and self.passes_pos_filter(token)
-            ):
+            if term and "\n" not in term and term not in stopwords:
                 yield token
 
     def words(self, title: str, body: str) -> dict[str, Word]:
