@@ -52,6 +52,7 @@ class DualSolver:
         # How much further a batch moves its own scores than its events would one by one.
         self.crowding = 1.0
         self.sweeps = self.unchecked = 0
+        self.ever_crowded = False
 
     def sweep(self, rows: Array) -> float:
         """Step each of these events once. Returns the root of their mean KL(q ‖ p), which is
@@ -94,7 +95,8 @@ class DualSolver:
                 self.accumulator.add(batch, move * (pull * (kept - 1)))
                 move = move * kept
             self.crowding = max(crowding, self.crowding**0.8)  # it comes in bursts: forget slowly
-            self.unchecked = 0 if self.crowding > 1.2 else _CHECK_EVERY
+            self.ever_crowded |= self.crowding > 2  # then one unchecked batch can undo a sweep
+            self.unchecked = 0 if self.ever_crowded or self.crowding > 1.2 else _CHECK_EVERY
         xp.put(self.q, rows, q + move)
         return xp.total(kl)
 
