@@ -83,7 +83,7 @@ def as_documents(items: Iterable[Document | str]) -> Iterator[Document]:
     except TypeError as error:
         raise CorpusError(f"expected an iterable of documents: {error}") from error
     if isinstance(items, list) and set(map(type, items)) == {Document}:
-        return stream  # checked at a tenth of the cost
+        return iter(items)  # checked at a tenth of the cost
     return (item if isinstance(item, Document) else _from_body(item) for item in stream)
 
 

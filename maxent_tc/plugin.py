@@ -17,6 +17,7 @@ from .template.attributes import Attribute
 from .text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
 from .text.segment import EDGE, FUNCTION_TAGS, LATIN_WORD, WORD_MARK, Segmenter, Token, locate
 from .text.terms import LEAD_CHARACTERS, Extractor, Word
+from .threads import has_second_core
 
 __all__ = [
     "ALPHANUMERIC",
@@ -54,6 +55,7 @@ __all__ = [
     "Token",
     "Word",
     "check_expansion",
+    "has_second_core",
     "limits",
     "load_backend",
     "locate",

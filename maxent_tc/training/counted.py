@@ -48,9 +48,11 @@ def count_batches(
     numbers: dict[str | None, int] = {}
     first_with_hash: dict[int, int] = {}
     for batch in stream:
-        for row, document in enumerate(batch, len(outcomes) + 1):
-            if document.label not in numbers:
-                numbers[require_label(document, row)] = len(numbers)
+        given = [document.label for document in batch]
+        for label in dict.fromkeys(given):
+            if label not in numbers:
+                place = given.index(label)
+                numbers[require_label(batch[place], len(outcomes) + place + 1)] = len(numbers)
         if len(numbers) > limits.LABELS:
             raise CorpusError(
                 f"over the limit of {limits.LABELS:,} labels: are these really the labels?"
@@ -58,7 +60,7 @@ def count_batches(
         texts = [(document.title, document.body) for document in batch]
         rows = range(len(outcomes), len(outcomes) + len(batch))
         originals.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
-        outcomes.fromlist([numbers[document.label] for document in batch])
+        outcomes.fromlist([numbers[label] for label in given])
         weights.fromlist([document.weight for document in batch])
         for counter, own in zip(counters, blocks, strict=True):
             own.append(counter.count(texts))

@@ -69,8 +69,8 @@ def pack(
 
 
 def _hollow(terms: list[str]) -> array[int]:
-    candidates = compress(count(), map(re.compile(r"[\W_]+").fullmatch, terms))
-    return array("i", [number for number in candidates if is_punctuation(terms[number])])
+    marks = set(filter(is_punctuation, set(re.findall(r"[\W_]", "".join(terms)))))
+    return array("i", compress(count(), map(marks.issuperset, terms)))
 
 
 def _plugins_in(recipe: Recipe) -> tuple[PluginUse, ...]:

@@ -60,12 +60,12 @@ class KeyTable:
     def find(self, keys: Array) -> Array:
         """The keys' numbers, with -1 for those never added."""
         slots = self._slot_of(keys)
-        numbers = self._slots.take(slots)
-        others = (self.keys.take(numbers) != keys).nonzero()[0]
+        numbers: Array = self._slots.take(slots)
+        others: Array = (self.keys.take(numbers) != keys).nonzero()[0]
         numbers[others] = -1
         others = others[self._contested.take(slots.take(others))]
         keys = keys.take(others)
-        places = self._spilled_keys.searchsorted(keys)
+        places: Array = self._spilled_keys.searchsorted(keys)
         found = self._spilled_keys.take(places) == keys
         numbers[others[found]] = self._spilled_numbers.take(places[found])
         return numbers

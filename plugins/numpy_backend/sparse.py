@@ -11,18 +11,20 @@ import copy
 import functools
 from array import array
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse._sparsetools import csc_matvecs, csr_matvec, csr_matvecs, csr_row_index, csr_tocsc
 
-from maxent_tc.plugin import Array, MaxentError, Sparse
+from maxent_tc.plugin import Array, MaxentError, Sparse, has_second_core
 
 from .arrays import stretch_sums
 
 __all__ = ["assemble", "matrix", "scorer"]
 
 _CACHED_CELLS = 100_000  # working arrays of this size stay in the processor's cache
+_WORTH_HALVING = 40  # labels
 
 
 class Rows(NamedTuple):
@@ -122,8 +124,13 @@ class _Matrix:
             parts.append(stretch_sums(ends - ends[0], squares))
         return np.concatenate(parts)[:, None]
 
-    def accumulator(self, labels: int, limit: float) -> _Accumulator:
-        return _Accumulator(self.rows, np.zeros((self.width, labels), np.float32))
+    def accumulator(self, labels: int, limit: float) -> _Accumulator | _HalvedAccumulator:
+        def of(labels: int) -> _Accumulator:
+            return _Accumulator(self.rows, np.zeros((self.width, labels), np.float32))
+
+        if labels < _WORTH_HALVING or not has_second_core():
+            return of(labels)
+        return _HalvedAccumulator(of(labels // 2), of(labels - labels // 2), ThreadPoolExecutor(1))
 
 
 class _Accumulator:
@@ -145,6 +152,33 @@ class _Accumulator:
         twin = copy.copy(self)
         twin.table = self.table.copy()
         return twin
+
+
+class _HalvedAccumulator(NamedTuple):
+    """Half the labels on each of two cores. No label's arithmetic depends on another's."""
+
+    first: _Accumulator
+    second: _Accumulator
+    helper: ThreadPoolExecutor  # its thread ends when it is collected
+
+    def select(self, rows: Array) -> Rows:
+        return self.first.select(rows)
+
+    def scores(self, selection: Rows) -> Array:
+        second = self.helper.submit(self.second.scores, selection)
+        return np.hstack([self.first.scores(selection), second.result()])
+
+    def add(self, selection: Rows, coefficients: Array) -> None:
+        half = self.first.table.shape[1]
+        second = self.helper.submit(self.second.add, selection, coefficients[:, half:])
+        self.first.add(selection, coefficients[:, :half])
+        second.result()
+
+    def weights(self) -> Array:
+        return np.hstack([self.first.table, self.second.table])
+
+    def copy(self) -> _HalvedAccumulator:
+        return _HalvedAccumulator(self.first.copy(), self.second.copy(), self.helper)
 
 
 class _Scorer:

@@ -16,9 +16,13 @@ from ..protocol import PROFILE_STEP
 from .counting import count_characters
 from .lanes import Lanes, scale_for
 
-# With 16-bit weights, sums of up to 2 ** 24 terms fit in lanes of 64 bits.
-_FACTOR_BITS = 23
-_SQUARE_BITS = 38
+# A lane of 64 bits holds a 16-bit weight, times a term's factor, times the profiles' factors.
+_TERM_BITS, _PROFILE_BITS = 18, 29
+_FINEST_LOAD = 2**12  # past this sum of profile factors, one product would round them too coarsely
+# Below the lanes lie three sums: of terms, of hollow terms, and of their shares of the norm.
+_COUNT_BITS, _SQUARE_BITS = 24, 36
+_SHIFT = 3 * _COUNT_BITS + _SQUARE_BITS
+_COUNT_MASK, _SUMS_MASK = 2**_COUNT_BITS - 1, 2**_SHIFT - 1
 
 
 class SingleScorer:
@@ -36,22 +40,23 @@ class SingleScorer:
         self.normalise, self.hollow, self.norm = extractor.normalise, hollow, norm
         self.weights, self.term_factors, self.profile_factor = weights, term_factors, profile_factor
         self.labels = len(weights) // len(terms)
-        # A term's lanes: its weights, its share of the norm, is it hollow, and the constant 1.
-        self.lanes = Lanes(self.labels + 3, 2.0**62)
-        largest = max(map(abs, term_factors))
-        self.scale = scale_for(largest, _FACTOR_BITS)
+        self.lanes = Lanes(self.labels, 2.0**62)
+        largest = max(max(term_factors), -min(term_factors))
+        self.scale = scale_for(largest, _TERM_BITS)
         self.norm_scale = scale_for(largest**norm, _SQUARE_BITS)
         self.step = step / self.scale
-        # A term maps to its number until it is first met, and from then on to its lanes.
+        # A term maps to its number until it is first met, and from then on to its packed row.
         self.rows = dict(zip(terms, count(), strict=False))
         self.size = len(terms)
 
     def _pack(self, term: str, number: int) -> int:
         factor = self.term_factors[number]
         weights = self.weights[number * self.labels : (number + 1) * self.labels]
-        extra = round(abs(factor) ** self.norm * self.norm_scale), number in self.hollow, 1
-        row = self.lanes.pack((*weights, 0, 0, 0)) * round(factor * self.scale)
-        row = self.rows[term] = row + self.lanes.pack((*[0] * self.labels, *extra))
+        square = round(abs(factor) ** self.norm * self.norm_scale)
+        sums = (square << _COUNT_BITS | (number in self.hollow)) << _COUNT_BITS | 1
+        row = self.lanes.pack(weights) * round(factor * self.scale) << _SHIFT | sums
+        if not 0 <= row < self.size:  # or it would be taken for a number
+            self.rows[term] = row
         return row
 
     def score(self, title: str, body: str) -> tuple[list[float], int, int, int]:
@@ -59,7 +64,8 @@ class SingleScorer:
         normalise, lookup, size, norm = self.normalise, self.rows.get, self.size, self.norm
         counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
         remaining = iter(counts.items())
-        scores, length, known, hollow = [0.0] * self.labels, 0.0, 0, 0
+        parts: list[tuple[float, int]] = []
+        length, load, known, hollow = 0.0, 0.0, 0, 0
         for zone, terms in (
             (TITLE, in_title),
             (LEAD, in_lead),
@@ -68,24 +74,39 @@ class SingleScorer:
             if not terms:
                 continue
             once = 0
-            sums: dict[int, int] = {}
+            by_count: dict[int, int] = {}
             for term, times in islice(remaining, terms):
                 row = lookup(term)
                 if row is not None:
-                    if row < size:
+                    if 0 <= row < size:
                         row = self._pack(term, row)
                     if times == 1:
                         once += row
                     else:
-                        sums[times] = sums.get(times, 0) + row
-            sums[1] = once
-            for times, packed in sums.items():
+                        by_count[times] = by_count.get(times, 0) + row
+            by_count[1] = once
+            for times, packed in by_count.items():
                 factor = self.profile_factor(times * PROFILE_STEP + zone)
-                lanes = self.lanes.unpack(packed)
-                scores = [score + factor * lane for score, lane in zip(scores, lanes, strict=False)]
-                length += abs(factor) ** norm * lanes[-3]
-                hollow += times * lanes[-2]
-                known += times * lanes[-1]
+                parts.append((factor, packed >> _SHIFT))
+                sums = packed & _SUMS_MASK
+                found = sums & _COUNT_MASK
+                load += abs(factor) * found
+                known += times * found
+                hollow += times * (sums >> _COUNT_BITS & _COUNT_MASK)
+                length += abs(factor) ** norm * (sums >> 2 * _COUNT_BITS)
         length = length / self.norm_scale if norm and length else 1.0
         unit = self.step / (math.sqrt(length) if norm == 2 else length)
-        return [score * unit for score in scores], known, hollow, sum(counts.values())
+        return self._combine(parts, load, unit), known, hollow, sum(counts.values())
+
+    def _combine(self, parts: list[tuple[float, int]], load: float, unit: float) -> list[float]:
+        if 1 <= load <= _FINEST_LOAD:
+            scale, total = 2.0**_PROFILE_BITS / load, 0
+            for factor, packed in parts:
+                total += round(factor * scale) * packed
+            unit /= scale
+            return [lane * unit for lane in self.lanes.unpack(total)]
+        scores = [0.0] * self.labels
+        for factor, packed in parts:
+            lanes = zip(scores, self.lanes.unpack(packed), strict=True)
+            scores = [score + factor * unit * lane for score, lane in lanes]
+        return scores
