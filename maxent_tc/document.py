@@ -14,7 +14,7 @@ from .errors import CorpusError
 Text = tuple[str, str]  # title, body
 
 # A batch of this size keeps the backends' working arrays in the processor's cache.
-_BATCH_DOCUMENTS = 1024
+_BATCH_DOCUMENTS = 2000
 _BATCH_CHARACTERS = 120_000
 
 

@@ -1,7 +1,9 @@
 """What is installed changes speed, never meaning."""
 
+import os
 import random
 from array import array
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import pytest
@@ -193,3 +195,21 @@ def test_backends_choose_the_same_prior_and_train_alike(both, trained, options):
     unseen = noisy_corpus(90, seed=3)
     for ours, theirs in zip(plain.classify_many(unseen), fast.classify_many(unseen), strict=True):
         assert ours.probabilities == pytest.approx(theirs.probabilities, abs=0.01)
+
+
+def test_results_do_not_depend_on_the_number_of_cores(sample):
+    pytest.importorskip("scipy")
+    if not hasattr(os, "sched_setaffinity") or len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two cores, and a way to give one up")
+    many_labels = [replace(document, label=str(n % 45)) for n, document in enumerate(sample)]
+
+    def results():
+        model = maxent_tc.train(many_labels, backend="numpy")
+        return model.to_bytes(), list(model.classify_many(sample * 150))
+
+    cores, on_all = os.sched_getaffinity(0), results()
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        assert results() == on_all
+    finally:
+        os.sched_setaffinity(0, cores)

@@ -15,7 +15,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse._sparsetools import csc_matvecs, csr_matvec, csr_matvecs, csr_row_index, csr_tocsc
+from scipy.sparse._sparsetools import (
+    csc_matvec,
+    csc_matvecs,
+    csr_matvec,
+    csr_matvecs,
+    csr_row_index,
+    csr_tocsc,
+)
 
 from maxent_tc.plugin import Array, MaxentError, Sparse, has_second_core
 
@@ -25,6 +32,7 @@ __all__ = ["assemble", "matrix", "scorer"]
 
 _CACHED_CELLS = 100_000  # working arrays of this size stay in the processor's cache
 _WORTH_HALVING = 40  # labels
+_SIGNS = np.array([1, -1], np.float32)
 
 
 class Rows(NamedTuple):
@@ -116,6 +124,10 @@ class _Matrix:
         return result, slope
 
     def squared_norms(self) -> Array:
+        return self._squared_norms
+
+    @functools.cached_property
+    def _squared_norms(self) -> Array:
         offsets, _, values = self.rows
         parts = []
         for first in range(0, len(offsets) - 1, 512):  # a few rows at a time, to spare memory
@@ -128,9 +140,16 @@ class _Matrix:
         def of(labels: int) -> _Accumulator:
             return _Accumulator(self.rows, np.zeros((self.width, labels), np.float32))
 
+        if labels == 2:
+            return _PairAccumulator(self.rows, np.zeros(self.width, np.float32))
         if labels < _WORTH_HALVING or not has_second_core():
             return of(labels)
         return _HalvedAccumulator(of(labels // 2), of(labels - labels // 2), ThreadPoolExecutor(1))
+
+
+def _amounts(coefficients: Array) -> Array:
+    # Vanishing amounts would become subnormal floats, which are a hundred times slower.
+    return (coefficients * (abs(coefficients) > 1e-25)).astype(np.float32)
 
 
 class _Accumulator:
@@ -141,9 +160,7 @@ class _Accumulator:
         return selection.times(self.table)
 
     def add(self, selection: Rows, coefficients: Array) -> None:
-        # Vanishing amounts would become subnormal floats, which are a hundred times slower.
-        amounts = (coefficients * (abs(coefficients) > 1e-25)).astype(np.float32)
-        selection.add_transposed(amounts, self.table)
+        selection.add_transposed(_amounts(coefficients), self.table)
 
     def weights(self) -> Array:
         return self.table
@@ -152,6 +169,22 @@ class _Accumulator:
         twin = copy.copy(self)
         twin.table = self.table.copy()
         return twin
+
+
+class _PairAccumulator(_Accumulator):
+    """The first of two labels' weights; the second's are the opposite."""
+
+    def scores(self, selection: Rows) -> Array:
+        first = np.zeros(len(selection.offsets) - 1, np.float32)
+        csr_matvec(len(first), len(self.table), *selection, self.table, first)
+        return first[:, None] * _SIGNS
+
+    def add(self, selection: Rows, coefficients: Array) -> None:
+        amounts = _amounts((coefficients[:, 0] - coefficients[:, 1]) / 2)
+        csc_matvec(len(self.table), len(amounts), *selection, amounts, self.table)
+
+    def weights(self) -> Array:
+        return self.table[:, None] * _SIGNS
 
 
 class _HalvedAccumulator(NamedTuple):
