@@ -149,6 +149,8 @@ class CharacterCounter:
         profiles *= PROFILE_STEP
         profiles |= (keys & 3).view(signed)
         terms = (keys >> _ZONE_BITS & 2**term_bits - 1).view(signed).astype(np.int32, copy=False)
+        if self._growing and profiles.max(initial=0) < 2**15:  # training keeps every block
+            profiles = profiles.astype(np.int16)
         tokens = 2 * bounds[::3] + word_bounds[::3]
         return Block(keys.searchsorted(firsts), terms, profiles, {}, tokens[1:] - tokens[:-1])
 
