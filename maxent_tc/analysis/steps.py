@@ -78,7 +78,7 @@ def named_features(
     if label is not None and label not in model.labels:
         raise MaxentError(f"{label!r} is not a label of the model; {suggest(label, model.labels)}")
     counted = _count_for_model(model, title, body)
-    return _named(model._plain_engine.feature_map, counted, label)
+    return _named(model.plain_engine.feature_map, counted, label)
 
 
 def document_steps(
@@ -124,7 +124,7 @@ def _passage(extractor: Extractor, text: str) -> Passage:
 
 
 def _count_for_model(model: Classifier, title: str, body: str) -> _Counted:
-    block = model._plain_engine.counter.count([(title, body)])
+    block = model.plain_engine.counter.count([(title, body)])
     return _Counted(block, model.parameters.terms, model.parameters.statistics)
 
 

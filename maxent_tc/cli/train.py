@@ -18,6 +18,7 @@ from .terminal import progress_bars, say
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", help="a folder, an archive, a table, or - for stdin")
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+    parser.add_argument("--max-size", metavar="SIZE", help="shrink the model to fit, as in 200KB")
     add_backend_argument(parser)
     add_recipe_arguments(parser)
     add_reading_arguments(parser, training=True)
@@ -38,6 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.recipe,
             arguments.backend,
             validate=True,
+            max_size=arguments.max_size,
             progress=progress,
             **recipe_options(arguments),
         )
@@ -48,6 +50,12 @@ def run(arguments: argparse.Namespace) -> None:
         f"{facts['terms']:,} terms, {size / 1000:,.1f} KB ({facts['backend']} backend)"
     )
     if found := facts.get("validation"):
+        if "full_accuracy" in facts:
+            print(
+                f"Unshrunk, it is {facts['full_size'] / 1000:,.1f} KB and scores "
+                f"{facts['full_accuracy']:.2%} on the validation cut: "
+                f"{100 * (facts['full_accuracy'] - found['accuracy']):.2f} points given up"
+            )
         print(
             f"Validation accuracy {found['accuracy']:.2%}, macro F1 {found['macro_f1']:.2%}, "
             f"on {found['documents']:,} held-out documents"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from numbers import Real
 from operator import getitem
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ..atomic import replacing
 from ..backends import load_backend, python
@@ -26,6 +26,9 @@ from . import storage
 from .contents import Header, Parameters, check_plugins
 from .engine import Answers, Engine, doubted, known_share
 from .prediction import Prediction
+
+if TYPE_CHECKING:
+    from .explanation import Explanation
 
 # "auto" stays with the standard library until there is enough text to repay importing numpy.
 _WORTH_IMPORTING = 500_000  # characters
@@ -67,20 +70,20 @@ class Classifier:
         return Engine(self.header, self.parameters, self.extractor, self.template, xp)
 
     @functools.cached_property
-    def _plain_engine(self) -> Engine:
+    def plain_engine(self) -> Engine:
         return self._engine_on(python)
 
     @functools.cached_property
     def _bulk_engine(self) -> Engine:
         xp = self._backend = self._backend or load_backend("auto")
-        return self._plain_engine if xp is python else self._engine_on(xp)
+        return self.plain_engine if xp is python else self._engine_on(xp)
 
     def _engine_for(self, work: int) -> Engine:
         self._work += work
         return (
             self._bulk_engine
             if self._backend or self._work > _WORTH_IMPORTING
-            else self._plain_engine
+            else self.plain_engine
         )
 
     def classify(self, body: str, title: str = "", *, threshold: float = 0.0) -> Prediction:
@@ -88,7 +91,7 @@ class Classifier:
         if threshold != 0:
             _check_threshold(threshold)
         length = len(body) + len(title)
-        engine = self._plain_engine if length < self._short_text else self._engine_for(length)
+        engine = self.plain_engine if length < self._short_text else self._engine_for(length)
         if engine.single:
             return self._classify_one(engine.single, title, body, threshold)
         return self._predictions(engine.classify([(title, body)]), threshold)[0]
@@ -147,6 +150,12 @@ class Classifier:
             ]
         rows = zip(labels, probabilities, shares, repeat(names), distributions)
         return list(map(tuple.__new__, repeat(Prediction), rows))
+
+    def explain(self, body: str, title: str = "") -> Explanation:
+        """Each term's contribution to the likeliest label's lead over the runner-up."""
+        from .explanation import explain
+
+        return explain(self.plain_engine, self.classify(body, title), title, body)
 
     def to_bytes(self) -> bytes:
         return storage.encode(self.header, self.parameters)

@@ -181,7 +181,10 @@ def _header(described: dict[str, Any]) -> Header:
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:
     """Callers format these as numbers. Figures that a later release adds pass through."""
-    numbers = [figures.get(name, 0) for name in ("documents", "terms", "variance", "temperature")]
+    numbers = [
+        figures.get(name, 0)
+        for name in "documents terms variance temperature full_size full_accuracy".split()
+    ]
     if "validation" in figures:
         found = figures["validation"]
         _require(isinstance(found, dict), "a training figure is amiss")

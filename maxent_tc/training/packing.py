@@ -12,6 +12,7 @@ from typing import Any
 from .. import registry
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
+from ..metrics import Evaluation
 from ..model.contents import Header, Parameters, PluginUse
 from ..recipe import Recipe
 from ..template.attributes import ATTRIBUTES
@@ -56,16 +57,15 @@ def pack(
             "variance": float(f"{fitted.variance:.4g}"),
             "temperature": round(fitted.temperature, 4),
         }
-    if found := fitted.validation:
-        training["validation"] = {
-            "documents": found.documents,
-            "accuracy": found.accuracy,
-            "macro_f1": found.macro.f1,
-        }
+    if fitted.validation:
+        training["validation"] = validation_figures(fitted.validation)
     labels, off_value = tuple(counted.labels), problem.smoothing.off_value
-    return Header(
-        recipe, labels, step, off_value, fitted.doubt, _plugins_in(recipe), training
-    ), parameters
+    header = Header(recipe, labels, step, off_value, fitted.doubt, _plugins_in(recipe), training)
+    return header, parameters
+
+
+def validation_figures(found: Evaluation) -> dict[str, float]:
+    return {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": found.macro.f1}
 
 
 def _hollow(terms: list[str]) -> array[int]:

@@ -10,6 +10,7 @@ from ..document import Document
 from ..maxent.smoothing import resolve_smoothing
 from ..metrics import Evaluation
 from ..model.classifier import Classifier
+from ..model.contents import Header, Parameters
 from ..progress import Reporter, silent
 from ..recipe import Recipe
 from ..template.parser import parse_template
@@ -18,6 +19,7 @@ from .cuts import validation_cut
 from .fitting import fit_counted, judge
 from .options import RecipeChoice, make_recipe
 from .packing import pack
+from .shrinking import fit_within, parse_size
 
 
 def train(
@@ -26,6 +28,7 @@ def train(
     backend: str = "auto",
     *,
     validate: bool = False,
+    max_size: int | str | None = None,
     progress: Reporter = silent,
     **options: Any,
 ) -> Classifier:
@@ -33,20 +36,29 @@ def train(
 
     `model.training["validation"]` has figures from a held-out cut. 'auto' smoothing makes that
     cut anyway; with any other, `validate=True` asks for it, at the cost of a second fit.
+    `max_size`, such as "200KB", bounds the saved file, and always has those figures.
     """
+    budget = None if max_size is None else parse_size(max_size)
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
     counted = count_corpus(
         documents, recipe.extractor(), parse_template(recipe.template), xp, progress
     )
+    if budget is None:
+        header, parameters = _fit(counted, recipe, validate, progress)
+    else:
+        header, parameters = fit_within(counted, recipe, budget, progress)
+    return Classifier(header, lambda template: parameters, xp.NAME)
+
+
+def _fit(
+    counted: Counted, recipe: Recipe, validate: bool, progress: Reporter
+) -> tuple[Header, Parameters]:
     validation = None
     if validate and not resolve_smoothing(recipe.smoothing).automatic:
         validation = _validate(counted, recipe, progress)
     fitted = fit_counted(counted, recipe, last_use=True, progress=progress)
-    header, parameters = pack(
-        counted, recipe, fitted._replace(validation=fitted.validation or validation)
-    )
-    return Classifier(header, lambda template: parameters, xp.NAME)
+    return pack(counted, recipe, fitted._replace(validation=fitted.validation or validation))
 
 
 def _validate(counted: Counted, recipe: Recipe, progress: Reporter) -> Evaluation | None:

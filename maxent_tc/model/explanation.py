@@ -1,0 +1,195 @@
+"""Why a model gave a label: each term's share of the lead over the runner-up."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from ..display import printable
+from ..text.segment import Token
+from ..text.terms import is_punctuation
+from .engine import Engine
+from .prediction import Prediction
+
+BIAS = "(bias)"
+# A character is highlighted if it has this share of the strongest one's pull.
+_NOTABLE = 0.2
+_STRONG = 0.5  # of the strongest span
+_ANSI = {
+    (True, True): "1;30;42",
+    (True, False): "32;4",
+    (False, True): "1;37;41",
+    (False, False): "31;4",
+}
+
+
+class Contribution(NamedTuple):
+    term: str
+    contribution: float  # above 0 for the label, below for the runner-up
+
+
+class Span(NamedTuple):
+    part: str  # "title" or "body"
+    start: int  # in the text as it was given
+    end: int
+    text: str
+    contribution: float
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    prediction: Prediction
+    label: str  # the likeliest, even where the prediction gives none
+    runner_up: str
+    score: float  # the label's score less the runner-up's: the sum of `terms`
+    terms: Sequence[Contribution]  # strongest first
+    spans: Sequence[Span]  # the same, spread over the text; only the notable, strongest first
+    title: str
+    body: str
+
+    def headline(self) -> str:
+        if self.prediction.label is None:
+            return "No label: the model knows nothing in this text"
+        p = self.prediction.probabilities
+        return (
+            f"{self.label} ({p[self.label]:.1%}) leads {self.runner_up} "
+            f"({p[self.runner_up]:.1%}) by {self.score:.2f}"
+        )
+
+    def pieces(self, part: str) -> Iterator[tuple[str, float]]:
+        """The title or the body, whole, cut at the spans. Each piece has its span's contribution."""
+        text, done = self.title if part == "title" else self.body, 0
+        for span in sorted(span for span in self.spans if span.part == part):
+            yield text[done : span.start], 0.0
+            yield span.text, span.contribution
+            done = span.end
+        yield text[done:], 0.0
+
+    def to_text(self, colour: bool = False) -> str:
+        """For a terminal. Without colour, [+…] speaks for the label and [-…] for the runner-up."""
+
+        def shown(text: str, contribution: float) -> str:
+            text = "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+            if not contribution:
+                return text
+            if not colour:
+                return f"[{'+' if contribution > 0 else '-'}{text}]"
+            return f"\x1b[{_ANSI[contribution > 0, self._strength(contribution) > _STRONG]}m{text}\x1b[0m"
+
+        parts = (
+            "".join(shown(*piece) for piece in self.pieces(part)) for part in ("title", "body")
+        )
+        return "\n".join([printable(self.headline()), *filter(None, parts)])
+
+    def to_html(self) -> str:
+        """A fragment with no script and no style sheet."""
+
+        def shown(text: str, contribution: float) -> str:
+            if not contribution:
+                return escape(text)
+            hue = "40,170,80" if contribution > 0 else "230,60,50"
+            style = f"color:inherit;background:rgba({hue},{0.15 + 0.45 * self._strength(contribution):.2f})"
+            return f'<mark style="{style}" title="{contribution:+.2f}">{escape(text)}</mark>'
+
+        title, body = ("".join(shown(*p) for p in self.pieces(part)) for part in ("title", "body"))
+        text = f"<b>{title}</b>\n{body}" if title else body
+        return (
+            f'<div><p>{escape(self.headline())}</p><p style="white-space:pre-wrap">{text}</p></div>'
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "label": self.prediction.label,
+            "probability": self.prediction.probability,
+            "runner_up": self.runner_up,
+            "score": self.score,
+            "terms": [term._asdict() for term in self.terms],
+            "spans": [span._asdict() for span in self.spans],
+        }
+
+    def _strength(self, contribution: float) -> float:
+        return abs(contribution / self.spans[0].contribution)
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"<Explanation: {printable(self.headline())}>"
+
+
+def explain(engine: Engine, prediction: Prediction, title: str, body: str) -> Explanation:
+    """`engine` is on the python backend."""
+    labels, parameters = engine.header.labels, engine.parameters
+    ranking = sorted(range(len(labels)), key=prediction.distribution.__getitem__, reverse=True)
+    first, second = ranking[:2]
+    row, slots = engine.features(engine.counter.count([(title, body)])), engine.template.slots
+    by_term: dict[str, float] = {}
+    for column, value in zip(row.columns, row.values, strict=True):
+        term = parameters.terms[column // slots] if column < slots * len(parameters.terms) else BIAS
+        start = column * len(labels)
+        lead = parameters.weights[start + first] - parameters.weights[start + second]
+        by_term[term] = by_term.get(term, 0.0) + value * lead * engine.header.step
+    terms = sorted(map(Contribution._make, by_term.items()), key=lambda c: -abs(c.contribution))
+    spans = _spans({"title": title, "body": body}, by_term, engine)
+    score = math.fsum(by_term.values())
+    return Explanation(prediction, labels[first], labels[second], score, terms, spans, title, body)
+
+
+def _spans(parts: Mapping[str, str], by_term: Mapping[str, float], engine: Engine) -> list[Span]:
+    """Share each term among its appearances and their characters, then join strong neighbours."""
+    tokens = {part: list(engine.extractor.spans(text)) for part, text in parts.items()}
+    appearances = Counter(token.term for found in tokens.values() for token in found)
+    shares = {term: by_term.get(term, 0.0) / times for term, times in appearances.items()}
+    pulls = {part: _pulls(tokens[part], shares) for part in parts}
+    floor = _NOTABLE * max((abs(p) for found in pulls.values() for _, _, p in found), default=0)
+    spans = []
+    for part, text in parts.items():
+        sides = [
+            0 if abs(pull) <= floor or is_punctuation(text[start:end]) else math.copysign(1, pull)
+            for start, end, pull in pulls[part]
+        ]
+        for side, run in groupby(zip(sides, pulls[part], strict=True), lambda unit: unit[0]):
+            for units in _adjacent([unit for _, unit in run], text) if side else ():
+                start, end = units[0][0], units[-1][1]
+                spans.append(Span(part, start, end, text[start:end], sum(u[2] for u in units)))
+    return sorted(spans, key=lambda span: -abs(span.contribution))
+
+
+_Unit = tuple[int, int, float]  # a character, or a word that no term splits, and its pull
+
+
+def _pulls(tokens: Sequence[Token], shares: Mapping[str, float]) -> list[_Unit]:
+    placed = [token for token in tokens if token.start < token.end]
+    ends: dict[int, int] = {}
+    for token in placed:
+        ends[token.start] = min(token.end, ends.get(token.start, token.end))
+    starts = sorted(ends)
+    index, pulls = {start: n for n, start in enumerate(starts)}, [0.0] * len(starts)
+    for token in placed:
+        first = last = index[token.start]
+        while last + 1 < len(starts) and starts[last + 1] < token.end:
+            last += 1
+        for unit in range(first, last + 1):
+            pulls[unit] += shares[token.term] / (last + 1 - first)
+    # A plugin's tokens may overlap; units must not.
+    limits = [*starts[1:], max(ends.values(), default=0)]
+    return [(s, min(ends[s], limit), p) for s, limit, p in zip(starts, limits, pulls, strict=False)]
+
+
+def _adjacent(units: list[_Unit], text: str) -> Iterator[list[_Unit]]:
+    """Runs with nothing between their units but white space: no markup, and no dropped word."""
+    run = units[:1]
+    for unit in units[1:]:
+        if text[run[-1][1] : unit[0]].strip():
+            yield run
+            run = []
+        run.append(unit)
+    yield run

@@ -1,0 +1,138 @@
+"""Fit a model into a byte budget: keep the terms that matter most, refit, and round coarsely."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..errors import RecipeError
+from ..model.contents import Header, Parameters
+from ..model.storage import encode
+from ..progress import Progress, Reporter
+from ..recipe import Recipe
+from ..template.parser import parse_template
+from .counted import Counted
+from .cuts import validation_cut
+from .fitting import Fitted, fit_counted, judge
+from .packing import SCORE_ERROR, pack, validation_figures
+
+# Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
+_COARSE_ERROR = 0.15
+_ROUNDING_STEPS = 5
+_FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_FOR_FIGURES = 10, 12, 300
+_UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+
+
+class _Packed(NamedTuple):
+    fitted: Fitted
+    header: Header
+    parameters: Parameters
+    size: int
+
+
+def parse_size(size: int | str) -> int:
+    """Bytes, from a number or from text such as "200KB". A KB is 1,000 bytes, a KiB 1,024."""
+    pattern = r"([0-9]{1,15}(?:\.[0-9]+)?) ?((?:[kmg]i?)?)b?"
+    match = re.fullmatch(pattern, str(size).strip().lower())
+    if not match:
+        raise RecipeError(f"a size is a number of bytes, or such as 200KB or 1.5MB, not {size!r}")
+    return int(float(match[1]) * _UNITS[match[2]])
+
+
+def fit_within(
+    counted: Counted, recipe: Recipe, budget: int, progress: Reporter
+) -> tuple[Header, Parameters]:
+    """What shrinking costs is measured by doing all of it once without the validation cut."""
+    full = fit_counted(counted, recipe, progress=progress)
+    whole = _packed(counted, recipe, full, SCORE_ERROR, {})
+    _require_room(whole, budget)
+    figures: dict[str, Any] = {"full_size": whole.size}
+    if held_out := validation_cut(counted, range(len(counted.outcomes))):
+        progress(Progress("measuring the cost of shrinking", 0))
+        trial = fit_counted(counted, recipe, left_out=held_out)
+        small = _shrunk(counted, recipe, trial, budget, held_out, figures)
+        before, after = (
+            judge(counted, held_out, model.probabilities(held_out))
+            for model in (trial, _as_stored(small))
+        )
+        figures |= {"validation": validation_figures(after), "full_accuracy": before.accuracy}
+    progress(Progress("shrinking", 0))
+    _, header, parameters, _ = _shrunk(counted, recipe, full, budget, (), figures)
+    return header, parameters
+
+
+def _packed(
+    counted: Counted, recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any]
+) -> _Packed:
+    header, parameters = pack(counted, recipe, fitted, error)
+    header = header._replace(training={**header.training, **figures})
+    return _Packed(fitted, header, parameters, len(encode(header, parameters)))
+
+
+def _require_room(whole: _Packed, budget: int) -> None:
+    header, (terms, hollow, statistics, weights) = whole.header, whole.parameters
+    nothing = Parameters([], hollow[:0], {n: c[:0] for n, c in statistics.items()}, weights[:0])
+    for_terms = min(_FEWEST_TERMS, len(terms)) * (_BYTES_FOR_A_TERM + len(weights) // len(terms))
+    smallest = -(-(len(encode(header, nothing)) + for_terms + _BYTES_FOR_FIGURES) // 100) * 100
+    if budget < smallest:
+        raise RecipeError(
+            f"no model fits in {budget:,} bytes: with this recipe and these labels, "
+            f"the smallest is {smallest} bytes"
+        )
+
+
+def _shrunk(
+    counted: Counted,
+    recipe: Recipe,
+    full: Fitted,
+    budget: int,
+    left_out: Sequence[int],
+    figures: Mapping[str, Any],
+) -> _Packed:
+    best = _packed(counted, recipe, full, _COARSE_ERROR, figures)
+    while best.size > budget:
+        ranked = _ranked_terms(best.fitted, recipe)
+        if len(ranked) == 1:
+            raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {best.size}")
+        # The terms that stay have the larger weights, and so take more than their share. A long
+        # way down is taken in steps, as a refit changes which terms matter.
+        kept = max(int(len(ranked) * max(0.9 * budget / best.size, 0.25)), 1)
+        # In order of spelling, the terms pack better.
+        xp, numbers = counted.xp, ranked[:kept]
+        spelt = sorted(zip(counted.counter.terms(xp.integers(numbers)), numbers, strict=True))
+        only = xp.integers([number for _, number in spelt])
+        refitted = fit_counted(counted, recipe, left_out=left_out, only=only)
+        best = _packed(counted, recipe, refitted, _COARSE_ERROR, figures)
+
+    # Spend what is left on finer weights.
+    too_fine, fits, error = SCORE_ERROR, _COARSE_ERROR, SCORE_ERROR
+    for _ in range(_ROUNDING_STEPS):
+        finer = _packed(counted, recipe, best.fitted, error, figures)
+        if finer.size > budget:
+            too_fine = error
+        elif error == SCORE_ERROR:
+            return finer
+        else:
+            best, fits = finer, error
+        error = math.sqrt(too_fine * fits)
+    return best
+
+
+def _ranked_terms(fitted: Fitted, recipe: Recipe) -> list[int]:
+    """By how far each sets the labels' scores apart over the training documents, most first."""
+    problem, xp, slots = fitted.problem, fitted.problem.xp, parse_template(recipe.template).slots
+    use = abs(problem.matrix.expectations(problem.event_weights))
+    centred = fitted.weights - xp.row_sums(fitted.weights) / problem.labels
+    by_column = xp.flat(use * xp.row_sums(centred * centred))
+    numbers = xp.to_array(fitted.featurised.numbers, "q")
+    worth = xp.row_sums(xp.table(by_column[: len(numbers) * slots], slots))
+    ranked = sorted(zip(xp.to_array(worth, "d"), numbers, strict=True), reverse=True)
+    return [number for _, number in ranked]
+
+
+def _as_stored(packed: _Packed) -> Fitted:
+    problem = packed.fitted.problem
+    weights = problem.as_table(problem.xp.floats(packed.parameters.weights) * packed.header.step)
+    return packed.fitted._replace(weights=weights, temperature=1.0)
