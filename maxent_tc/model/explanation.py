@@ -17,9 +17,9 @@ from .engine import Engine
 from .prediction import Prediction
 
 BIAS = "(bias)"
-# A character is highlighted if it has this share of the strongest one's pull.
-_NOTABLE = 0.2
-_STRONG = 0.5  # of the strongest span
+# A character joins a span with this many times the mean pull, so that a span stays word-like.
+_JOINS = 0.5
+_NOTABLE, _STRONG = 0.15, 0.5  # of the strongest span
 _ANSI = {
     (True, True): "1;30;42",
     (True, False): "32;4",
@@ -62,7 +62,7 @@ class Explanation:
         )
 
     def pieces(self, part: str) -> Iterator[tuple[str, float]]:
-        """The title or the body, whole, cut at the spans. Each piece has its span's contribution."""
+        """The whole title or body, cut at the spans: each piece with its contribution."""
         text, done = self.title if part == "title" else self.body, 0
         for span in sorted(span for span in self.spans if span.part == part):
             yield text[done : span.start], 0.0
@@ -79,7 +79,8 @@ class Explanation:
                 return text
             if not colour:
                 return f"[{'+' if contribution > 0 else '-'}{text}]"
-            return f"\x1b[{_ANSI[contribution > 0, self._strength(contribution) > _STRONG]}m{text}\x1b[0m"
+            code = _ANSI[contribution > 0, self._strength(contribution) > _STRONG]
+            return f"\x1b[{code}m{text}\x1b[0m"
 
         parts = (
             "".join(shown(*piece) for piece in self.pieces(part)) for part in ("title", "body")
@@ -93,7 +94,8 @@ class Explanation:
             if not contribution:
                 return escape(text)
             hue = "40,170,80" if contribution > 0 else "230,60,50"
-            style = f"color:inherit;background:rgba({hue},{0.15 + 0.45 * self._strength(contribution):.2f})"
+            opacity = 0.15 + 0.45 * self._strength(contribution)
+            style = f"color:inherit;background:rgba({hue},{opacity:.2f})"
             return f'<mark style="{style}" title="{contribution:+.2f}">{escape(text)}</mark>'
 
         title, body = ("".join(shown(*p) for p in self.pieces(part)) for part in ("title", "body"))
@@ -149,7 +151,8 @@ def _spans(parts: Mapping[str, str], by_term: Mapping[str, float], engine: Engin
     appearances = Counter(token.term for found in tokens.values() for token in found)
     shares = {term: by_term.get(term, 0.0) / times for term, times in appearances.items()}
     pulls = {part: _pulls(tokens[part], shares) for part in parts}
-    floor = _NOTABLE * max((abs(p) for found in pulls.values() for _, _, p in found), default=0)
+    sizes = [abs(pull) for found in pulls.values() for _, _, pull in found]
+    floor = _JOINS * sum(sizes) / (len(sizes) or 1)
     spans = []
     for part, text in parts.items():
         sides = [
@@ -160,7 +163,8 @@ def _spans(parts: Mapping[str, str], by_term: Mapping[str, float], engine: Engin
             for units in _adjacent([unit for _, unit in run], text) if side else ():
                 start, end = units[0][0], units[-1][1]
                 spans.append(Span(part, start, end, text[start:end], sum(u[2] for u in units)))
-    return sorted(spans, key=lambda span: -abs(span.contribution))
+    spans.sort(key=lambda span: -abs(span.contribution))
+    return [s for s in spans if abs(s.contribution) >= _NOTABLE * abs(spans[0].contribution)]
 
 
 _Unit = tuple[int, int, float]  # a character, or a word that no term splits, and its pull

@@ -19,7 +19,7 @@ from .fitting import Fitted, fit_counted, judge
 from .packing import SCORE_ERROR, pack, validation_figures
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
-_COARSE_ERROR = 0.15
+_COARSE_ERROR = 0.3
 _ROUNDING_STEPS = 5
 _FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_FOR_FIGURES = 10, 12, 300
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
