@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .document import Document as Document
     from .errors import MaxentError as MaxentError
     from .errors import MaxentWarning as MaxentWarning
+    from .exporting import export as export
     from .maxent.events import EventCollection as EventCollection
     from .maxent.fit import fit as fit
     from .maxent.model import MaxentModel as MaxentModel
@@ -38,6 +39,7 @@ _HOMES = {
     "Document": "document",
     "MaxentError": "errors",
     "MaxentWarning": "errors",
+    "export": "exporting",
     "EventCollection": "maxent.events",
     "fit": "maxent.fit",
     "MaxentModel": "maxent.model",

@@ -15,6 +15,7 @@ COMMANDS = {
     "train": "train a model on labelled documents",
     "classify": "label texts, files or the rows of a table",
     "evaluate": "test a model on labelled documents",
+    "export": "pack a model into one file that runs on a bare Python",
     "steps": "follow one document through the four steps to its feature values",
     "trace": "watch the trainers converge on one problem",
     "compare": "test recipes and baselines side by side, or rerun the paper's experiments",
@@ -24,13 +25,18 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Without `argv`, the process is ours."""
-    if argv is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        # Outside `guarded` there is nothing to tidy, and Python's handler would print a traceback.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if argv is None:
+        end_on_interrupt()
     from .terminal import guarded
 
     words = list(sys.argv[1:] if argv is None else argv)
     return guarded(lambda: _run(words))
+
+
+def end_on_interrupt() -> None:
+    """Outside `guarded` there is nothing to tidy, and Python's handler would print a traceback."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _run(words: list[str]) -> None:

@@ -16,7 +16,7 @@ from .summary import Summary
 _CHUNK_BYTES = 2**17
 # "replace" would not tell our damage from a U+FFFD that the text really has.
 _DAMAGE = "\udfff"
-codecs.register_error("maxent_tc", lambda error: (_DAMAGE, error.end))
+codecs.register_error(__name__, lambda error: (_DAMAGE, error.end))
 # Files so named often go beyond the name.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 # Chinese in UTF-8 mostly decodes as GB18030 too, into nonsense and with no error.
@@ -41,7 +41,7 @@ def encoding_of(sample: bytes, name: str) -> str:
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     encoding = _SUPERSETS.get(codecs.lookup(encoding).name, encoding)
-    return codecs.getincrementaldecoder(encoding)("maxent_tc")
+    return codecs.getincrementaldecoder(encoding)(__name__)
 
 
 def decode(stream: IO[bytes], name: str, encoding: str | None, summary: Summary) -> Iterator[str]:

@@ -1,0 +1,32 @@
+"""maxent-tc export"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from ..exporting import check_exportable, export, module_name
+from ..model import storage
+from ..model.classifier import Classifier
+from .arguments import check_output
+from .terminal import say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="a file written by train")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help="such as classifier.pyz"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    output = arguments.output
+    check_output(output, [arguments.model])
+    with open(arguments.model, "rb") as file:
+        header, parameters = storage.decode(file, arguments.model)
+    check_exportable(header)  # loading would first ask for a plugin that cannot help
+    export(Classifier(header, parameters), output)
+    say(
+        f"Wrote {output} ({os.path.getsize(output):,} bytes). Run it with python, "
+        f"or put it on sys.path and import {module_name(output)}."
+    )

@@ -1,0 +1,28 @@
+"""The command that an exported file is: `classify`, with the model inside."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+
+from .main import end_on_interrupt
+
+
+def main(read_model: Callable[[], bytes]) -> int:
+    end_on_interrupt()
+    from .terminal import guarded
+
+    return guarded(lambda: _run(read_model))
+
+
+def _run(read_model: Callable[[], bytes]) -> None:
+    from ..model.classifier import load
+    from .arguments import Parser
+    from .classify import add_arguments_but_model, run_with
+
+    path = sys.argv[0]
+    parser = Parser(os.path.basename(path), description="Label texts, files or a table's rows.")
+    add_arguments_but_model(parser)
+    arguments = parser.parse_intermixed_args()
+    run_with(load(read_model(), "python"), path, arguments)
