@@ -17,6 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import command_line
+import embedding
 import iterations
 import scale
 import side_by_side
@@ -33,6 +34,7 @@ SECTIONS = {
     "tenfold": tenfold,
     "cli": command_line,
     "scale": scale,
+    "embedding": embedding,
 }
 PACKAGES = "maxent_tc numpy scipy scikit-learn jieba rjieba fasttext-numpy2 nltk".split()
 

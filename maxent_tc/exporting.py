@@ -21,6 +21,7 @@ from .errors import MaxentError, PluginError
 from .model.classifier import Classifier
 from .model.contents import Header
 
+_PREFIX = "_maxent_tc_"
 _PACKAGE = """\
 import os
 
@@ -62,13 +63,13 @@ def export(model: Classifier, path: str | os.PathLike[str]) -> None:
     if not isinstance(model, Classifier):
         raise MaxentError(f"export() takes a model from train or load, not {model!r:.60}")
     check_exportable(model.header)
-    if os.path.isfile(path) and not zipfile.is_zipfile(path) and os.path.getsize(path):
+    if os.path.isfile(path) and os.path.getsize(path) and not _is_export(path):
         raise MaxentError(f"{os.fspath(path)} is not an earlier export: write to another file")
     library = _classifying_modules() | {"__init__.py": _PACKAGE.format(version=__version__)}
     data = model.to_bytes()
     # A name of its own lets it share a process with other exports and an installed maxent_tc.
     digest = hashlib.sha256(data + ascii(sorted(library.items())).encode()).hexdigest()
-    package = f"_maxent_tc_{digest[:12]}"
+    package = _PREFIX + digest[:12]
     sources = {f"{package}/{name}": source for name, source in library.items()}
     sources[f"{module_name(path)}.py"] = _MODULE.format(package=package, version=__version__)
     sources["__main__.py"] = _MAIN.format(package=package)
@@ -97,6 +98,14 @@ def check_exportable(header: Header) -> None:
             )
 
 
+def _is_export(path: str | os.PathLike[str]) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(name.startswith(_PREFIX) for name in archive.namelist())
+    except zipfile.BadZipFile:
+        return False
+
+
 def _classifying_modules() -> dict[str, str]:
     """By file name, the source of all that the exported command imports, at once or later."""
     root, found = resources.files(__package__), dict[str, str]()
@@ -122,7 +131,7 @@ def _imported_by(name: str, source: str) -> Iterator[str]:
 
 
 def _bytecode(source: str, name: str) -> bytes:
-    """An unchecked .pyc (PEP 552). Another Python sees a foreign magic number, and reads the .py."""
+    """An unchecked .pyc (PEP 552). Another Python, seeing its magic number, reads the .py."""
     code = compile(source, name, "exec", dont_inherit=True, optimize=0)
     flags, source_hash = (1).to_bytes(4, "little"), importlib.util.source_hash(source.encode())
     # From version 3 on, marshal's bytes depend on reference counts.
