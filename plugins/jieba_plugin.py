@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import functools
 import io
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from maxent_tc.hooks import hookimpl
 from maxent_tc.plugin import FUNCTION_TAGS, Segmenter, Token, locate, require
+
+# Building takes seconds and touches what the process shares, so threads wait for one build.
+_building = threading.Lock()
 
 
 @functools.lru_cache(maxsize=4)  # each holds some 100 MB
@@ -34,8 +38,13 @@ def _tagger(dictionary: str) -> Any:
 
 def _segmenter(hmm: bool) -> Segmenter:
     def with_dictionary(dictionary: str) -> Callable[[str], Iterator[Token]]:
+        @functools.cache  # a model keeps its tagger, however many others are built
+        def tagger() -> Any:
+            with _building:
+                return _tagger(dictionary)
+
         def cut(text: str) -> Iterator[Token]:
-            pairs = _tagger(dictionary).cut(text, HMM=hmm)
+            pairs = tagger().cut(text, HMM=hmm)
             return locate(text, ((pair.word, pair.flag) for pair in pairs))
 
         return cut

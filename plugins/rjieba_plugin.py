@@ -24,9 +24,12 @@ def _tagger(dictionary: str) -> Any:
 
 
 def _with_dictionary(dictionary: str) -> Callable[[str], Iterator[Token]]:
+    # A model keeps its tagger, however many others are built.
+    tagger = functools.cache(lambda: _tagger(dictionary))
+
     def cut(text: str) -> Iterator[Token]:
         text = _SURROGATE.sub("\ufffd", text)
-        return locate(text, _tagger(dictionary).tag(text))
+        return locate(text, tagger().tag(text))
 
     return cut
 
