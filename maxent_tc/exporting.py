@@ -24,10 +24,24 @@ from .model.contents import Header
 _PREFIX = "_maxent_tc_"
 _PACKAGE = """\
 import os
+import sys
+from zipimport import zipimporter
 
 __version__ = {version!r}
 # Some modules are imported on first use, and the working folder may have changed by then.
 __path__ = [os.path.abspath(__path__[0])]
+
+
+class Importer(zipimporter):
+    def get_filename(self, fullname):
+        # zipimporter would unpack, and perhaps compile, each module once more just to name it.
+        stem = os.path.join(self.archive, *fullname.split("."))
+        return os.path.join(stem, "__init__.py") if self.is_package(fullname) else stem + ".py"
+
+
+for folder in {folders!r}:
+    path = os.path.normpath(os.path.join(__path__[0], folder))
+    sys.path_importer_cache[path] = Importer(path)
 
 
 def read_model():
@@ -65,7 +79,9 @@ def export(model: Classifier, path: str | os.PathLike[str]) -> None:
     check_exportable(model.header)
     if os.path.isfile(path) and os.path.getsize(path) and not _is_export(path):
         raise MaxentError(f"{os.fspath(path)} is not an earlier export: write to another file")
-    library = _classifying_modules() | {"__init__.py": _PACKAGE.format(version=__version__)}
+    library = _classifying_modules()
+    folders = sorted(set(map(posixpath.dirname, library)))
+    library["__init__.py"] = _PACKAGE.format(version=__version__, folders=folders)
     data = model.to_bytes()
     # A name of its own lets it share a process with other exports and an installed maxent_tc.
     digest = hashlib.sha256(data + ascii(sorted(library.items())).encode()).hexdigest()

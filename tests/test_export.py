@@ -24,7 +24,8 @@ def python(*arguments, cwd, executable=sys.executable, stdin="", status=0, flags
         cwd=cwd,
         check=False,
     )
-    assert done.returncode == status and "Traceback" not in done.stderr, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
     return done
 
 

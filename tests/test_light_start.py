@@ -3,8 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import maxent_tc
+from maxent_tc.model.lines import Lines
 
 TEXT = "球队在决赛中赢得冠军"
 HEAVY = {"pluggy", "numpy", "scipy", "jieba", "chardet", "tqdm", "maxent_tc_plugins"} | {
@@ -78,6 +81,23 @@ def test_a_large_job_brings_in_numpy_unless_told_not_to(imported_by):
 
 def test_the_weights_wait_for_the_first_text(model_path):
     model = maxent_tc.load(model_path)
-    assert "体育" in model.labels and "parameters" not in vars(model)
+    assert "体育" in model.labels
+    assert "parameters" not in vars(model)
     model.classify(TEXT)
     assert "parameters" in vars(model)
+
+
+def test_the_first_text_scores_as_later_ones_do(model_path, sample_test):
+    for document in sample_test:
+        model = maxent_tc.load(model_path)
+        first, second = (model.classify(document.body, document.title) for _ in range(2))
+        assert first == second
+
+
+@given(st.text("a字\n"), st.integers(1, 3000))
+def test_lines_are_the_text_split(piece, times):
+    lines, expected = Lines(piece * times), (piece * times).split("\n")
+    assert list(lines) == lines[:] == expected
+    assert len(lines) == len(expected)
+    assert lines == expected
+    assert lines != [*expected, ""]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -13,7 +14,9 @@ def main(read_model: Callable[[], bytes]) -> int:
     end_on_interrupt()
     from .terminal import guarded
 
-    return guarded(lambda: _run(read_model))
+    status = guarded(lambda: _run(read_model))
+    gc.freeze()  # or Python would search every object for cycles, several times, on its way out
+    return status
 
 
 def _run(read_model: Callable[[], bytes]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import registry
@@ -37,7 +37,7 @@ class Header(NamedTuple):
 class Parameters(NamedTuple):
     """The large part, which waits for the first text."""
 
-    terms: list[str]
+    terms: Sequence[str]
     hollow: array[int]  # terms of punctuation alone: features, but no sign that we know a text
     statistics: Mapping[str, array[float]]
     weights: array[int]  # 16-bit: the template's columns by labels

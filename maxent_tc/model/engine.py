@@ -38,7 +38,11 @@ class Engine:
     ) -> None:
         self.header, self.parameters, self.extractor, self.xp = header, parameters, extractor, xp
         self.template = template
-        self.feature_map = FeatureMap(template, parameters.statistics, len(parameters.terms), xp)
+
+    @functools.cached_property
+    def feature_map(self) -> FeatureMap:
+        parameters = self.parameters
+        return FeatureMap(self.template, parameters.statistics, len(parameters.terms), self.xp)
 
     @functools.cached_property
     def counter(self) -> Counter:
@@ -90,22 +94,26 @@ class Engine:
     def single(self) -> SingleScorer | None:
         """The quickest way to score one text, for the models that allow it."""
         template, parameters = self.template, self.parameters
-        _, word_factor, term_factors = self.feature_map.rules[0]
         simple = template.slots == 1 and not template.bias and not self.header.off_value
-        if not (
-            self.xp is python
-            and self.extractor.is_plain_characters
-            and simple
-            and word_factor.by_profile
-        ):
+        if not (self.xp is python and self.extractor.is_plain_characters and simple):
             return None
+        # Many terms have the same statistics, so each distinct row of them is worked out once.
+        columns = parameters.statistics.values()
+        rows = list(set(zip(*columns, strict=True))) or [()]
+        distinct = dict(zip(parameters.statistics, zip(*rows, strict=True), strict=True))
+        _, word_factor, term_factors = FeatureMap(template, distinct, len(rows), python).rules[0]
+        if not word_factor.by_profile:
+            return None
+        factors = [1.0] * len(rows) if term_factors is None else term_factors.data
+        factor_of = dict(zip(rows, factors, strict=True))
         return SingleScorer(
             self.extractor,
             parameters.terms,
             frozenset(parameters.hollow),
             parameters.weights,
             self.header.step,
-            [1.0] * len(parameters.terms) if term_factors is None else term_factors.data,
+            lambda number: factor_of[tuple([column[number] for column in columns])],
+            max(map(abs, factors)),
             functools.lru_cache(4096)(
                 lambda profile: word_factor.of_profiles(python.integers([profile])).data[0]
             ),

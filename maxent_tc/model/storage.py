@@ -18,6 +18,7 @@ from ..recipe import Recipe
 from ..template.attributes import STATISTICS
 from ..template.tree import Template
 from .contents import Header, Parameters, PluginUse
+from .lines import Lines
 
 FORMAT = 1
 _MAGIC = b"maxent_tc model\n"
@@ -203,19 +204,18 @@ def _parameters(
         set(names) == STATISTICS & template.attributes.keys(),
         "the statistics do not fit the template",
     )
-    text = _unpack(*sections[0]).decode("utf-8", "surrogatepass")
+    terms = Lines(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
     _require(
-        sections[-1][1] == 2 * template.columns(text.count("\n") + 1) * labels,
+        sections[-1][1] == 2 * template.columns(len(terms)) * labels,
         "the weights do not fit the terms",
     )
-    terms = text.split("\n")
     _require(all(size <= 4 * len(terms) for _, size in sections[1:-1]), "a section is too long")
     typecodes = ["i", *"f" * len(names), "h"]
     hollow, *columns, weights = (
         _from_planes(_unpack(*section), typecode)
         for section, typecode in zip(sections[1:], typecodes, strict=True)
     )
-    _require(all(0 <= number < len(terms) for number in hollow), "a term's number is out of range")
+    _require(all(map(range(len(terms)).__contains__, hollow)), "a term's number is out of range")
     _require(
         all(len(c) == len(terms) and math.isfinite(sum(c)) for c in columns), "a statistic is amiss"
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import sys
 import unicodedata
 from array import array
 from collections.abc import Callable, Sequence
@@ -38,7 +39,11 @@ _FOLDED_RANGES = (
 
 @functools.cache
 def _fold_table() -> array[int]:
-    table = array("H", range(0x10000))
+    # array("H", range(0x10000)) from its low and high bytes, because start-up time counts.
+    pairs, low = bytearray(0x20000), int(sys.byteorder == "big")
+    pairs[low::2] = bytes(range(256)) * 256
+    pairs[1 - low :: 2] = b"".join(bytes([high]) * 256 for high in range(256))
+    table = array("H", pairs)
     for first, last in _FOLDED_RANGES:
         for code in range(first, last + 1):
             folded = unicodedata.normalize("NFKC", chr(code)).lower()

@@ -33,37 +33,46 @@ class SingleScorer:
         hollow: Collection[int],
         weights: array[int],
         step: float,
-        term_factors: Sequence[float],
+        term_factor: Callable[[int], float],
+        largest_term_factor: float,
         profile_factor: Callable[[int], float],
         norm: int,
     ) -> None:
         self.normalise, self.hollow, self.norm = extractor.normalise, hollow, norm
-        self.weights, self.term_factors, self.profile_factor = weights, term_factors, profile_factor
+        self.weights, self.term_factor, self.profile_factor = weights, term_factor, profile_factor
         self.labels = len(weights) // len(terms)
         self.lanes = Lanes(self.labels, 2.0**62)
-        largest = max(max(term_factors), -min(term_factors))
-        self.scale = scale_for(largest, _TERM_BITS)
-        self.norm_scale = scale_for(largest**norm, _SQUARE_BITS)
+        self.scale = scale_for(largest_term_factor, _TERM_BITS)
+        self.norm_scale = scale_for(largest_term_factor**norm, _SQUARE_BITS)
         self.step = step / self.scale
         # A term maps to its number until it is first met, and from then on to its packed row.
-        self.rows = dict(zip(terms, count(), strict=False))
-        self.size = len(terms)
+        self.rows: dict[str, int] = {}
+        self.terms, self.size, self.is_first_text = terms, len(terms), True
 
-    def _pack(self, term: str, number: int) -> int:
-        factor = self.term_factors[number]
+    def _rows_for(self, wanted: Collection[str]) -> dict[str, int]:
+        """A process may have only one text, so the table of all terms waits for a second."""
+        if self.is_first_text:
+            self.is_first_text = False
+            return {term: number for number, term in enumerate(self.terms) if term in wanted}
+        self.rows = dict(zip(self.terms, count(), strict=False))
+        return self.rows
+
+    def _pack(self, rows: dict[str, int], term: str, number: int) -> int:
+        factor = self.term_factor(number)
         weights = self.weights[number * self.labels : (number + 1) * self.labels]
         square = round(abs(factor) ** self.norm * self.norm_scale)
         sums = (square << _COUNT_BITS | (number in self.hollow)) << _COUNT_BITS | 1
         row = self.lanes.pack(weights) * round(factor * self.scale) << _SHIFT | sums
         if not 0 <= row < self.size:  # or it would be taken for a number
-            self.rows[term] = row
+            rows[term] = row
         return row
 
     def score(self, title: str, body: str) -> tuple[list[float], int, int, int]:
         """The scores; and of the text's tokens, how many are known, hollow, and there in all."""
-        normalise, lookup, size, norm = self.normalise, self.rows.get, self.size, self.norm
+        normalise, size, norm = self.normalise, self.size, self.norm
         counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
-        remaining = iter(counts.items())
+        rows = self.rows or self._rows_for(counts)
+        lookup, remaining = rows.get, iter(counts.items())
         parts: list[tuple[float, int]] = []
         length, load, known, hollow = 0.0, 0.0, 0, 0
         for zone, terms in (
@@ -79,7 +88,7 @@ class SingleScorer:
                 row = lookup(term)
                 if row is not None:
                     if 0 <= row < size:
-                        row = self._pack(term, row)
+                        row = self._pack(rows, term, row)
                     if times == 1:
                         once += row
                     else:
