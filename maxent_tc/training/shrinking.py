@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..errors import RecipeError
+from ..metrics import Evaluation, summarise
 from ..model.contents import Header, Parameters
 from ..model.storage import encode
 from ..progress import Progress, Reporter
@@ -15,13 +17,13 @@ from ..recipe import Recipe
 from ..template.parser import parse_template
 from .counted import Counted
 from .cuts import validation_cut
-from .fitting import Fitted, fit_counted, judge
+from .fitting import Fitted, fit_counted
 from .packing import SCORE_ERROR, pack, validation_figures
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
 _COARSE_ERROR = 0.3
 _ROUNDING_STEPS = 5
-_FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_FOR_FIGURES = 10, 12, 300
+_FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_FOR_FIGURES = 10, 6, 300
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
@@ -38,7 +40,7 @@ def parse_size(size: int | str) -> int:
     match = re.fullmatch(pattern, str(size).strip().lower())
     if not match:
         raise RecipeError(f"a size is a number of bytes, or such as 200KB or 1.5MB, not {size!r}")
-    return int(float(match[1]) * _UNITS[match[2]])
+    return int(Fraction(match[1]) * _UNITS[match[2]])
 
 
 def fit_within(
@@ -47,17 +49,16 @@ def fit_within(
     """What shrinking costs is measured by doing all of it once without the validation cut."""
     full = fit_counted(counted, recipe, progress=progress)
     whole = _packed(counted, recipe, full, SCORE_ERROR, {})
-    _require_room(whole, budget)
+    _require_room(counted, whole, budget)
     figures: dict[str, Any] = {"full_size": whole.size}
     if held_out := validation_cut(counted, range(len(counted.outcomes))):
         progress(Progress("measuring the cost of shrinking", 0))
         trial = fit_counted(counted, recipe, left_out=held_out)
+        before = _judged(counted, held_out, _packed(counted, recipe, trial, SCORE_ERROR, {}))
+        # The trial carries figures too, or it would have more room than the model it stands for.
+        figures |= {"validation": validation_figures(before), "full_accuracy": before.accuracy}
         small = _shrunk(counted, recipe, trial, budget, held_out, figures)
-        before, after = (
-            judge(counted, held_out, model.probabilities(held_out))
-            for model in (trial, _as_stored(small))
-        )
-        figures |= {"validation": validation_figures(after), "full_accuracy": before.accuracy}
+        figures["validation"] = validation_figures(_judged(counted, held_out, small))
     progress(Progress("shrinking", 0))
     _, header, parameters, _ = _shrunk(counted, recipe, full, budget, (), figures)
     return header, parameters
@@ -71,10 +72,14 @@ def _packed(
     return _Packed(fitted, header, parameters, len(encode(header, parameters)))
 
 
-def _require_room(whole: _Packed, budget: int) -> None:
+def _require_room(counted: Counted, whole: _Packed, budget: int) -> None:
     header, (terms, hollow, statistics, weights) = whole.header, whole.parameters
     nothing = Parameters([], hollow[:0], {n: c[:0] for n, c in statistics.items()}, weights[:0])
-    for_terms = min(_FEWEST_TERMS, len(terms)) * (_BYTES_FOR_A_TERM + len(weights) // len(terms))
+    best = counted.xp.integers(_ranked_terms(whole.fitted, header.recipe)[:_FEWEST_TERMS])
+    for_terms = sum(
+        len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
+        for term in counted.counter.terms(best)
+    )
     smallest = -(-(len(encode(header, nothing)) + for_terms + _BYTES_FOR_FIGURES) // 100) * 100
     if budget < smallest:
         raise RecipeError(
@@ -130,6 +135,22 @@ def _ranked_terms(fitted: Fitted, recipe: Recipe) -> list[int]:
     worth = xp.row_sums(xp.table(by_column[: len(numbers) * slots], slots))
     ranked = sorted(zip(xp.to_array(worth, "d"), numbers, strict=True), reverse=True)
     return [number for _, number in ranked]
+
+
+def _judged(counted: Counted, rows: Sequence[int], packed: _Packed) -> Evaluation:
+    """As `evaluate` would: a text with no known term gets no label, and few terms leave many."""
+    xp, labels, numbers = counted.xp, counted.labels, packed.fitted.featurised.numbers
+    marks, hollow = xp.zeros(len(counted.counter)), xp.integers(packed.parameters.hollow)
+    xp.put(marks, numbers, xp.zeros(len(numbers)) + 1)
+    xp.put(marks, xp.take(numbers, hollow), xp.zeros(len(hollow)))
+    known: list[float] = []
+    for block in counted.blocks:
+        known += xp.to_array(xp.stretch_sums(block.offsets, xp.take(marks, block.terms)), "d")
+    p = _as_stored(packed).probabilities(rows)
+    return summarise(
+        (labels[counted.outcomes[row]], labels[best] if known[row] else None, chances[best])
+        for row, best, chances in zip(rows, xp.best(p), xp.to_rows(p), strict=True)
+    )
 
 
 def _as_stored(packed: _Packed) -> Fitted:
