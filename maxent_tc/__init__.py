@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from .document import Document as Document
     from .errors import MaxentError as MaxentError
     from .errors import MaxentWarning as MaxentWarning
-    from .exporting import export as export
     from .maxent.events import EventCollection as EventCollection
     from .maxent.fit import fit as fit
     from .maxent.model import MaxentModel as MaxentModel
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from .metrics import Evaluation as Evaluation
     from .model.classifier import Classifier as Classifier
     from .model.classifier import load as load
+    from .model.exporting import export as export
     from .model.prediction import Prediction as Prediction
     from .recipe import Recipe as Recipe
     from .training.options import make_recipe as make_recipe
@@ -39,7 +39,7 @@ _HOMES = {
     "Document": "document",
     "MaxentError": "errors",
     "MaxentWarning": "errors",
-    "export": "exporting",
+    "export": "model.exporting",
     "EventCollection": "maxent.events",
     "fit": "maxent.fit",
     "MaxentModel": "maxent.model",

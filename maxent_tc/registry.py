@@ -31,8 +31,19 @@ def offers(kind: str) -> Mapping[str, list[Offer]]:
 
 
 def can_load_plugins() -> bool:
+    return not _is_exported() and importlib.util.find_spec("pluggy") is not None
+
+
+def _is_exported() -> bool:
     # An exported classifier leaves hooks.py out, whatever is installed around it.
-    return all(importlib.util.find_spec(name) for name in ("pluggy", f"{__package__}.hooks"))
+    return importlib.util.find_spec(f"{__package__}.hooks") is None
+
+
+def how_to_get(packages: str) -> str:
+    """The end of a message about something that needs a plugin."""
+    if _is_exported():
+        return "use an installed maxent_tc, as an exported file takes no plugins"
+    return f"run: pip install {packages}"
 
 
 def sole_offer(kind: str, name: str) -> Offer | None:
@@ -53,7 +64,7 @@ def find(kind: str, name: str, built_in: Mapping[str, T]) -> T:
     if not can_load_plugins():
         raise PluginError(
             f"the {kind} {name!r} is not built in ({hint}), and plugins need pluggy: "
-            "install maxent_tc with its dependencies, or run: pip install pluggy"
+            + how_to_get("pluggy")
         )
     if not importlib.util.find_spec("maxent_tc_plugins"):  # a clone, or a copy of the core
         hint += " (plugins such as jieba and numpy need maxent_tc installed: pip install .)"

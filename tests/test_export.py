@@ -70,6 +70,15 @@ def test_reads_what_classify_reads(alone, cli, model_path, tmp_path, inputs):
     assert done.stdout == cli("classify", model_path, *inputs, "--top=2", stdin=TEXT).stdout
 
 
+@pytest.mark.parametrize("inputs", [["a.txt"], ["a.xlsx"], ["a.html", "--extractor=trafilatura"]])
+def test_never_suggests_installing_a_plugin(alone, tmp_path, inputs):
+    (tmp_path / "a.txt").write_text(TEXT, "gbk")
+    (tmp_path / "a.xlsx").write_bytes(b"PK")
+    (tmp_path / "a.html").write_text(f"<p>{TEXT}</p>", "utf-8")
+    done = python(alone / "classifier.pyz", *inputs, cwd=tmp_path, status=1, flags=())
+    assert "an exported file takes no plugins" in done.stderr
+
+
 def test_the_command_never_writes_over_itself(model, tmp_path):
     maxent_tc.export(model, tmp_path / "a.jsonl")
     done = python("a.jsonl", "--text", TEXT, "-o", "a.jsonl", cwd=tmp_path, status=1)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import os
 
-from ..exporting import check_exportable, export, module_name
 from ..model import storage
 from ..model.classifier import Classifier
+from ..model.exporting import check_exportable, export, module_name
 from .arguments import check_output
 from .terminal import say
 

@@ -34,7 +34,7 @@ def encoding_of(sample: bytes, name: str) -> str:
     if detect is None:
         raise CorpusError(
             f"{name} is not UTF-8: name its encoding, as in --encoding gb18030, "
-            "or have it detected by running: pip install pluggy chardet"
+            f"or to have it detected, {registry.how_to_get('pluggy chardet')}"
         )
     return str(detect(sample))
 

@@ -50,7 +50,7 @@ def read_file(
     if not reader and extension in _NOT_TEXT:
         raise PluginError(
             f"{file.name}: nothing installed reads .{extension} files. Save it as CSV or text; "
-            "for .xlsx and .xls you can also run: pip install pluggy python-calamine"
+            f"for .xlsx and .xls you can also {registry.how_to_get('pluggy python-calamine')}"
         )
     if options.format and not reader and extension not in FORMATS:
         known = [*FORMATS, *registry.offers("reader")]

@@ -15,11 +15,11 @@ import zipfile
 from collections.abc import Iterator
 from importlib import resources
 
-from . import __version__
-from .atomic import replacing
-from .errors import MaxentError, PluginError
-from .model.classifier import Classifier
-from .model.contents import Header
+from .. import __version__
+from ..atomic import replacing
+from ..errors import MaxentError, PluginError
+from .classifier import Classifier
+from .contents import Header
 
 _PREFIX = "_maxent_tc_"
 _PACKAGE = """\
@@ -124,7 +124,7 @@ def _is_export(path: str | os.PathLike[str]) -> bool:
 
 def _classifying_modules() -> dict[str, str]:
     """By file name, the source of all that the exported command imports, at once or later."""
-    root, found = resources.files(__package__), dict[str, str]()
+    root, found = resources.files(__name__.rsplit(".", 2)[0]), dict[str, str]()
     waiting = ["cli/exported"]
     while waiting:
         module = waiting.pop()
@@ -148,7 +148,11 @@ def _imported_by(name: str, source: str) -> Iterator[str]:
 
 def _bytecode(source: str, name: str) -> bytes:
     """An unchecked .pyc (PEP 552). Another Python, seeing its magic number, reads the .py."""
-    code = compile(source, name, "exec", dont_inherit=True, optimize=0)
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Set):  # as {*(a, b)}, because 3.10 writes {a, b} in random order
+            node.elts = [ast.Starred(ast.Tuple(node.elts, ast.Load()), ast.Load())]
+    code = compile(ast.fix_missing_locations(tree), name, "exec", dont_inherit=True, optimize=0)
     flags, source_hash = (1).to_bytes(4, "little"), importlib.util.source_hash(source.encode())
     # From version 3 on, marshal's bytes depend on reference counts.
     return importlib.util.MAGIC_NUMBER + flags + source_hash + marshal.dumps(code, 2)
