@@ -31,18 +31,18 @@ def offers(kind: str) -> Mapping[str, list[Offer]]:
 
 
 def can_load_plugins() -> bool:
-    return not _is_exported() and importlib.util.find_spec("pluggy") is not None
+    return not _is_a_copy() and importlib.util.find_spec("pluggy") is not None
 
 
-def _is_exported() -> bool:
-    # An exported classifier leaves hooks.py out, whatever is installed around it.
-    return importlib.util.find_spec(f"{__package__}.hooks") is None
+def _is_a_copy() -> bool:
+    # Exported, or inside an application. Plugins import maxent_tc, and would get another one.
+    return __package__ != "maxent_tc"
 
 
 def how_to_get(packages: str) -> str:
     """The end of a message about something that needs a plugin."""
-    if _is_exported():
-        return "use an installed maxent_tc, as an exported file takes no plugins"
+    if _is_a_copy():
+        return "use an installed maxent_tc, as a copy or an exported file takes no plugins"
     return f"run: pip install {packages}"
 
 
