@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
             print(
                 f"Unshrunk, it is {facts['full_size'] / 1000:,.1f} KB and scores "
                 f"{facts['full_accuracy']:.2%} on the validation cut: "
-                f"{100 * (facts['full_accuracy'] - found['accuracy']):.2f} points given up"
+                f"{100 * max(facts['full_accuracy'] - found['accuracy'], 0):.2f} points given up"
             )
         print(
             f"Validation accuracy {found['accuracy']:.2%}, macro F1 {found['macro_f1']:.2%}, "

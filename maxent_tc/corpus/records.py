@@ -162,7 +162,8 @@ def cell_text(cell: Any, place: str) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, list | dict):
-        raise CorpusError(f"{place}: expected text, but found a {type(cell).__name__}")
+        hint = '; from pandas, save with orient="records"' if "0" in cell else ""
+        raise CorpusError(f"{place}: expected text, but found a {type(cell).__name__}{hint}")
     if cell is None or cell != cell:  # NaN is how pandas writes an empty cell
         return ""
     # A spreadsheet holds 1 as 1.0.

@@ -132,7 +132,8 @@ def featurise(
         counted.blocks, groups, labels, size, "entropy" in template.attributes, xp
     )
 
-    cutoff = recipe.cutoff or _cutoff_for(collections.Counter(compress(counted.outcomes, weights)))
+    sizes = collections.Counter(compress(counted.outcomes, weights))
+    cutoff = recipe.cutoff or _cutoff_for(sizes, xp.total(frequencies.df) / frequencies.documents)
     numbers = xp.nonzero(frequencies.df >= cutoff) if only is None else only
     if not len(numbers):
         raise CorpusError(
@@ -151,11 +152,13 @@ def featurise(
     return Featurised(events, numbers, columns)
 
 
-def _cutoff_for(sizes: collections.Counter[int]) -> int:
-    """Rare terms are most of a vocabulary and add nothing, unless a label is rare too."""
+def _cutoff_for(sizes: collections.Counter[int], terms_in_a_document: float) -> int:
+    """Rare terms are most of a vocabulary and add nothing, unless a label is rare too, or a text
+    is so short that it has little else.
+    """
     if sizes.total() < max(500, 10 * len(sizes)):
         return 1
-    return min(max(min(sizes.values()) // 5, 2), 5)
+    return min(max(min(sizes.values()) // 5, 2), 5 if terms_in_a_document >= 200 else 3)
 
 
 def _draining(blocks: list[Block]) -> Iterator[Block]:
