@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from .analysis.audit import audit as audit
     from .analysis.compare import compare as compare
     from .analysis.convergence import trace_training as trace_training
     from .analysis.evaluate import evaluate as evaluate
     from .analysis.steps import document_steps as document_steps
     from .analysis.steps import named_features as named_features
+    from .analysis.tune import tune as tune
     from .corpus.read import read_corpus as read_corpus
     from .document import Document as Document
     from .errors import MaxentError as MaxentError
@@ -35,6 +37,8 @@ _HOMES = {
     "evaluate": "analysis.evaluate",
     "document_steps": "analysis.steps",
     "named_features": "analysis.steps",
+    "tune": "analysis.tune",
+    "audit": "analysis.audit",
     "read_corpus": "corpus.read",
     "Document": "document",
     "MaxentError": "errors",

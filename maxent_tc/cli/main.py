@@ -19,6 +19,8 @@ COMMANDS = {
     "steps": "follow one document through the four steps to its feature values",
     "trace": "watch the trainers converge on one problem",
     "compare": "test recipes and baselines side by side, or rerun the paper's experiments",
+    "tune": "learn a template's weight tables and bands, and the prior, by cross-validation",
+    "audit": "find training documents whose labels are probably wrong",
     "plugins": "list what is built in and what plugins add",
 }
 

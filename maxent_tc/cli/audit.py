@@ -1,0 +1,72 @@
+"""maxent-tc audit"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+
+from ..analysis.audit import FOLDS, Audit, Entry, audit
+from ..display import table
+from ..errors import MaxentError
+from .arguments import add_backend_argument, add_reading_arguments, open_corpus
+from .recipe_arguments import add_recipe_arguments, recipe_options
+from .terminal import print_json, progress_bars
+from .train import summarised
+
+_TOP = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpus", nargs="+", help="labelled documents")
+    add("--top", metavar="N", type=int, help=f"suspects to list (default: {_TOP}; in JSON, all)")
+    add("--folds", metavar="N", type=int, help=f"of the cross-validation (default: {FOLDS})")
+    add("--json", action="store_true", help="print one JSON object")
+    add_backend_argument(parser)
+    add_recipe_arguments(parser)
+    add_reading_arguments(parser, training=True)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.top is not None and arguments.top < 1:
+        raise MaxentError(f"--top must be 1 or more, not {arguments.top}")
+    with progress_bars() as progress:
+        found = audit(
+            summarised(open_corpus(arguments, *arguments.corpus)),
+            arguments.recipe,
+            arguments.backend,
+            folds=arguments.folds,
+            progress=progress,
+            **recipe_options(arguments),
+        )
+    if arguments.json:
+        print_json([replace(found, suspects=found.suspects[: arguments.top]).to_dict()])
+    else:
+        _show(found, arguments.top or _TOP)
+
+
+def _show(found: Audit, top: int) -> None:
+    print(
+        f"Another label is likelier for {len(found.suspects):,} of {found.documents:,} documents."
+    )
+    if rows := [
+        (_id(s), s.label, f"{s.probability:.3f}")
+        + (s.suggested, f"{s.suggested_probability:.3f}", s.start)
+        for s in found.suspects[:top]
+    ]:
+        print(f"The {len(rows):,} least probable:\n")
+        print(table([("id", "given", "p", "suggested", "p", "text"), *rows], left=6))
+    print(f"\nRepeated texts whose labels conflict: {len(found.conflicts):,}")
+    for group in found.conflicts:
+        _list(group)
+    if found.unjudged:
+        print(f"\nNot judged, as no other text could teach their label: {len(found.unjudged):,}")
+        _list(found.unjudged)
+
+
+def _list(entries: list[Entry]) -> None:
+    print("\n" + table([(_id(entry), entry.label, entry.start) for entry in entries], left=3))
+
+
+def _id(entry: Entry) -> str:
+    return f"number {entry.number}" if entry.id is None else entry.id
