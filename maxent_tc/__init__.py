@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .analysis.compare import compare as compare
     from .analysis.convergence import trace_training as trace_training
     from .analysis.evaluate import evaluate as evaluate
+    from .analysis.inspection import inspect as inspect
     from .analysis.steps import document_steps as document_steps
     from .analysis.steps import named_features as named_features
     from .analysis.tune import tune as tune
@@ -35,6 +36,7 @@ _HOMES = {
     "trace_training": "analysis.convergence",
     "compare": "analysis.compare",
     "evaluate": "analysis.evaluate",
+    "inspect": "analysis.inspection",
     "document_steps": "analysis.steps",
     "named_features": "analysis.steps",
     "tune": "analysis.tune",

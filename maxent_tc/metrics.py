@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
-from operator import itemgetter
+from itertools import compress, groupby
 from typing import Any, NamedTuple
 
 from .errors import CorpusError, MaxentError
@@ -36,6 +36,11 @@ class Cut(NamedTuple):
     coverage: float
 
 
+def check_precision(precision: float) -> None:
+    if not 0 < precision <= 1:
+        raise MaxentError(f"a precision is above 0 and at most 1, not {precision}")
+
+
 def _scores(right: int, predicted: int, true: int) -> Scores:
     return Scores(
         right / (predicted or 1), right / (true or 1), 2 * right / (predicted + true or 1), true
@@ -55,6 +60,7 @@ class Evaluation:
     # Of the documents that were given a label:
     confidences: Sequence[float] = field(repr=False)
     hits: Sequence[int] = field(repr=False)
+    unknown_labels: Sequence[str] = field(default=(), repr=False)  # true, but not the model's
 
     @property
     def unanswered(self) -> int:
@@ -77,34 +83,60 @@ class Evaluation:
         )
         return sum(gaps) / (len(self.hits) or 1)
 
+    def commonest_confusions(self) -> list[tuple[str, str | None, int]]:
+        """(true label, wrong answer, documents), the commonest first."""
+        mistakes = [
+            (true, predicted, count)
+            for true, row in self.confusion.items()
+            for predicted, count in row.items()
+            if predicted != true
+        ]
+        return sorted(mistakes, key=lambda mistake: -mistake[2])
+
     def cuts(self) -> list[Cut]:
         """Every threshold that makes a difference, from the highest down."""
-        cuts, answered, right = [], 0, 0
-        ranked = sorted(zip(self.confidences, self.hits, strict=True), reverse=True)
-        for confidence, tied in groupby(ranked, itemgetter(0)):
-            hits = [hit for _, hit in tied]
-            answered, right = answered + len(hits), right + sum(hits)
-            cuts.append(Cut(confidence, right / answered, answered / self.documents))
-        return cuts
+        return list(self.each_cut())
+
+    def each_cut(self) -> Iterator[Cut]:
+        right, answered = sorted(compress(self.confidences, self.hits)), 0
+        for confidence, tied in groupby(sorted(self.confidences, reverse=True)):
+            answered += sum(1 for _ in tied)
+            hits = len(right) - bisect_left(right, confidence)
+            yield Cut(confidence, hits / answered, answered / self.documents)
+
+    def cut_at(self, threshold: float) -> Cut:
+        pairs = zip(self.confidences, self.hits, strict=True)
+        hits = bytes(hit for confidence, hit in pairs if confidence >= threshold)
+        return Cut(threshold, sum(hits) / (len(hits) or 1), len(hits) / self.documents)
 
     def threshold_for(self, precision: float) -> Cut:
         """The lowest threshold at which this share of the answers was right."""
-        if not 0 < precision <= 1:
-            raise MaxentError(f"a precision is above 0 and at most 1, not {precision}")
-        cuts = self.cuts()
-        reached = [cut for cut in cuts if cut.precision >= precision]
-        if not reached:
-            most = max((cut.precision for cut in cuts), default=0)
-            raise MaxentError(
-                f"no threshold reaches a precision of {precision}; the best is {most:.3f}"
-            )
-        return reached[-1]
+        check_precision(precision)
+        reached = (cut for cut in self.each_cut() if cut.precision >= precision)
+        if lowest := min(reached, default=None):
+            return lowest
+        most = max((cut.precision for cut in self.each_cut()), default=0)
+        raise MaxentError(
+            f"no threshold reaches a precision of {precision}; the best is {most:.3f}"
+        )
+
+    def rounded(self, cut: Cut) -> Cut:
+        """The same cut with a threshold of few digits. It keeps clear of the probabilities on
+        either side, whose last digits depend on the backend."""
+        lower = (confidence for confidence in self.confidences if confidence < cut.threshold)
+        gap = cut.threshold - max(lower, default=0.9 * cut.threshold)
+        middle = cut.threshold - gap / 2
+        for digits in range(1, 16):
+            if abs(round(middle, digits) - middle) < 0.4 * gap:
+                return cut._replace(threshold=round(middle, digits))
+        return cut
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "documents": self.documents,
             "accuracy": self.accuracy,
             "unanswered": self.unanswered,
+            "unknown_labels": list(self.unknown_labels),
             "calibration_error": self.calibration_error,
             "micro": self.micro._asdict(),
             "macro": self.macro._asdict(),

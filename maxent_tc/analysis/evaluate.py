@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import tee
 
 from ..document import Document, as_documents, require_label
@@ -10,12 +12,25 @@ from ..errors import warn
 from ..metrics import Evaluation, summarise
 from ..model.classifier import Classifier
 from ..model.prediction import Prediction
+from .report import ConfidentMistakes, check_replaceable, write_report
 
 
 def evaluate(
-    model: Classifier, documents: Iterable[Document], *, threshold: float = 0.0
+    model: Classifier,
+    documents: Iterable[Document],
+    *,
+    threshold: float = 0.0,
+    report: str | os.PathLike[str] | None = None,
 ) -> Evaluation:
-    return evaluate_pairs(model, predictions_beside(model, documents, threshold))
+    """Read the documents once. `report` names an HTML page to write as well."""
+    pairs = predictions_beside(model, documents, threshold)
+    if report is None:
+        return evaluate_pairs(model, pairs)
+    check_replaceable(report)
+    mistakes = ConfidentMistakes(model.labels)
+    evaluation = evaluate_pairs(model, mistakes.watch(pairs))
+    write_report(report, model, evaluation, mistakes.surest_first(), threshold)
+    return evaluation
 
 
 def predictions_beside(
@@ -36,4 +51,4 @@ def evaluate_pairs(model: Classifier, pairs: Iterable[tuple[Document, Prediction
         warn(
             f"the model does not know the label(s) {names}: {affected:,} document(s) count as wrong"
         )
-    return evaluation
+    return replace(evaluation, unknown_labels=tuple(unknown))

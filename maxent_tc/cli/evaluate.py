@@ -6,10 +6,10 @@ import argparse
 
 from ..analysis.evaluate import evaluate
 from ..display import printable, table
-from ..metrics import Evaluation, Scores
+from ..metrics import Cut, Evaluation, Scores, check_precision
 from ..model.classifier import load
-from .arguments import add_backend_argument, add_reading_arguments, open_corpus
-from .terminal import print_json
+from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .terminal import print_json, say
 
 _WIDEST_MATRIX = 20  # labels
 _CONFUSIONS_LISTED = 20
@@ -19,7 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a file written by train")
     parser.add_argument("corpus", nargs="+", help="labelled documents that it was not trained on")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument(
+    parser.add_argument("--report", metavar="FILE", help="also write an HTML page")
+    deciding = parser.add_mutually_exclusive_group()
+    deciding.add_argument(
+        "--precision", type=float, metavar="P", help="find the threshold that reaches this, 0 to 1"
+    )
+    deciding.add_argument(
         "--threshold", type=float, default=0.0, metavar="P", help="no label under this probability"
     )
     add_backend_argument(parser)
@@ -27,13 +32,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    precision, report = arguments.precision, arguments.report
+    if precision is not None:
+        check_precision(precision)
+    if report is not None:
+        check_output(report, [arguments.model, *arguments.corpus])
     model = load(arguments.model, arguments.backend)
     corpus = open_corpus(arguments, *arguments.corpus)
-    evaluation = evaluate(model, corpus, threshold=arguments.threshold)
+    evaluation = evaluate(model, corpus, threshold=arguments.threshold, report=report)
+    if report is not None:
+        say(f"Wrote {report}")
+    cut = None if precision is None else evaluation.rounded(evaluation.threshold_for(precision))
     if arguments.json:
-        print_json([evaluation.to_dict()])
+        print_json([evaluation.to_dict() | ({"cut": cut._asdict()} if cut else {})])
     else:
-        print(describe(evaluation))
+        print(describe(evaluation) + (f"\n\n{_advice(cut)}" if cut else ""))
+
+
+def _advice(cut: Cut) -> str:
+    return (
+        f"With --threshold {cut.threshold}, {cut.coverage:.2%} of these documents get a label, "
+        f"and {cut.precision:.2%} of those labels are right"
+    )
 
 
 def describe(evaluation: Evaluation) -> str:
@@ -62,10 +82,7 @@ def _confusion(evaluation: Evaluation) -> str:
         return table([header, *rows])
     mistakes = [
         (true, predicted or "(none)", count)
-        for true, row in evaluation.confusion.items()
-        for predicted, count in row.items()
-        if predicted != true
+        for true, predicted, count in evaluation.commonest_confusions()
     ]
-    mistakes.sort(key=lambda mistake: -mistake[2])
     listed = table([("true", "predicted", "documents"), *mistakes[:_CONFUSIONS_LISTED]], left=2)
     return f"The commonest confusions (--json has the whole matrix):\n{listed}"

@@ -15,6 +15,8 @@ COMMANDS = {
     "train": "train a model on labelled documents",
     "classify": "label texts, files or the rows of a table",
     "evaluate": "test a model on labelled documents",
+    "explain": "show which parts of a text led to its label",
+    "inspect": "show a model's recipe, labels, size and most telling terms",
     "export": "pack a model into one file that runs on a bare Python",
     "steps": "follow one document through the four steps to its feature values",
     "trace": "watch the trainers converge on one problem",

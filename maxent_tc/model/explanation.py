@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
+from itertools import accumulate, groupby
+from operator import mul
 from typing import Any, NamedTuple
 
-from ..display import printable
+from ..display import printable, table
+from ..errors import MaxentError
 from ..text.segment import Token
 from ..text.terms import is_punctuation
 from .engine import Engine
@@ -61,20 +64,41 @@ class Explanation:
             f"({p[self.runner_up]:.1%}) by {self.score:.2f}"
         )
 
-    def pieces(self, part: str) -> Iterator[tuple[str, float]]:
-        """The whole title or body, cut at the spans: each piece with its contribution."""
-        text, done = self.title if part == "title" else self.body, 0
-        for span in sorted(span for span in self.spans if span.part == part):
-            yield text[done : span.start], 0.0
-            yield span.text, span.contribution
-            done = span.end
-        yield text[done:], 0.0
+    def strongest(self, top: int = 10) -> list[Contribution]:
+        """The strongest terms, then one entry for all the rest, so that they add up to `score`."""
+        if top < 1:
+            raise MaxentError(f"top takes 1 or more terms, not {top}")
+        rest = [contribution for _, contribution in self.terms[top:]]
+        others = [Contribution(f"({len(rest):,} more)", math.fsum(rest))] if rest else []
+        return [*self.terms[:top], *others]
+
+    def to_table(self, top: int = 10) -> str:
+        # Quotes show the space in a term such as "a ".
+        rows = [
+            (f'"{term}"' if term != term.strip() else term, f"{contribution:+.3f}")
+            for term, contribution in self.strongest(top)
+        ]
+        return table([("term", "contribution"), *rows, ("(total)", f"{self.score:+.3f}")])
+
+    def pieces(self, part: str, limit: int | None = None) -> Iterator[tuple[str, float]]:
+        """The title or body, cut at the spans: each piece with its contribution. With a `limit`,
+        only the stretch of that many characters that pulls hardest."""
+        text = self.title if part == "title" else self.body
+        spans = sorted(span for span in self.spans if span.part == part)
+        done, end = (0, len(text)) if limit is None else _passage(spans, len(text), limit)
+        yield "…" * (done > 0), 0.0
+        for span in spans:
+            if done < span.end and span.start < end:
+                yield text[done : span.start], 0.0
+                yield text[max(span.start, done) : min(span.end, end)], span.contribution
+                done = span.end
+        yield text[done:end] + "…" * (end < len(text)), 0.0
 
     def to_text(self, colour: bool = False) -> str:
         """For a terminal. Without colour, [+…] speaks for the label and [-…] for the runner-up."""
 
         def shown(text: str, contribution: float) -> str:
-            text = "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+            text = _printable_lines(text)
             if not contribution:
                 return text
             if not colour:
@@ -87,30 +111,37 @@ class Explanation:
         )
         return "\n".join([printable(self.headline()), *filter(None, parts)])
 
-    def to_html(self) -> str:
-        """A fragment with no script and no style sheet."""
+    def to_html(self, limit: int | None = None) -> str:
+        """A fragment with no script and no style sheet. `limit` is as for `pieces`."""
 
         def shown(text: str, contribution: float) -> str:
+            text = escape(_printable_lines(text))
             if not contribution:
-                return escape(text)
+                return text
             hue = "40,170,80" if contribution > 0 else "230,60,50"
             opacity = 0.15 + 0.45 * self._strength(contribution)
             style = f"color:inherit;background:rgba({hue},{opacity:.2f})"
-            return f'<mark style="{style}" title="{contribution:+.2f}">{escape(text)}</mark>'
+            return f'<mark style="{style}" title="{contribution:+.2f}">{text}</mark>'
 
-        title, body = ("".join(shown(*p) for p in self.pieces(part)) for part in ("title", "body"))
+        title, body = (
+            "".join(shown(*p) for p in self.pieces(part, limit)) for part in ("title", "body")
+        )
         text = f"<b>{title}</b>\n{body}" if title else body
+        headline = escape(printable(self.headline()))
+        # The classes keep Jupyter from typesetting what stands between two dollar signs.
         return (
-            f'<div><p>{escape(self.headline())}</p><p style="white-space:pre-wrap">{text}</p></div>'
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{headline}</p>'
+            f'<p style="white-space:pre-wrap">{text}</p></div>'
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, top: int | None = None) -> dict[str, Any]:
+        terms = self.terms if top is None else self.strongest(top)
         return {
             "label": self.prediction.label,
             "probability": self.prediction.probability,
             "runner_up": self.runner_up,
             "score": self.score,
-            "terms": [term._asdict() for term in self.terms],
+            "terms": [term._asdict() for term in terms],
             "spans": [span._asdict() for span in self.spans],
         }
 
@@ -127,21 +158,49 @@ class Explanation:
         return f"<Explanation: {printable(self.headline())}>"
 
 
+def _printable_lines(text: str) -> str:
+    lines = text.replace("\r\n", "\n").replace("\t", " ").split("\n")
+    return "\n".join(map(printable, lines))
+
+
+def _passage(spans: Sequence[Span], length: int, limit: int) -> tuple[int, int]:
+    starts = [span.start for span in spans]
+    sums = [0.0, *accumulate(abs(span.contribution) for span in spans)]
+
+    def pull(start: int) -> float:
+        return sums[bisect_left(starts, start + limit)] - sums[bisect_left(starts, start)]
+
+    lead_in = limit // 10
+    candidates = (max(min(start - lead_in, length - limit), 0) for start in [0, *starts])
+    start = max(candidates, key=pull)
+    return start, min(start + limit, length)
+
+
 def explain(engine: Engine, prediction: Prediction, title: str, body: str) -> Explanation:
     """`engine` is on the python backend."""
     labels, parameters = engine.header.labels, engine.parameters
-    ranking = sorted(range(len(labels)), key=prediction.distribution.__getitem__, reverse=True)
-    first, second = ranking[:2]
     row, slots = engine.features(engine.counter.count([(title, body)])), engine.template.slots
+    weights, starts = parameters.weights, [column * len(labels) for column in row.columns]
+
+    def score_of(label: int) -> float:
+        return math.fsum(map(mul, row.values, [weights[start + label] for start in starts]))
+
+    first = prediction.distribution.index(prediction.probability)
+    # By score: far behind the winner, probabilities round to the same number.
+    second = max((label for label in range(len(labels)) if label != first), key=score_of)
     by_term: dict[str, float] = {}
-    for column, value in zip(row.columns, row.values, strict=True):
-        term = parameters.terms[column // slots] if column < slots * len(parameters.terms) else BIAS
-        start = column * len(labels)
-        lead = parameters.weights[start + first] - parameters.weights[start + second]
-        by_term[term] = by_term.get(term, 0.0) + value * lead * engine.header.step
-    terms = sorted(map(Contribution._make, by_term.items()), key=lambda c: -abs(c.contribution))
+    bias = []
+    for column, start, value in zip(row.columns, starts, row.values, strict=True):
+        lead = value * (weights[start + first] - weights[start + second]) * engine.header.step
+        if column < slots * len(parameters.terms):
+            term = parameters.terms[column // slots]
+            by_term[term] = by_term.get(term, 0.0) + lead
+        else:
+            bias.append((BIAS, lead))
+    terms = [Contribution(*pair) for pair in [*by_term.items(), *bias]]
+    terms.sort(key=lambda term: -abs(term.contribution))
     spans = _spans({"title": title, "body": body}, by_term, engine)
-    score = math.fsum(by_term.values())
+    score = math.fsum(term.contribution for term in terms)
     return Explanation(prediction, labels[first], labels[second], score, terms, spans, title, body)
 
 
