@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from dataclasses import replace
 
-from ..analysis.audit import FOLDS, Audit, Entry, audit
+from ..analysis.audit import FOLDS, Audit, Entry, Suspect, audit
 from ..display import table
 from ..errors import MaxentError
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
@@ -49,11 +49,7 @@ def _show(found: Audit, top: int) -> None:
     print(
         f"Another label is likelier for {len(found.suspects):,} of {found.documents:,} documents."
     )
-    if rows := [
-        (_id(s), s.label, f"{s.probability:.3f}")
-        + (s.suggested, f"{s.suggested_probability:.3f}", s.start)
-        for s in found.suspects[:top]
-    ]:
+    if rows := list(map(_cells, found.suspects[:top])):
         print(f"The {len(rows):,} least probable:\n")
         print(table([("id", "given", "p", "suggested", "p", "text"), *rows], left=6))
     print(f"\nRepeated texts whose labels conflict: {len(found.conflicts):,}")
@@ -62,6 +58,11 @@ def _show(found: Audit, top: int) -> None:
     if found.unjudged:
         print(f"\nNot judged, as no other text could teach their label: {len(found.unjudged):,}")
         _list(found.unjudged)
+
+
+def _cells(suspect: Suspect) -> tuple[str, ...]:
+    given, suggested = f"{suspect.probability:.3f}", f"{suspect.suggested_probability:.3f}"
+    return _id(suspect), suspect.label, given, suspect.suggested, suggested, suspect.start
 
 
 def _list(entries: list[Entry]) -> None:

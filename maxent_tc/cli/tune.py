@@ -58,5 +58,5 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         print(
             f"Saved {output}: give it to train as --template, with "
-            f"--smoothing {printable(found.recipe.smoothing)} and the other recipe options used here"
+            f"--smoothing {printable(found.recipe.smoothing)} and your other recipe options"
         )
