@@ -1,0 +1,210 @@
+"""A scikit-learn estimator over raw text. Not an entry point: its users import it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import maxent_tc
+from maxent_tc.plugin import CorpusError, MaxentError, Text, require
+
+try:
+    import numpy as np
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+except ImportError:
+    require("sklearn", install="scikit-learn", extra="sklearn")  # says what to install
+    raise
+
+
+class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """`maxent_tc.train` as an estimator. An option left as None keeps the recipe's value.
+
+    X is a column of texts, or a table of titles and bodies. `class_weight` is the recipe's
+    `label_weights`. Fitting sets `model_` (a `maxent_tc.Classifier`), `classes_` and
+    `class_prior_`, which is the answer for a text with nothing that the model knows.
+    """
+
+    def __init__(
+        self,
+        recipe: Any = "default",
+        *,
+        normalisers: Any = None,
+        segmenter: str | None = None,
+        user_dict: Any = None,
+        pos_filter: bool | None = None,
+        stopwords: Any = None,
+        template: Any = None,
+        cutoff: int | None = None,
+        smoothing: str | None = None,
+        trainer: str | None = None,
+        iterations: int | None = None,
+        tolerance: float | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        max_size: int | str | None = None,
+        backend: str = "auto",
+        title_column: str | int | None = None,
+        body_column: str | int | None = None,
+    ) -> None:
+        self.recipe = recipe
+        self.normalisers = normalisers
+        self.segmenter = segmenter
+        self.user_dict = user_dict
+        self.pos_filter = pos_filter
+        self.stopwords = stopwords
+        self.template = template
+        self.cutoff = cutoff
+        self.smoothing = smoothing
+        self.trainer = trainer
+        self.iterations = iterations
+        self.tolerance = tolerance
+        self.class_weight = class_weight
+        self.max_size = max_size
+        self.backend = backend
+        self.title_column = title_column
+        self.body_column = body_column
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> MaxentClassifier:
+        texts = _texts(X, self.title_column, self.body_column)
+        classes, outcomes = np.unique(_targets(y), return_inverse=True)
+        weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=float)
+        weights = column_or_1d(weights) if weights.ndim else np.full(len(texts), weights)
+        check_consistent_length(texts, outcomes, weights)
+        labels = list(map(str, classes))
+        rows = zip(texts, outcomes, weights.tolist(), strict=True)
+        self.model_ = maxent_tc.train(
+            (
+                maxent_tc.Document(body, title, labels[outcome], weight=weight)
+                for (title, body), outcome, weight in rows
+            ),
+            label_weights=_label_weights(self.class_weight, classes),
+            **self._training_options(),
+        )
+        self.classes_ = classes
+        totals = np.bincount(outcomes, weights)
+        self.class_prior_ = _prior(totals, labels, self.model_.recipe.label_weights)
+        return self
+
+    def _training_options(self) -> dict[str, Any]:
+        # A grid made with np.arange holds numpy's numbers, and a recipe is plain data.
+        return {
+            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+            for name, value in self.get_params(deep=False).items()
+            if name not in ("class_weight", "title_column", "body_column")
+        }
+
+    def predict_proba(self, X: Any) -> Any:
+        """Texts by `classes_`."""
+        check_is_fitted(self)
+        texts = _texts(X, self.title_column, self.body_column)
+        # The model sorts its labels as strings, so 10 comes before 2 there.
+        order = [self.model_.labels.index(str(each)) for each in self.classes_]
+        table = np.tile(self.class_prior_, (len(texts), 1))
+        documents = (maxent_tc.Document(body, title) for title, body in texts)
+        for row, prediction in enumerate(self.model_.classify_many(documents)):
+            if prediction.label is not None:
+                table[row] = np.take(prediction.distribution, order)
+        return table
+
+    def predict_log_proba(self, X: Any) -> Any:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def predict(self, X: Any) -> Any:
+        """Always one of `classes_`: scikit-learn's metrics have no place for "unknown"."""
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.one_d_array = tags.input_tags.string = tags.input_tags.allow_nan = True
+        tags.input_tags.two_d_array = False  # as for the vectorisers: no matrix of numbers
+        return tags
+
+
+def _texts(X: Any, title_column: str | int | None, body_column: str | int | None) -> list[Text]:
+    table = np.asarray(X, dtype=object)
+    if table.ndim not in (1, 2):
+        raise CorpusError(
+            f"X must be a list, array or table of raw texts, not this {type(X).__name__}"
+        )
+    if table.ndim == 1:
+        table = table[:, np.newaxis]
+    names = list(getattr(X, "columns", range(table.shape[1])))
+    if title_column is None and body_column is None:
+        title_column, body_column = _usual_columns(names)
+    elif body_column is None:
+        body_column = "body"
+
+    def column(name: str | int | None) -> list[str]:
+        if name not in names:
+            raise CorpusError(
+                f"X has no column {name!r}, only {names!r:.200}: "
+                "name the text with body_column=, and any title with title_column="
+            )
+        return [_text(cell, row) for row, cell in enumerate(table[:, names.index(name)])]
+
+    bodies = column(body_column)
+    titles = [""] * len(bodies) if title_column is None else column(title_column)
+    return list(zip(titles, bodies, strict=True))
+
+
+def _usual_columns(names: list[Any]) -> tuple[Any, Any]:
+    if len(names) == 1:
+        return None, names[0]
+    if names == [0, 1]:
+        return 0, 1
+    return "title" if "title" in names else None, "body"
+
+
+def _text(cell: object, row: int) -> str:
+    if isinstance(cell, str):
+        return cell
+    if _is_missing(cell):
+        return ""
+    raise CorpusError(f"X must hold raw text, but row {row} has {cell!r:.60}")
+
+
+def _is_missing(cell: object) -> bool:
+    if isinstance(cell, float | np.floating):
+        return bool(np.isnan(cell))
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")  # pandas may be absent
+
+
+def _targets(y: Any) -> Any:
+    if y is None:
+        raise CorpusError("MaxentClassifier requires y to be passed, but the target y is None")
+    # As objects first, or numpy would turn a NaN among strings into the label "nan".
+    cells = column_or_1d(np.asarray(y, dtype=object), warn=True).tolist()
+    for row, cell in enumerate(cells):
+        if _is_missing(cell):
+            raise CorpusError(f"y has no label in row {row}")
+    strings = {isinstance(cell, str) for cell in cells}
+    if len(strings) > 1:
+        raise CorpusError("y mixes strings with other labels: give one type")
+    targets = np.asarray(y).ravel()
+    if targets.dtype == object and True not in strings:
+        targets = np.asarray(cells)  # scikit-learn takes objects only if they are strings
+    check_classification_targets(targets)
+    return targets
+
+
+def _label_weights(class_weight: Any, classes: Any) -> Any:
+    if not isinstance(class_weight, Mapping):
+        return class_weight
+    weights = {str(each): class_weight[each] for each in classes if each in class_weight}
+    # As in scikit-learn, a spare key is fine if every class has one: a fold may lack a class.
+    if len(weights) < min(len(class_weight), len(classes)):
+        spare = [key for key in class_weight if key not in classes.tolist()]
+        raise MaxentError(f"class_weight has {spare}, but the classes are {classes.tolist()}")
+    return weights
+
+
+def _prior(totals: Any, labels: list[str], label_weights: str | Mapping[str, float] | None) -> Any:
+    """Each class's share of the weight in training."""
+    if isinstance(label_weights, str):  # balanced
+        totals = np.sign(totals)
+    elif label_weights:
+        totals = totals * [label_weights.get(label, 1.0) for label in labels]
+    return totals / totals.sum()
