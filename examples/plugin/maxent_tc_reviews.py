@@ -26,9 +26,8 @@ STOPWORDS = "的 了 我 我们 这 这个 这家 那个 东西 商品 宝贝 �
 
 def negation(word: Word, title: str, body: str) -> str:
     """Whether the word first appears just after a negation."""
-    # Not word.offset: that counts in the normalised text, and these are as the user gave them.
-    text = title if word.term in title else body
-    start = text.find(word.term)  # -1 for a term that normalising changed: then nothing is found
+    in_title = word.offset < len(title)
+    text, start = (title, word.offset) if in_title else (body, word.offset - len(title))
     found = NEGATION.finditer(text, max(0, start - REACH), start + 1)
     negated = any(text[match.start() : start].isalnum() for match in found)
     return "negated" if negated else "plain"

@@ -104,14 +104,17 @@ def module_name(path: str | os.PathLike[str]) -> str:
 
 
 def check_exportable(header: Header) -> None:
-    for use in header.plugins:
-        if use.runs_while_classifying:
-            raise PluginError(
-                f"this model needs the plugin {use.plugin!r}, for its {use.kind} "
-                f"{use.component!r}, and an exported file holds no plugins. Train without that "
-                f"{use.kind} (the default recipe needs no plugin), or install maxent_tc and the "
-                "plugin where the model is to run"
-            )
+    needs = [
+        f"the plugin {use.plugin!r}, for its {use.kind} {use.component!r}"
+        for use in header.plugins
+        if use.runs_while_classifying
+    ]
+    if needs:
+        raise PluginError(
+            f"this model needs {', and '.join(needs)}, and an exported file holds no plugins. "
+            "Train without that (the default recipe needs no plugin), or install maxent_tc and "
+            "what the model needs where it is to run"
+        )
 
 
 def _is_export(path: str | os.PathLike[str]) -> bool:

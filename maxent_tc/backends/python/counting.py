@@ -100,6 +100,8 @@ class _Counter:
             )
             return counts, chain(repeat(TITLE, in_title), repeat(LEAD, in_lead), repeat(REST))
         words = self.extractor.words(title, body).values()
+        if extras:  # a word's offset counts in the normalised text
+            title, body = self.extractor.normalise(title), self.extractor.normalise(body)
         for name, values in extras.items():
             values += _read(name, self.extras[name], words, title, body)
         return {word.term: word.count for word in words}, [word.zone for word in words]
