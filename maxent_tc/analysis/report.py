@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 import math
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
@@ -152,23 +151,27 @@ def _summary(model: Classifier, evaluation: Evaluation, threshold: float) -> str
 
 
 def _labels(evaluation: Evaluation) -> str:
+    def missed(scores: Scores) -> int:
+        return round(scores.support * (1 - scores.recall))
+
     def row(name: str, scores: Scores) -> list[str]:
         bar = (
             '<svg width="160" height="10"><rect width="160" height="10" fill="#e8ebee"/>'
             f'<rect width="{160 * scores.f1:.0f}" height="10" fill="#2f6fb5"/></svg>'
         )
-        return [name, f"{scores.support:,}", *(f"{share:.1%}" for share in scores[:3]), bar]
+        shares = (f"{share:.1%}" for share in scores[:3])
+        return [name, f"{scores.support:,}", f"{missed(scores):,}", *shares, bar]
 
-    ranked = sorted(evaluation.per_label.items(), key=lambda item: (item[1].f1, -item[1].support))
+    ranked = sorted(evaluation.per_label.items(), key=lambda item: -missed(item[1]))
     rows = [row(_text(label), scores) for label, scores in ranked]
-    header = ["label", "documents", "precision", "recall", "F1", ""]
+    header = ["label", "documents", "missed", "precision", "recall", "F1", ""]
     averages = [row("<b>micro average</b>", evaluation.micro)]
-    averages += [row("<b>macro average</b>", evaluation.macro)]
+    averages += [["<b>macro average</b>", "", "", *row("", evaluation.macro)[3:]]]
     listed = _table(header, averages + rows[:_WIDEST_MATRIX])
     if rest := rows[_WIDEST_MATRIX:]:
         summary = f"<summary>The other {len(rest):,} labels</summary>"
         listed += f"<details>{summary}{_table(header, rest)}</details>"
-    return _section("Labels", "The weakest first.", listed)
+    return _section("Labels", "Those with the most documents missed come first.", listed)
 
 
 def _confusion(evaluation: Evaluation) -> str:
@@ -176,11 +179,9 @@ def _confusion(evaluation: Evaluation) -> str:
     labels = list(evaluation.per_label)
     note = "Rows are true labels and columns are answers, shaded by their share of the row."
     if len(labels) > _WIDEST_MATRIX:
-        involved = Counter(dict.fromkeys(labels, 0))
-        for true, predicted, count in confusions:
-            involved.update(dict.fromkeys(filter(None, (true, predicted)), count))
-        note += f" These are the {_WIDEST_MATRIX} most confused of {len(labels):,} labels."
-        labels = [label for label, _ in involved.most_common(_WIDEST_MATRIX)]
+        paired = [label for pair in confusions for label in pair[:2] if label is not None]
+        note += f" Of {len(labels):,} labels, these are in the commonest confusions."
+        labels = list(dict.fromkeys([*paired, *labels]))[:_WIDEST_MATRIX]
     parts = [_matrix(evaluation, labels)]
     if confusions:
         rows = [
@@ -222,7 +223,7 @@ def _calibration(evaluation: Evaluation) -> str:
     rows = [(f"{sure:.1%}", f"{right:.1%}", f"{count:,}") for sure, right, count in bins]
     return _section(
         "Calibration",
-        "How often answers of each probability were right. Under the dashes, the model is too sure.",
+        "How often answers of each probability were right. Under the dashes is too sure.",
         _chart("stated probability", "right", points, points, diagonal=True),
         _table(["stated", "right", "documents"], rows),
     )
