@@ -79,5 +79,6 @@ def test_balanced_weights_help_a_rare_label(corpora, seed):
         maxent_tc.evaluate(maxent_tc.train(documents, label_weights=weights), test)
         for weights in (None, "balanced")
     )
+    print([(found.per_label[rare].recall, found.macro.f1) for found in (plain, balanced)])
     assert balanced.per_label[rare].recall > plain.per_label[rare].recall
     assert balanced.macro.f1 > plain.macro.f1

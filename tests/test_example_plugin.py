@@ -41,13 +41,14 @@ def reviews():
         ("没送到", "很饿", "送到", "negated"),
         ("好不", "新鲜", "新鲜", "plain"),
         ("", "<p>没有筷子</p>", "筷子", "negated"),
-        ("", "不OK", "ok", "plain"),
+        ("", "不OK", "ok", "negated"),
         ("外卖", "没有筷子", "筷子", "negated"),
     ],
 )
 def test_negation_reaches_a_few_characters_of_its_clause(reviews, title, body, term, expected):
-    word = maxent_tc.make_recipe().extractor().words(title, body)[term]
-    assert reviews.negation(word, title, body) == expected
+    extractor = maxent_tc.make_recipe().extractor()
+    word = extractor.words(title, body)[term]
+    assert reviews.negation(word, *map(extractor.normalise, (title, body))) == expected
 
 
 def test_the_template_tells_a_word_from_its_negation(reviews, backend):

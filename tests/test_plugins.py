@@ -72,7 +72,7 @@ def test_a_normaliser(offer, backend):
 def test_an_attribute(offer, backend):
     asked = Attribute(
         "category",
-        lambda word, title, body: "yes" if "？" in title else "no",
+        lambda word, title, body: "yes" if "?" in title else "no",
         categories=("yes", "no"),
     )
     offer(attributes={"asked": asked})

@@ -87,7 +87,7 @@ def run_with(model: Classifier, model_path: str, arguments: argparse.Namespace) 
     if arguments.output:
         check_output(arguments.output, [model_path, *inputs])
     else:
-        _check_stdout([model_path, *inputs])
+        check_stdout([model_path, *inputs])
     typed = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
     if arguments.line_buffered or typed:
         if inputs != ["-"] or not _takes_plain_lines(arguments):
@@ -108,7 +108,7 @@ def run_with(model: Classifier, model_path: str, arguments: argparse.Namespace) 
         sys.stdout.writelines(_line(record[0], found, arguments.top) for record, found in results)
 
 
-def _check_stdout(inputs: list[str]) -> None:
+def check_stdout(inputs: list[str]) -> None:
     """After `>> input`, we would read our own results without end."""
     with contextlib.suppress(OSError):  # stdout need not be a file at all
         file = os.fstat(sys.stdout.fileno())

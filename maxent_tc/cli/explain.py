@@ -9,7 +9,7 @@ import sys
 from ..display import printable
 from ..errors import MaxentError
 from ..model.classifier import load
-from .classify import _check_stdout, add_input_arguments, input_records
+from .classify import check_stdout, add_input_arguments, input_records
 from .terminal import print_json
 
 _TERMS_LISTED = 10
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.top is not None and arguments.top < 1:
         raise MaxentError(f"--top takes 1 or more terms, not {arguments.top}")
-    _check_stdout([arguments.model, *(arguments.inputs or ["-"])])
+    check_stdout([arguments.model, *(arguments.inputs or ["-"])])
     model, colour = load(arguments.model, "python"), _shows_colour()
     for number, (document, _, _) in enumerate(input_records(arguments)):
         found = model.explain(document.body, document.title)

@@ -43,7 +43,10 @@ def fit_automatically(
     everything = xp.nonzero(present)
     unit = len(everything) / (xp.total(xp.take(problem.matrix.squared_norms(), everything)) or 1)
     plenty = max(len(everything) / problem.labels / _FEW_DOCUMENTS, 1)
-    variance = require_prior(problem.smoothing) * unit / math.sqrt(plenty)
+    # A document of weight w meets the prior as if it were w times as wide.
+    weights = problem.event_weights
+    heaviness = xp.total(weights * weights) / xp.total(weights)
+    variance = require_prior(problem.smoothing) * unit / math.sqrt(plenty) / heaviness
     temperature, doubt, scores = _usual_temperature(problem), 0.0, None
     if tolerance is None:
         tolerance = _TOLERANCE if held_out else _SMALL_CORPUS_TOLERANCE
