@@ -136,3 +136,9 @@ def test_the_raw_fudan_corpus(cli, corpora, tmp_path):
         assert "2,816 documents in 10 labels" in report
         assert "10 damaged file(s) were read" in report
     assert objects(cli("evaluate", "m", "fudan-raw", "--json").stdout)[0]["accuracy"] > 0.99
+
+
+def test_a_line_of_spaces_is_not_called_garbled(cli, model_path):
+    done = cli("classify", model_path, "--json", stdin="\n  \n\u3000\n")
+    assert [found["label"] for found in objects(done.stdout)] == [None] * 3
+    assert done.stderr == ""

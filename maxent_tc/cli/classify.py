@@ -156,8 +156,9 @@ def _one_by_one(model: Classifier, arguments: argparse.Namespace) -> Results:
 def _watched(results: Results) -> Iterator[tuple[Record, Prediction]]:
     unfamiliar, example = 0, None
     for result in results:
-        if result[1].known_share < _LOW_SHARE and (result[0][0].body or result[0][0].title):
-            unfamiliar, example = unfamiliar + 1, example or result[0][0].id
+        document = result[0][0]
+        if result[1].known_share < _LOW_SHARE and (document.title + document.body).strip():
+            unfamiliar, example = unfamiliar + 1, example or document.id
         yield result
     if unfamiliar:
         warn(
