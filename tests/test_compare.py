@@ -197,3 +197,10 @@ def test_the_figures_are_drawn(cli, tmp_path):
 def test_the_command_refuses_before_the_work(cli, tmp_path, words, message):
     (tmp_path / "t.jsonl").write_text('{"label": "a", "body": "b"}')
     assert message in cli("compare", TRAIN, *words.split(), status=1).stderr
+
+
+def test_a_label_too_rare_to_cross_validate_is_named():
+    documents = [Document(f"足球比赛{n}", label="common") for n in range(10)]
+    documents += [Document("股票上涨", label="rare")] * 2
+    with pytest.raises(MaxentError, match="'rare' has too few different texts"):
+        maxent_tc.compare(documents, folds=2)

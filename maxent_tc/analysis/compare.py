@@ -59,6 +59,7 @@ def compare(
     tests: Sequence[Sequence[int]] = [tested]
     if test is None:
         tests = cuts.folds(corpus, folds or FOLDS)
+        _check_folds(corpus, tests)
     else:
         _check_test_set(corpus, tested)
 
@@ -111,6 +112,19 @@ def _check_names(recipes: list[str], baselines: list[str]) -> None:
     for name in names:
         if names.count(name) > 1:
             raise RecipeError(f"{name!r} is named twice: each recipe needs a name of its own")
+
+
+def _check_folds(corpus: Counted, tests: Sequence[Sequence[int]]) -> None:
+    weighed = [(row, o) for row, o in enumerate(corpus.outcomes) if corpus.weights[row]]
+    labels = {o for _, o in weighed}
+    for tested in map(set, tests):
+        taught = {o for row, o in weighed if row not in tested}
+        if len(taught) < 2 <= len(labels):
+            raise CorpusError(
+                f"{corpus.labels[min(labels - taught)]!r} has too few different texts to "
+                "cross-validate: one fold takes them all, and leaves under two labels to train on. "
+                "Add texts, or give a test set"
+            )
 
 
 def _check_test_set(corpus: Counted, rows: range) -> None:
