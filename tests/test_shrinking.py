@@ -176,3 +176,13 @@ def test_the_command_writes_nothing_for_an_impossible_budget(cli, tmp_path):
     done = cli("train", sample_path(), "-o", "small.model", "--max-size", "100", status=1)
     assert re.search(r"the smallest is \d+ bytes", done.stderr)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("budget", ["2KB", "4KB", "8KB"])
+def test_every_backend_keeps_the_same_terms(sample, backend, budget):
+    plain, other = (
+        maxent_tc.train(sample, backend=b, max_size=budget) for b in ("python", backend)
+    )
+    assert plain.parameters.terms == other.parameters.terms
+    for one, two in zip(plain.classify_many(sample), other.classify_many(sample), strict=True):
+        assert one.probabilities == pytest.approx(two.probabilities, abs=0.01)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from array import array
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -75,7 +76,7 @@ def _packed(
 def _require_room(counted: Counted, whole: _Packed, budget: int) -> None:
     header, (terms, hollow, statistics, weights) = whole.header, whole.parameters
     nothing = Parameters([], hollow[:0], {n: c[:0] for n, c in statistics.items()}, weights[:0])
-    best = counted.xp.integers(_ranked_terms(whole.fitted, header.recipe)[:_FEWEST_TERMS])
+    best = counted.xp.integers(_ranked_terms(whole)[:_FEWEST_TERMS])
     for_terms = sum(
         len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
         for term in counted.counter.terms(best)
@@ -98,12 +99,13 @@ def _shrunk(
 ) -> _Packed:
     best = _packed(counted, recipe, full, _COARSE_ERROR, figures)
     while best.size > budget:
-        ranked = _ranked_terms(best.fitted, recipe)
+        ranked = _ranked_terms(best)
         if len(ranked) == 1:
             raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {best.size}")
         # The terms that stay have the larger weights, and so take more than their share. A long
         # way down is taken in steps, as a refit changes which terms matter.
-        kept = max(int(len(ranked) * max(0.9 * budget / best.size, 0.25)), 1)
+        share = 0.9 * min(budget / _size_on_any_backend(best), 1)
+        kept = max(int(len(ranked) * max(share, 0.25)), 1)
         # In order of spelling, the terms pack better.
         xp, numbers = counted.xp, ranked[:kept]
         spelt = sorted(zip(counted.counter.terms(xp.integers(numbers)), numbers, strict=True))
@@ -125,16 +127,38 @@ def _shrunk(
     return best
 
 
-def _ranked_terms(fitted: Fitted, recipe: Recipe) -> list[int]:
+def _size_on_any_backend(packed: _Packed) -> int:
+    """Each backend lists the terms in its own order, and some orders pack better than others."""
+    header, (terms, hollow, statistics, weights) = packed.header, packed.parameters
+    order = sorted(range(len(terms)), key=terms.__getitem__)
+    width, marks = parse_template(header.recipe.template).slots * len(header.labels), set(hollow)
+    rows = array("h")
+    for term in order:
+        rows += weights[term * width : (term + 1) * width]
+    spelt = Parameters(
+        sorted(terms),
+        array("i", (place for place, term in enumerate(order) if term in marks)),
+        {name: array(c.typecode, map(c.__getitem__, order)) for name, c in statistics.items()},
+        rows + weights[len(rows) :],
+    )
+    # Stand-ins for what else in the header depends on the backend, if only in its last digits.
+    figures = {**header.training, "backend": "any", "full_size": 0}
+    return len(encode(header._replace(step=1 / 7, doubt=0.0, training=figures), spelt))
+
+
+def _ranked_terms(packed: _Packed) -> list[int]:
     """By how far each sets the labels' scores apart over the training documents, most first."""
-    problem, xp, slots = fitted.problem, fitted.problem.xp, parse_template(recipe.template).slots
+    fitted, slots = packed.fitted, parse_template(packed.header.recipe.template).slots
+    problem, xp = fitted.problem, fitted.problem.xp
     use = abs(problem.matrix.expectations(problem.event_weights))
     centred = fitted.weights - xp.row_sums(fitted.weights) / problem.labels
     by_column = xp.flat(use * xp.row_sums(centred * centred))
     numbers = xp.to_array(fitted.featurised.numbers, "q")
     worth = xp.row_sums(xp.table(by_column[: len(numbers) * slots], slots))
-    ranked = sorted(zip(xp.to_array(worth, "d"), numbers, strict=True), reverse=True)
-    return [number for _, number in ranked]
+    # Ties are common, and go by spelling: the numbers and the last digits depend on the backend.
+    rounded = (float(f"{value:.3g}") for value in xp.to_array(worth, "d"))
+    ranked = sorted(zip(rounded, packed.parameters.terms, numbers, strict=True), reverse=True)
+    return [number for _, _, number in ranked]
 
 
 def _judged(counted: Counted, rows: Sequence[int], packed: _Packed) -> Evaluation:
