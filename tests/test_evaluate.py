@@ -99,3 +99,8 @@ def test_a_label_that_the_model_lacks_is_reported(small):
 def test_unusable_test_data_names_the_cause(small, documents, cause):
     with pytest.raises(MaxentError, match=cause):
         maxent_tc.evaluate(small, documents)
+
+
+def test_a_path_in_place_of_a_model_is_refused(model_path, sample):
+    with pytest.raises(MaxentError, match="takes a model from train or load"):
+        maxent_tc.evaluate(model_path, sample)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import tee
 
 from ..document import Document, as_documents, require_label
-from ..errors import warn
+from ..errors import MaxentError, warn
 from ..metrics import Evaluation, summarise
 from ..model.classifier import Classifier
 from ..model.prediction import Prediction
@@ -23,6 +23,8 @@ def evaluate(
     report: str | os.PathLike[str] | None = None,
 ) -> Evaluation:
     """Read the documents once. `report` names an HTML page to write as well."""
+    if not isinstance(model, Classifier):
+        raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
     pairs = predictions_beside(model, documents, threshold)
     if report is None:
         return evaluate_pairs(model, pairs)
