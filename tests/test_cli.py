@@ -142,3 +142,10 @@ def test_a_line_of_spaces_is_not_called_garbled(cli, model_path):
     done = cli("classify", model_path, "--json", stdin="\n  \n\u3000\n")
     assert [found["label"] for found in objects(done.stdout)] == [None] * 3
     assert done.stderr == ""
+
+
+def test_lines_is_named_when_it_hides_the_labels(cli, tmp_path):
+    lines = (f"体育\t第{n}轮足球比赛结束\n财经\t股票连续{n}天上涨\n" for n in range(5))
+    (tmp_path / "a.txt").write_text("".join(lines), encoding="utf-8")
+    assert "leave that option out" in cli("train", "a.txt", "--lines", "-o", "m", status=1).stderr
+    cli("train", "a.txt", "-o", "m")

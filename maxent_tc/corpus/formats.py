@@ -92,6 +92,11 @@ def _from_text(
         if records is not None:
             used |= _COLUMN_OPTIONS
             return records
+    if table.need_label and options.lines and not piped:
+        raise CorpusError(
+            f"with --lines, each line of {name} is all text, so it has no labels: "
+            "leave that option out to read lines of label<TAB>text"
+        )
     if table.need_label:
         raise CorpusError(
             f"{name} has no labels: give a folder for each label, a table with a label column "
