@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .analysis.audit import audit as audit
-    from .analysis.compare import compare as compare
     from .analysis.convergence import trace_training as trace_training
     from .analysis.evaluate import evaluate as evaluate
     from .analysis.inspection import inspect as inspect
     from .analysis.steps import document_steps as document_steps
     from .analysis.steps import named_features as named_features
-    from .analysis.tune import tune as tune
     from .corpus.read import read_corpus as read_corpus
     from .document import Document as Document
     from .errors import MaxentError as MaxentError
     from .errors import MaxentWarning as MaxentWarning
+    from .experiments.audit import audit as audit
+    from .experiments.compare import compare as compare
+    from .experiments.tune import tune as tune
     from .maxent.events import EventCollection as EventCollection
     from .maxent.fit import fit as fit
     from .maxent.model import MaxentModel as MaxentModel
@@ -34,13 +34,13 @@ if TYPE_CHECKING:
 # Imported on first use, so that classifying does not pay for training.
 _HOMES = {
     "trace_training": "analysis.convergence",
-    "compare": "analysis.compare",
+    "compare": "experiments.compare",
     "evaluate": "analysis.evaluate",
     "inspect": "analysis.inspection",
     "document_steps": "analysis.steps",
     "named_features": "analysis.steps",
-    "tune": "analysis.tune",
-    "audit": "analysis.audit",
+    "tune": "experiments.tune",
+    "audit": "experiments.audit",
     "read_corpus": "corpus.read",
     "Document": "document",
     "MaxentError": "errors",

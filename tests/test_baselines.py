@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import maxent_tc
 from maxent_tc import Document
-from maxent_tc.analysis.significance import mcnemar, wilson_interval
+from maxent_tc.experiments.significance import mcnemar, wilson_interval
 
 
 def noisy(size, seed):

@@ -121,7 +121,7 @@ def test_holds_the_librarys_own_modules_and_no_trainers(alone):
     del copied[""], copied["__init__.py"]
     assert "model/classifier.py" in copied
     for name, member in copied.items():
-        assert not name.startswith(("training/", "maxent/", "analysis/", "hooks"))
+        assert not name.startswith(("training/", "maxent/", "analysis/", "experiments/", "hooks"))
         with open(os.path.join(root, name), encoding="utf-8") as file:
             assert archive.read(member).decode() == file.read()
 

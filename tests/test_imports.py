@@ -16,8 +16,8 @@ ROOT = Path(__file__).parent.parent
 FOLDERS = {"maxent_tc": ROOT / "maxent_tc", "maxent_tc_plugins": ROOT / "plugins"}
 
 # Each may import itself, those before it, and the basics: the top-level modules not listed here.
-STAGES = """text corpus template recipe backends features maxent model training analysis plugin
-cli __main__ __init__""".split()
+STAGES = """text corpus template recipe backends features maxent model training analysis
+experiments plugin cli __main__ __init__""".split()
 PUBLIC = {"maxent_tc", "maxent_tc.plugin", "maxent_tc.hooks"}
 
 

@@ -1,1 +1,1 @@
-"""Questions about trained models and recipes: how good, where wrong, and how to do better."""
+"""Questions about one model or one training run: how good, where wrong, and why."""

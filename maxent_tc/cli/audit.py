@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 from dataclasses import replace
 
-from ..analysis.audit import FOLDS, Audit, Entry, Suspect, audit
 from ..display import table
 from ..errors import MaxentError
+from ..experiments.audit import FOLDS, Audit, Entry, Suspect, audit
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
+from .inputs import summarised
 from .recipe_arguments import add_recipe_arguments, recipe_options
 from .terminal import print_json, progress_bars
-from .train import summarised
 
 _TOP = 20
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import io
 import os
-import stat
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -20,12 +18,10 @@ from ..model.classifier import Classifier, load
 from ..model.prediction import Prediction
 from .arguments import (
     add_backend_argument,
-    add_reading_arguments,
     check_output,
-    is_among,
-    open_corpus,
     reading_options,
 )
+from .inputs import add_input_arguments, check_stdout, input_records
 from .terminal import print_json, say
 
 if TYPE_CHECKING:
@@ -42,14 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_arguments_but_model(parser)
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="*", default=[], help="files, folders (default: stdin)")
-    parser.add_argument("--text", action="append", help="a text, in place of files; may repeat")
-    parser.add_argument("--title", help="the title of --text")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
-    add_reading_arguments(parser)
-
-
 def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     parser.add_argument("--top", type=int, metavar="K", help="also give the K likeliest labels")
@@ -60,19 +48,6 @@ def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--line-buffered", action="store_true", help="answer each line of stdin as it arrives"
     )
-
-
-def input_records(arguments: argparse.Namespace) -> Iterable[Record]:
-    if arguments.text is None and arguments.title is None:
-        if not arguments.inputs and sys.stdin.isatty():
-            raise MaxentError("there is nothing to read: give files or --text, or pipe lines in")
-        return open_corpus(arguments, *arguments.inputs or ["-"], labelled=False).records()
-    if arguments.inputs or reading_options(arguments):
-        raise MaxentError("--text and --title stand in for files: give no files or file options")
-    return [
-        (Document(text, arguments.title or "", id=str(number)), (), ())
-        for number, text in enumerate(arguments.text or [""], 1)
-    ]
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -106,14 +81,6 @@ def run_with(model: Classifier, model_path: str, arguments: argparse.Namespace) 
         print_json(json_objects(results, arguments.top, with_columns=False))
     else:
         sys.stdout.writelines(_line(record[0], found, arguments.top) for record, found in results)
-
-
-def check_stdout(inputs: list[str]) -> None:
-    """After `>> input`, we would read our own results without end."""
-    with contextlib.suppress(OSError):  # stdout need not be a file at all
-        file = os.fstat(sys.stdout.fileno())
-        if stat.S_ISREG(file.st_mode) and is_among(file, inputs):
-            raise MaxentError("standard output is one of the inputs: write to another file")
 
 
 def _takes_plain_lines(arguments: argparse.Namespace) -> bool:

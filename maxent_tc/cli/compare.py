@@ -7,17 +7,17 @@ import json
 import os
 from typing import Any
 
-from ..analysis import paper
-from ..analysis.baselines import BASELINES
-from ..analysis.compare import FOLDS, compare
-from ..analysis.tables import Table, as_markdown, as_text, comparison_tables
 from ..atomic import replacing
 from ..charts import require_drawing
 from ..errors import MaxentError
+from ..experiments import paper
+from ..experiments.baselines import BASELINES
+from ..experiments.compare import FOLDS, compare
+from ..experiments.tables import Table, as_markdown, as_text, comparison_tables
 from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .inputs import summarised
 from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
 from .terminal import print_json, progress_bars
-from .train import summarised
 
 _STYLES = {".json": "json", ".md": "markdown"}
 

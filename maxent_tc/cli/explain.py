@@ -9,7 +9,7 @@ import sys
 from ..display import printable
 from ..errors import MaxentError
 from ..model.classifier import load
-from .classify import check_stdout, add_input_arguments, input_records
+from .inputs import add_input_arguments, check_stdout, input_records
 from .terminal import print_json
 
 _TERMS_LISTED = 10

@@ -10,7 +10,7 @@ from ..analysis.steps import DocumentSteps, document_steps
 from ..display import printable, table
 from ..errors import MaxentError
 from ..model.classifier import load
-from .classify import add_input_arguments, input_records
+from .inputs import add_input_arguments, input_records
 from .recipe_arguments import add_recipe_arguments, recipe_options
 from .terminal import print_json
 

@@ -8,9 +8,9 @@ from ..analysis.convergence import Convergence, trace_training
 from ..charts import require_drawing
 from ..display import table
 from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .inputs import summarised
 from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
 from .terminal import print_json, progress_bars, say
-from .train import summarised
 
 _FORMATS = {
     "trainer": "",

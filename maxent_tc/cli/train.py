@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Iterator
 
-from ..corpus.read import Corpus
 from ..display import printable
-from ..document import Document
 from ..training.train import train
 from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .inputs import summarised
 from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
-from .terminal import progress_bars, say
+from .terminal import progress_bars
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,13 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_backend_argument(parser)
     add_recipe_arguments(parser)
     add_reading_arguments(parser, training=True)
-
-
-def summarised(corpus: Corpus) -> Iterator[Document]:
-    """The documents, and after the last of them a summary on stderr."""
-    yield from corpus
-    if corpus.summary.documents:
-        say(corpus.summary.describe())
 
 
 def run(arguments: argparse.Namespace) -> None:

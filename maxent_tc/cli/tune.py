@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 
-from ..analysis.tune import FOLDS, SECONDS, is_recipe_file, tune
 from ..display import printable, table
+from ..experiments.tune import FOLDS, SECONDS, is_recipe_file, tune
 from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .inputs import summarised
 from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
 from .terminal import progress_bars
-from .train import summarised
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

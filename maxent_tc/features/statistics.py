@@ -1,4 +1,4 @@
-"""Choose the vocabulary and measure its terms over the training documents."""
+"""Measure the terms over the training documents."""
 
 from __future__ import annotations
 

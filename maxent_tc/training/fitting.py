@@ -18,6 +18,7 @@ from ..maxent.problem import Problem
 from ..maxent.smoothing import resolve_smoothing
 from ..maxent.trace import TracePoint
 from ..metrics import Evaluation, summarise
+from ..model.engine import doubted
 from ..progress import Reporter, silent
 from ..recipe import Recipe
 from ..template.parser import parse_template
@@ -41,10 +42,13 @@ class Fitted(NamedTuple):
     variance: float | None = None
     validation: Evaluation | None = None
 
-    def probabilities(self, rows: Sequence[int]) -> Array:
+    def scores(self, rows: Sequence[int]) -> Array:
         xp = self.problem.xp
         scores = xp.take(self.problem.matrix.scores(self.weights), xp.integers(rows))
-        return xp.softmax(scores * self.temperature)
+        return scores * self.temperature
+
+    def probabilities(self, rows: Sequence[int]) -> Array:
+        return doubted(self.problem.xp.softmax(self.scores(rows)), self.doubt, self.problem.labels)
 
 
 def fit_counted(
@@ -139,17 +143,22 @@ def featurise(
         raise CorpusError(
             f"no term is in {cutoff} or more documents: are they empty, or all filtered out?"
         )
-    new_numbers = xp.integers(xp.zeros(size) - 1)
-    xp.put(new_numbers, numbers, xp.arange(len(numbers)))
 
     terms = counted.counter.terms(numbers) if "length" in template.attributes else ()
     columns = statistics(template.attributes, frequencies, numbers, terms, xp)
     feature_map = FeatureMap(template, columns, len(numbers), xp)
     blocks = _draining(counted.blocks) if last_use else counted.blocks
-    parts = (feature_map.features(xp.renumber(block, new_numbers)) for block in blocks)
+    parts = map(feature_map.features, in_vocabulary(blocks, numbers, size, xp))
     contexts = _stacked(parts, feature_map.width, xp)
     events = EventCollection.from_matrix(contexts, counted.labels, counted.outcomes, weights)
     return Featurised(events, numbers, columns)
+
+
+def in_vocabulary(blocks: Iterable[Block], kept: Array, terms: int, xp: Backend) -> Iterator[Block]:
+    """Of so many counted terms, only those kept, numbered in that order."""
+    numbers = xp.integers(xp.zeros(terms) - 1)
+    xp.put(numbers, kept, xp.arange(len(kept)))
+    return (xp.renumber(block, numbers) for block in blocks)
 
 
 def _cutoff_for(sizes: collections.Counter[int], terms_in_a_document: float) -> int:

@@ -12,7 +12,7 @@ from ..recipe import Recipe
 from ..template.parser import parse_template
 from ..text.terms import is_punctuation
 from ..training.counted import Counted
-from ..training.fitting import event_weights, featurise, fit_counted
+from ..training.fitting import event_weights, featurise, fit_counted, in_vocabulary
 from ..training.packing import pack
 from .baselines import Baseline
 
@@ -42,10 +42,7 @@ def try_baseline(
 
 
 def _in_vocabulary(test: Counted, numbers: Array) -> list[Block]:
-    xp = test.xp
-    new_numbers = xp.integers(xp.zeros(len(test.counter)) - 1)
-    xp.put(new_numbers, numbers, xp.arange(len(numbers)))
-    return [xp.renumber(block, new_numbers) for block in test.blocks]
+    return list(in_vocabulary(test.blocks, numbers, len(test.counter), test.xp))
 
 
 def _answers(

@@ -35,6 +35,4 @@ def held_out_scores(
     counted: Counted, recipe: Recipe, rows: Sequence[int], progress: Reporter
 ) -> Array:
     """These rows by labels, from a model trained on the others."""
-    xp, fitted = counted.xp, fit_counted(counted, recipe, left_out=rows, progress=progress)
-    scores = fitted.problem.matrix.scores(fitted.weights)
-    return xp.take(scores, xp.integers(rows)) * fitted.temperature
+    return fit_counted(counted, recipe, left_out=rows, progress=progress).scores(rows)
