@@ -8,9 +8,9 @@ from dataclasses import replace
 from ..display import table
 from ..errors import MaxentError
 from ..experiments.audit import FOLDS, Audit, Entry, Suspect, audit
-from .arguments import add_backend_argument, add_reading_arguments, open_corpus
+from .arguments import open_corpus
 from .inputs import summarised
-from .recipe_arguments import add_recipe_arguments, recipe_options
+from .recipe_arguments import add_training_arguments, recipe_options
 from .terminal import print_json, progress_bars
 
 _TOP = 20
@@ -22,9 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--top", metavar="N", type=int, help=f"suspects to list (default: {_TOP}; in JSON, all)")
     add("--folds", metavar="N", type=int, help=f"of the cross-validation (default: {FOLDS})")
     add("--json", action="store_true", help="print one JSON object")
-    add_backend_argument(parser)
-    add_recipe_arguments(parser)
-    add_reading_arguments(parser, training=True)
+    add_training_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

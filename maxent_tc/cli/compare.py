@@ -14,9 +14,13 @@ from ..experiments import paper
 from ..experiments.baselines import BASELINES
 from ..experiments.compare import FOLDS, compare
 from ..experiments.tables import Table, as_markdown, as_text, comparison_tables
-from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .arguments import check_output, open_corpus
 from .inputs import summarised
-from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
+from .recipe_arguments import (
+    add_training_arguments,
+    recipe_files,
+    recipe_options,
+)
 from .terminal import print_json, progress_bars
 
 _STYLES = {".json": "json", ".md": "markdown"}
@@ -42,9 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         styles.add_argument(
             f"--{style}", dest="style", action="store_const", const=style, help=purpose
         )
-    add_backend_argument(parser)
-    add_recipe_arguments(parser, base=False)
-    add_reading_arguments(parser, training=True)
+    add_training_arguments(parser, base=False)
 
 
 def run(arguments: argparse.Namespace) -> None:

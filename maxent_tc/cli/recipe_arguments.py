@@ -6,6 +6,7 @@ import argparse
 from typing import Any
 
 from ..errors import RecipeError
+from .arguments import add_backend_argument, add_reading_arguments
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "template": {"metavar": "FILE", "help": "a feature template, or the name of one"},
@@ -25,6 +26,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "smoothing": {"metavar": "S", "help": "auto, none, absolute[:AD] or gaussian[:VARIANCE]"},
     "label_weights": {"metavar": "W", "help": "balanced, or such as 体育=2,财经=0.5"},
 }
+
+
+def add_training_arguments(parser: argparse.ArgumentParser, *, base: bool = True) -> None:
+    """For every command that trains on a corpus."""
+    add_backend_argument(parser)
+    add_recipe_arguments(parser, base=base)
+    add_reading_arguments(parser, training=True)
 
 
 def add_recipe_arguments(parser: argparse.ArgumentParser, *, base: bool = True) -> None:

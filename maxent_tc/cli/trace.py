@@ -7,9 +7,13 @@ import argparse
 from ..analysis.convergence import Convergence, trace_training
 from ..charts import require_drawing
 from ..display import table
-from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .arguments import check_output, open_corpus
 from .inputs import summarised
-from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
+from .recipe_arguments import (
+    add_training_arguments,
+    recipe_files,
+    recipe_options,
+)
 from .terminal import print_json, progress_bars, say
 
 _FORMATS = {
@@ -28,9 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="every iteration, one object a line")
     parser.add_argument("--plot", metavar="FILE", help="also draw a .png, .svg or .pdf")
     parser.epilog = "--trainer takes a list, such as gis,iis. By default all three run."
-    add_backend_argument(parser)
-    add_recipe_arguments(parser)
-    add_reading_arguments(parser, training=True)
+    add_training_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -7,9 +7,13 @@ import os
 
 from ..display import printable
 from ..training.train import train
-from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .arguments import check_output, open_corpus
 from .inputs import summarised
-from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
+from .recipe_arguments import (
+    add_training_arguments,
+    recipe_files,
+    recipe_options,
+)
 from .terminal import progress_bars
 
 
@@ -17,9 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", help="a folder, an archive, a table, or - for stdin")
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
     parser.add_argument("--max-size", metavar="SIZE", help="shrink the model to fit, as in 200KB")
-    add_backend_argument(parser)
-    add_recipe_arguments(parser)
-    add_reading_arguments(parser, training=True)
+    add_training_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

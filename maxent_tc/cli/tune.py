@@ -6,9 +6,13 @@ import argparse
 
 from ..display import printable, table
 from ..experiments.tune import FOLDS, SECONDS, is_recipe_file, tune
-from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from .arguments import check_output, open_corpus
 from .inputs import summarised
-from .recipe_arguments import add_recipe_arguments, recipe_files, recipe_options
+from .recipe_arguments import (
+    add_training_arguments,
+    recipe_files,
+    recipe_options,
+)
 from .terminal import progress_bars
 
 
@@ -21,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--folds", metavar="N", type=int, help=f"of the cross-validation (default: {FOLDS})")
     add("--keep-prior", action="store_true", help="leave the smoothing as it is")
-    add_backend_argument(parser)
-    add_recipe_arguments(parser)
-    add_reading_arguments(parser, training=True)
+    add_training_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
