@@ -88,17 +88,21 @@ class DualSolver:
         self.unchecked -= 1
         if self.unchecked < 0 and len(rows) > 1:
             together = xp.total((scores - self.accumulator.scores(batch)) * move * event_weights)
-            crowding = together / (xp.total(a * t * t * square * event_weights) + _TINY)
-            crowding = min(max(crowding, 1.0), len(rows))
-            kept = min(1.5 * self.crowding / (crowding * pace), 1.0)
+            alone = xp.total(a * t * t * square * event_weights) + _TINY
+            kept = self._share_to_keep(min(max(together / alone, 1.0), len(rows)), pace)
             if kept < 1:
                 self.accumulator.add(batch, move * (pull * (kept - 1)))
                 move = move * kept
-            self.crowding = max(crowding, self.crowding**0.8)  # it comes in bursts: forget slowly
-            self.ever_crowded |= self.crowding > 2  # then one unchecked batch can undo a sweep
-            self.unchecked = 0 if self.ever_crowded or self.crowding > 1.2 else _CHECK_EVERY
         xp.put(self.q, rows, q + move)
         return xp.total(kl)
+
+    def _share_to_keep(self, crowding: float, pace: float) -> float:
+        """Of a step that proved this crowded. Also sets what the next steps expect."""
+        kept = min(1.5 * self.crowding / (crowding * pace), 1.0)
+        self.crowding = max(crowding, self.crowding**0.8)  # it comes in bursts: forget slowly
+        self.ever_crowded |= self.crowding > 2  # then one unchecked batch can undo a sweep
+        self.unchecked = 0 if self.ever_crowded or self.crowding > 1.2 else _CHECK_EVERY
+        return kept
 
     def _batches(self, rows: Array) -> list[Array]:
         """A stride with no factor in common with the count visits every event, well mixed even
