@@ -10,9 +10,8 @@ from ..features.values import FeatureMap
 from ..model.engine import Engine
 from ..recipe import Recipe
 from ..template.parser import parse_template
-from ..text.terms import is_punctuation
 from ..training.counted import Counted
-from ..training.fitting import event_weights, featurise, fit_counted, in_vocabulary
+from ..training.fitting import event_weights, featurise, fit_counted, has_known_term, in_vocabulary
 from ..training.packing import pack
 from .baselines import Baseline
 
@@ -48,11 +47,7 @@ def _in_vocabulary(test: Counted, numbers: Array) -> list[Block]:
 def _answers(
     training: Counted, terms: Sequence[str], blocks: list[Block], tables: Iterable[Array]
 ) -> Iterator[Answer]:
-    """As from a classifier, a text with no known term but punctuation gets no label."""
     xp = training.xp
-    telling = xp.floats([not is_punctuation(term) for term in terms])
-    sums = (xp.stretch_sums(block.offsets, xp.take(telling, block.terms)) for block in blocks)
-    known = (amount for part in sums for amount in xp.to_array(part, "d"))
     distributions = (row for table in tables for row in xp.to_rows(table))
-    for amount, p in zip(known, distributions, strict=True):
-        yield training.labels[p.index(max(p))] if amount else None, max(p)
+    for known, p in zip(has_known_term(blocks, terms, xp), distributions, strict=True):
+        yield training.labels[p.index(max(p))] if known else None, max(p)

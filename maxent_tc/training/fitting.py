@@ -22,6 +22,7 @@ from ..model.engine import doubted
 from ..progress import Reporter, silent
 from ..recipe import Recipe
 from ..template.parser import parse_template
+from ..text.terms import is_punctuation
 from .counted import Counted
 from .cuts import validation_cut
 from .prior import fit_automatically
@@ -159,6 +160,14 @@ def in_vocabulary(blocks: Iterable[Block], kept: Array, terms: int, xp: Backend)
     numbers = xp.integers(xp.zeros(terms) - 1)
     xp.put(numbers, kept, xp.arange(len(kept)))
     return (xp.renumber(block, numbers) for block in blocks)
+
+
+def has_known_term(blocks: Iterable[Block], terms: Sequence[str], xp: Backend) -> list[bool]:
+    """For each document, numbered by these terms, whether a classifier would give it a label:
+    punctuation alone does not count."""
+    telling = xp.floats([not is_punctuation(term) for term in terms])
+    sums = (xp.stretch_sums(block.offsets, xp.take(telling, block.terms)) for block in blocks)
+    return [amount > 0 for part in sums for amount in xp.to_array(part, "d")]
 
 
 def _cutoff_for(sizes: collections.Counter[int], terms_in_a_document: float) -> int:

@@ -18,7 +18,7 @@ from ..recipe import Recipe
 from ..template.parser import parse_template
 from .counted import Counted
 from .cuts import validation_cut
-from .fitting import Fitted, fit_counted
+from .fitting import Fitted, fit_counted, has_known_term, in_vocabulary
 from .packing import SCORE_ERROR, pack, validation_figures
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
@@ -164,12 +164,8 @@ def _ranked_terms(packed: _Packed) -> list[int]:
 def _judged(counted: Counted, rows: Sequence[int], packed: _Packed) -> Evaluation:
     """As `evaluate` would: a text with no known term gets no label, and few terms leave many."""
     xp, labels, numbers = counted.xp, counted.labels, packed.fitted.featurised.numbers
-    marks, hollow = xp.zeros(len(counted.counter)), xp.integers(packed.parameters.hollow)
-    xp.put(marks, numbers, xp.zeros(len(numbers)) + 1)
-    xp.put(marks, xp.take(numbers, hollow), xp.zeros(len(hollow)))
-    known: list[float] = []
-    for block in counted.blocks:
-        known += xp.to_array(xp.stretch_sums(block.offsets, xp.take(marks, block.terms)), "d")
+    blocks = in_vocabulary(counted.blocks, numbers, len(counted.counter), xp)
+    known = has_known_term(blocks, packed.parameters.terms, xp)
     p = _as_stored(packed).probabilities(rows)
     return summarise(
         (labels[counted.outcomes[row]], labels[best] if known[row] else None, chances[best])
