@@ -35,6 +35,7 @@ class File(NamedTuple):
     name: str  # for ids and messages
     parts: Parts
     open: Callable[[], contextlib.AbstractContextManager[IO[bytes]]]
+    encoding: str | None = None  # known only for a file that was opened as text
 
     @property
     def extension(self) -> str:
@@ -108,7 +109,43 @@ def _decompressed(
             yield io.BufferedReader(_Metered(inner, name, (budget or own).add_unpacked))
 
 
-def single_file(path: str) -> File:
+class _Encoded(io.RawIOBase):
+    """A text file's characters in UTF-8."""
+
+    def __init__(self, text: IO[str], name: str) -> None:
+        self._text, self._name, self._pending = text, name, b""
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._pending or self._text.read(len(buffer)).encode("utf-8", "surrogatepass")
+        except UnicodeError as error:
+            raise CorpusError(
+                f"{self._name} does not decode as it was opened ({error}): "
+                'open it with its own encoding, or in the mode "rb"'
+            ) from error
+        data, self._pending = data[: len(buffer)], data[len(buffer) :]
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _open_file(file: IO[Any]) -> File:
+    """It is read from where it stands, and stays open."""
+    path = getattr(file, "name", None)  # may also be a descriptor, or the likes of "<stdin>"
+    name = os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else ""
+    name = "file" if re.fullmatch("(<.*>)?", name) else name
+    with _unpacking(name):
+        is_text = isinstance(file.read(0), str)
+
+    def opener() -> contextlib.AbstractContextManager[IO[bytes]]:
+        stream = _Encoded(file, name) if is_text else file
+        return _decompressed(contextlib.nullcontext(stream), name)
+
+    return File(name, (), opener, "utf-8" if is_text else None)
+
+
+def single_file(path: str | IO[Any]) -> File:
+    if not isinstance(path, str):
+        return _open_file(path)
     if path == STANDARD_INPUT:
         stdin = contextlib.nullcontext(sys.stdin.buffer)
         return File("stdin", (), lambda: _decompressed(stdin, "stdin"))
