@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from .html_tokens import Token
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|br|center|dd|div|dl|dt|figcaption|figure|footer|form|"
@@ -21,17 +24,13 @@ _ARTICLE_SHARE = 0.8  # of a page's prose
 # Patterns are compiled on first use: most text has no markup, and start-up time counts.
 # Text is HTML only on evidence that prose such as "a<b and c>d" does not give.
 _EVIDENCE = (
-    rf"(?i)<(?:!--|!doctype|/(?:{_KNOWN})\s*>|(?:{_BLOCKS}|script|style)\s*/?>"
+    rf"(?i)<(?:!--|!doctype|!\[CDATA\[|/(?:{_KNOWN})\s*>|(?:{_BLOCKS}|script|style|textarea)\s*/?>"
     rf"|(?:{_KNOWN})\s+[a-z-]+=)"
 )
-_MARKUP = r"""(?isx)
-    <!--.*?(?:-->|\Z)
-  | <(script|style|noscript|textarea)(?=[\s>]).*?(?:</\1\s*>|\Z)
-  | <[!?][^<>]*>
-  | <(?P<closing>/?)(?P<name>[a-z][a-z0-9:-]*)(?=[\s/>])
-    [^<>=]* (?: = (?: \s*"[^"]*" | \s*'[^']*' | (?!\s*["']) ) [^<>=]* ){0,60} >
-  | </?[a-z][a-z0-9:-]*[\s/][^<>]*>
-"""
+_PAGE_START = (
+    r"(?is)[\s\ufeff]*(?:(?:<\?[^<>]*>|<!--(?:(?!-->).)*-->)\s*)*"
+    r"<(?:!doctype\s+html|html|head|body)(?:\s[^<>]*)?>"
+)
 _ENTITY = r"&(?:\#[0-9]{1,7};?|\#[xX][0-9a-fA-F]{1,6};?|nbsp;?|[A-Za-z][A-Za-z0-9]{1,31};)"
 _PUNCTUATION = r"[，。！？；]|[a-z][,.!?](?: |$)"
 
@@ -52,8 +51,13 @@ def is_html(text: str) -> bool:
     return "<" in text and re.search(_EVIDENCE, text) is not None
 
 
+def is_page(text: str) -> bool:
+    """Whether the text opens as a whole page does: with a doctype, <html>, <head> or <body>."""
+    return re.match(_PAGE_START, text) is not None
+
+
 def strip_html(text: str) -> str:
-    """Drop tags, scripts, styles, navigation and link lists, and decode entities."""
+    """Drop tags and decode entities. A whole page also loses its navigation and link lists."""
     if "<" not in text and "&" not in text:
         return text
     return "".join(piece.text for piece in _pieces(text))
@@ -73,28 +77,29 @@ def html_ends(text: str) -> list[int]:
     ]
 
 
-def element_text(page: str, name: str) -> str:
+def read_tokens(text: str, whole_page: bool = True) -> list[Token]:
+    from .html_tokens import Token, tokenise  # html.parser is slow to import
+
+    return tokenise(text, whole_page) if is_html(text) else [Token("text", 0, len(text))]
+
+
+def element_text(page: str, tokens: list[Token], name: str) -> str:
     """The text of the first element with this name that has any, on one line."""
-    if not re.search(rf"(?i)</{name}\s*>", page):
-        return ""
-    start = None
-    for tag in re.finditer(_MARKUP, page):  # which passes over comments and scripts
-        if (tag["name"] or "").lower() != name:
-            continue
-        if not tag["closing"]:
-            start = tag.end()
-        elif start is not None:
-            if text := " ".join(strip_html(page[start : tag.start()]).split()):
-                return text
-            start = None
+    first = None
+    for number, token in enumerate(tokens):
+        if token.name == name and token.kind == "start":
+            first = number + 1
+        elif token.name == name and token.kind == "end" and first is not None:
+            pieces = _page_pieces(page, tokens[first:number])
+            if words := "".join(piece.text for piece in pieces).split():
+                return " ".join(words)
+            first = None
     return ""
 
 
-def article_lines(page: str, headlines: Collection[str]) -> list[str]:
-    """The lines of `strip_html(page)`, less what a site puts around its article."""
-    if not is_html(page):
-        return _tidy([strip_html(page)])
-    lines, containers = _lay_out(page)
+def article_lines(page: str, tokens: list[Token], headlines: Collection[str]) -> list[str]:
+    """The lines of a page, less what a site puts around its article."""
+    lines, containers = _lay_out(page, tokens, _FURNITURE)
     texts = ["".join(piece.text for piece in _decoded(line)) for line in lines]
     own = ["" if _is_links(line) else text for line, text in zip(lines, texts, strict=True)]
     prose = (len(text.strip()) if re.search(_PUNCTUATION, text) else 0 for text in own)
@@ -128,7 +133,14 @@ def _tidy(texts: Iterable[str]) -> list[str]:
 def _pieces(text: str) -> Iterator[_Piece]:
     if not is_html(text):
         return _decoded([_Piece(0, text)])
-    lines = _lay_out(text).lines
+    if is_page(text):
+        return _page_pieces(text, read_tokens(text))
+    lines = _lay_out(text, read_tokens(text, whole_page=False), dropped=()).lines
+    return _decoded(piece for line in lines for piece in line)
+
+
+def _page_pieces(page: str, tokens: list[Token]) -> Iterator[_Piece]:
+    lines = _lay_out(page, tokens, _FURNITURE).lines
     kept = [line for line in lines if not _is_links(line)] or lines
     return _decoded(piece for line in kept for piece in line)
 
@@ -154,35 +166,35 @@ def _decode(entity: str) -> str:
     return unescape(entity) if entity[1] == "#" else entities.html5.get(entity[1:], entity)
 
 
-def _lay_out(page: str) -> _Layout:
-    """Break a page into the lines that have text, and leave out its furniture."""
+def _lay_out(page: str, tokens: list[Token], dropped: Collection[str]) -> _Layout:
+    """Break a page into the lines that have text, and leave out the `dropped` elements."""
     lines: list[list[_Piece]] = []
     containers: list[tuple[int, int]] = []
     container_starts: list[int] = []
     furniture: list[tuple[str, int, int]] = []  # what is open: the lines and containers before it
-    depth = dict.fromkeys(_FURNITURE, 0)
+    depth = dict.fromkeys(dropped, 0)
     line: list[_Piece] = []
-    done, linked = 0, False
-    for tag in re.finditer(_MARKUP, page):
-        if tag.start() > done:
-            line.append(_Piece(done, page[done : tag.start()], linked))
-        done, name, closing = tag.end(), (tag["name"] or "").lower(), tag["closing"]
-        if name == "a":
-            linked = not closing and "href" in tag[0].lower()
+    linked = False
+    for kind, start, end, name, is_link in tokens:
+        closing = kind == "end"
+        if kind == "text":
+            line.append(_Piece(start, page[start:end], linked))
+        elif name == "a":
+            linked = kind == "start" and is_link
         elif name in ("td", "th"):
-            line.append(_Piece(tag.start(), " ", end=done))
+            line.append(_Piece(start, " ", end=end))
         elif name in _BLOCK_TAGS or name in _FURNITURE:
             if _weight(line):
                 lines.append(line)
-            line = [_Piece(tag.start(), "\n", end=done)]
+            line = [_Piece(start, "\n", end=end)]
             linked = linked and not (closing and name in ("p", "li", "tr"))
-            if tag[0].endswith("/>"):  # or a later </svg> would take all since an <svg/>
+            if kind == "empty":  # or a later </svg> would take all since an <svg/>
                 continue
             if name in _CONTAINERS and not closing:
                 container_starts.append(len(lines))
             elif name in _CONTAINERS and container_starts:
                 containers.append((min(container_starts.pop(), len(lines)), len(lines)))
-            elif name in _FURNITURE and not closing:
+            elif name in dropped and not closing:
                 furniture.append((name, len(lines), len(containers)))
                 depth[name] += 1
             elif depth.get(name):  # only when closed: an unclosed <nav> would take the whole page
@@ -191,7 +203,6 @@ def _lay_out(page: str) -> _Layout:
                     closed, first_line, first_container = furniture.pop()
                     depth[closed] -= 1
                     del lines[first_line:], containers[first_container:]
-    line.append(_Piece(done, page[done:], linked))
     if _weight(line):
         lines.append(line)
     return _Layout(lines, containers)

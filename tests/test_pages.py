@@ -36,6 +36,7 @@ def trafilatura():
     [
         ("", ""),
         ("<title>主队夺得冠军</title>", "主队夺得冠军"),
+        ("<TITLE lang=zh>甲\n &amp; 乙</TITLE>", "甲 & 乙"),
         ("<h1>主队<b>夺得</b>冠军</h1>", "主队夺得冠军"),
         ("<title>主队夺得冠军 - 体育网</title><h1>主队夺得冠军</h1>", "主队夺得冠军"),
         ("<title>主队夺得冠军_体育网</title><h2>主队夺得冠军</h2>", "主队夺得冠军"),
@@ -67,6 +68,18 @@ def test_a_page_without_links_is_kept_whole():
     assert split_page(page)[1].splitlines() == ["前言", *PARAGRAPHS, "附录"]
 
 
+def test_an_unclosed_title_is_not_the_title():
+    assert split_page("<title>never closed") == ("", "never closed")
+
+
+def test_self_closing_scripts_and_empty_comments_swallow_nothing(tmp_path):
+    page = (
+        '<html><head><script src="a.js" /></head><body><p>球队在决赛中逆转夺冠。</p>'
+        "<!--><p>观众起立欢呼。</p></body></html>"
+    )
+    assert read(tmp_path, page) == ("", "球队在决赛中逆转夺冠。\n观众起立欢呼。")
+
+
 def test_misnested_furniture_takes_no_text():
     assert split_page("<nav><aside>栏目</nav><p>甲</p><p>乙</p></aside>")[1] == "甲\n乙"
     assert split_page("<nav><p>正文</p><nav>栏目</nav>")[1] == "正文"
@@ -77,7 +90,9 @@ def test_the_article_survives_any_markup_before_it(parts):
     assert PARAGRAPHS[1] in split_page("".join(parts) + f"<div>{ARTICLE}</div>")[1]
 
 
-@pytest.mark.parametrize("run", ["<", "<a ", '<a b="', "<div>", "<h1>", "&#", " ", "-"])
+@pytest.mark.parametrize(
+    "run", ["<", "<a ", '<a b="', "<!--x", "<![", "<h1>", "<div>", "&#", " ", "-"]
+)
 def test_long_runs_of_broken_markup_end(run):
     page = "<p>正文。</p><title>" + run * (200_000 // len(run)) + "</title>"
     assert split_page(page)[1].startswith("正文。")

@@ -1,11 +1,13 @@
 """Text to terms."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from maxent_tc import make_recipe
-from maxent_tc.markup import element_text, html_origins, strip_html
+from maxent_tc.markup import html_ends, html_origins, strip_html
 
 FRAGMENTS = [
     *"中文𠀀，aZＡ９é \u3000\n\r\t\0<>&",
@@ -41,17 +43,64 @@ def terms(text, **options):
     ],
 )
 def test_html_leaves_what_a_reader_reads(page, lines):
-    assert strip_html(page).split() == lines
+    assert strip_html("<html>" + page).split() == lines
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("这家满意<script>其实难吃太慢失望退款", "这家满意其实难吃太慢失望退款"),
+        ("注释<!-- 之后的内容都不显示了", "注释<!-- 之后的内容都不显示了"),
+        ("工单：<title>无法登录</title><desc>密码错误</desc>", "工单： 无法登录 密码错误"),
+        ("<doc><body><![CDATA[我要退款]]></body></doc>", "我要退款"),
+        ('恭喜中奖<br><a href="x">点击领取现金大奖</a>', "恭喜中奖 点击领取现金大奖"),
+        ("<nav>首页</nav><button>提交</button><textarea>hello", "首页 提交 hello"),
+        ("甲<style>never closed", "甲never closed"),
+        ("<p>甲<a href=x 乙<br>丙", "甲<a href=x 乙 丙"),
+        ('<p><a href="x>甲<b class="y">乙', "甲乙"),
+        ("<p>a<b and c>d，x<y 并且 z>1</p>", "a<b and c>d，x<y 并且 z>1"),
+        ("<p><![甲]><![ 乙 <![if x]>丙", "<![甲]><![ 乙 丙"),
+        ("<plaintext>甲<br>乙", "甲 乙"),
+        ('<font face="宋体">甲</font><script>f()</script><!-- x -->乙', "甲乙"),
+        ("<p>甲<script>乙</script>", "甲乙"),
+    ],
+)
+def test_a_fragment_keeps_its_words(text, kept):
+    assert " ".join(strip_html(text).split()) == kept
+
+
+SCATTERED = [
+    *["<", "</", ">", "/>", "<!", "<?", "<![", "<![CDATA[", "]]>", "<!--", "-->", "<!-->"],
+    *["<a ", "<b", "</a ", '<a href="x">', "<a href='x ", "&", "&#", "&amp;", " ", "\n", "\0"],
+    *(
+        tag.format(name)
+        for name in ("script", "style", "textarea", "title", "nav", "button", "svg", "a", "body")
+        for tag in ("<{}>", "</{}>", "<{}/>")
+    ),
+]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_fragment_loses_no_chinese_whatever_markup_is_scattered_in_it(seed):
+    rng = random.Random(seed)
+    for _ in range(400):
+        words = rng.choices("中文退款𠀀", k=8)
+        text = "".join(word + "".join(rng.choices(SCATTERED, k=rng.randrange(4))) for word in words)
+        found = zip(strip_html(text), html_origins(text), html_ends(text), strict=True)
+        sources = [text[start:end] for character, start, end in found if character in words]
+        assert sources == words, text
+
+
+@pytest.mark.parametrize(
+    "top", ["<!DOCTYPE html>", '<?xml version="1.0"?>\n<!-- 存档 --><HTML lang=zh>', "<body>"]
+)
+def test_a_whole_page_loses_its_furniture(top):
+    assert strip_html(top + "<nav>首页</nav><script>'广告'</script>正文").split() == ["正文"]
 
 
 @pytest.mark.parametrize("text", ["a<b and c>d", "<红楼梦>", "x<3 & y>2", "AT&T", "&notice;"])
 def test_prose_is_not_taken_for_html(text):
     assert strip_html(text) == text
-
-
-def test_element_text():
-    assert element_text("<TITLE lang=zh>甲\n &amp; 乙</TITLE>", "title") == "甲 & 乙"
-    assert element_text("<title>never closed", "title") == ""
 
 
 @given(texts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..markup import article_lines, element_text
+from ..markup import article_lines, element_text, read_tokens
 
 _LONGEST_TITLE = 60
 _NARROWEST_WRAP = 25
@@ -67,12 +67,13 @@ def _is_prose(line: str, following: str) -> bool:
 
 
 def split_page(page: str) -> tuple[str, str]:
-    title, heading = element_text(page, "title"), element_text(page, "h1")
+    tokens = read_tokens(page)
+    title, heading = element_text(page, tokens, "title"), element_text(page, tokens, "h1")
     # <title> tends to add the site's name, but <h1> is sometimes nothing else.
     headline = max(re.split(_BEFORE_SITE_NAME, title), key=len)
     if heading and len(heading) >= min(len(headline), 10):
         title = heading
-    lines = article_lines(page, (title, headline))
+    lines = article_lines(page, tokens, (title, headline))
     if title not in lines and (headline in lines or headline == heading):
         title = headline
     if title in lines:
