@@ -70,8 +70,8 @@ def test_every_line_gets_its_result_in_order(cli, model, model_path, tmp_path):
     assert [(result["id"], result["label"]) for result in written] == expected
     for name in ("o.CSV", "o.tsv"):
         header, *rows = rows_of(tmp_path / name)
-        assert header == ["id", "predicted_label", "probability"]
-        assert [(row[0], row[1] or None) for row in rows] == expected
+        assert header == ["id", "title", "text", "predicted_label", "probability"]
+        assert [(row[0], row[3] or None) for row in rows] == expected
 
 
 def test_empty_files_and_texts_get_a_result(cli, model_path, tmp_path):
@@ -82,7 +82,9 @@ def test_empty_files_and_texts_get_a_result(cli, model_path, tmp_path):
     assert [r["id"] for r in results] == ["in/a.txt", "in/b.txt", "in/c.html", "in/a.txt"]
     assert len(cli("classify", model_path, "--text", "", "--text", "").stdout.splitlines()) == 2
     cli("classify", model_path, "-o", "none.csv")
-    assert rows_of(tmp_path / "none.csv") == [["id", "predicted_label", "probability"]]
+    assert rows_of(tmp_path / "none.csv") == [
+        ["id", "title", "text", "predicted_label", "probability"]
+    ]
 
 
 @pytest.mark.parametrize("first", ["id", "作者"])
@@ -148,10 +150,11 @@ def test_output_never_overwrites_an_input(cli, start, model_path, tmp_path):
 
 @pytest.mark.parametrize("name", ["o.csv", "o.jsonl"])
 def test_a_failed_run_leaves_the_old_output_whole(cli, model_path, tmp_path, name):
-    (tmp_path / name).write_text("old")
+    cli("classify", model_path, "--text", "old", "-o", name)
+    old = (tmp_path / name).read_bytes()
     (tmp_path / "t.jsonl").write_text('{"text": "比赛"}\n' * 20_000 + "{oops\n", "utf-8")
     assert "t.jsonl:20001" in cli("classify", model_path, "t.jsonl", "-o", name, status=1).stderr
-    assert (tmp_path / name).read_text() == "old"
+    assert (tmp_path / name).read_bytes() == old
     assert sorted(os.listdir(tmp_path)) == [name, "t.jsonl"]
 
 
@@ -209,7 +212,7 @@ def test_a_full_disk_behind_stdout_gets_one_message(start):
 @posix
 def test_ctrl_c_leaves_the_old_output_and_no_litter(start, tmp_path):
     (tmp_path / "o.csv").write_text("old")
-    process = start("-o", "o.csv")
+    process = start("-o", "o.csv", "--force")
     process.stdin.write("比赛\n".encode() * 100_000)  # more than a pipe holds, so work has begun
     process.send_signal(signal.SIGINT)
     assert process.communicate()[1] == b"interrupted\n"

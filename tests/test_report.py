@@ -121,6 +121,8 @@ def test_only_a_report_is_replaced_and_only_by_a_whole_one(model, sample_test, p
         maxent_tc.evaluate(model, sample_test, report=path)
     assert path.read_text() == "<p>a saved page</p>"
     assert list(path.parent.iterdir()) == [path]
+    maxent_tc.evaluate(model, sample_test, report=path, force=True)
+    assert "Evaluation report" in path.read_text("utf-8")
 
 
 def test_the_command(cli, model_path, path):

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import tee
 
+from ..atomic import check_writable
 from ..document import Document, as_documents, require_label
 from ..errors import MaxentError, warn
 from ..metrics import Evaluation, summarise
 from ..model.classifier import Classifier
 from ..model.prediction import Prediction
-from .report import ConfidentMistakes, check_replaceable, write_report
+from ..overwriting import REPORT, check_replaceable
+from .report import ConfidentMistakes, write_report
 
 
 def evaluate(
@@ -21,14 +23,18 @@ def evaluate(
     *,
     threshold: float = 0.0,
     report: str | os.PathLike[str] | None = None,
+    force: bool = False,
 ) -> Evaluation:
-    """Read the documents once. `report` names an HTML page to write as well."""
+    """Read the documents once. `report` names an HTML page to write as well. It replaces only an
+    earlier report, unless `force` is true."""
     if not isinstance(model, Classifier):
         raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
     pairs = predictions_beside(model, documents, threshold)
     if report is None:
         return evaluate_pairs(model, pairs)
-    check_replaceable(report)
+    check_writable(report)
+    if not force:
+        check_replaceable(report, REPORT)
     mistakes = ConfidentMistakes(model.labels)
     evaluation = evaluate_pairs(model, mistakes.watch(pairs))
     write_report(report, model, evaluation, mistakes.surest_first(), threshold)

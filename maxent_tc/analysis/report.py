@@ -11,7 +11,6 @@ from html import escape
 from ..atomic import replacing
 from ..display import printable
 from ..document import Document
-from ..errors import MaxentError
 from ..metrics import Evaluation, Scores
 from ..model.classifier import Classifier
 from ..model.prediction import Prediction
@@ -78,15 +77,6 @@ class ConfidentMistakes:
 
     def surest_first(self) -> list[Document]:
         return [document for _, _, document in sorted(self._heap, reverse=True)]
-
-
-def check_replaceable(path: str | os.PathLike[str]) -> None:
-    """Documents can come from any file, so only an earlier report is safe to replace."""
-    if os.path.isfile(path):
-        with open(path, "rb") as file:
-            if file.read(len(_OPENING)) not in (b"", _OPENING.encode()):
-                name = os.fspath(path)
-                raise MaxentError(f"{name} is not an earlier report: write to another file")
 
 
 def write_report(

@@ -1,15 +1,11 @@
-"""The arguments that commands share: what to read, where to write, and on which backend."""
+"""The arguments that commands share: what to read, and on which backend."""
 
 from __future__ import annotations
 
 import argparse
-import contextlib
-import os
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..display import printable
-from ..errors import MaxentError
 
 if TYPE_CHECKING:
     from ..corpus.read import Corpus
@@ -17,6 +13,7 @@ if TYPE_CHECKING:
 _OPTIONS = {
     "encoding": "such as utf-8, gb18030 or big5 (default: detect it)",
     "format": "such as csv or jsonl, where the file's extension does not tell",
+    "separator": "what stands between the cells of a row, such as _!_",
     "label_column": "by name, or by number from 1",
     "title_column": "by name or number; '' for none",
     "body_column": "by name or number",
@@ -27,18 +24,45 @@ _OPTIONS = {
 }
 
 
+class _StoreOnce(argparse.Action):
+    """argparse would let an option's second value replace the first in silence."""
+
+    given = False
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: str | None = None) -> None:
+        if option and self.given:
+            raise argparse.ArgumentError(self, "it takes one value, but was given twice")
+        self.given = True
+        setattr(namespace, self.dest, values)
+
+
 class Parser(argparse.ArgumentParser):
+    """It parses one command line."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.register("action", None, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))  # it may quote a file's name
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = False) -> None:
+def add_reading_arguments(
+    parser: argparse.ArgumentParser, *, labelled: bool = True, training: bool = False
+) -> None:
     group = parser.add_argument_group("reading files")
     for name, purpose in _OPTIONS.items():
         if training or name != "weight_column":
-            group.add_argument("--" + name.replace("_", "-"), metavar="NAME", help=purpose)
+            metavar = "S" if name == "separator" else "NAME"
+            group.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=purpose)
     group.add_argument("--lines", action="store_true", help="each line of text is a document")
     group.add_argument("--no-titles", action="store_true", help="look for no title in text files")
+    if labelled:
+        group.add_argument(
+            "--whole-labels",
+            action="store_true",
+            help="take each label as one name, however it looks",
+        )
 
 
 def add_backend_argument(parser: argparse.ArgumentParser) -> None:
@@ -49,6 +73,7 @@ def reading_options(arguments: argparse.Namespace) -> dict[str, object]:
     """Those that were given."""
     options = {name: getattr(arguments, name, None) for name in _OPTIONS}
     options |= {"lines": arguments.lines or None, "titles": False if arguments.no_titles else None}
+    options["whole_labels"] = getattr(arguments, "whole_labels", False) or None
     return {name: value for name, value in options.items() if value is not None}
 
 
@@ -56,34 +81,3 @@ def open_corpus(arguments: argparse.Namespace, *paths: str, labelled: bool = Tru
     from ..corpus.read import read_corpus
 
     return read_corpus(*paths, labelled=labelled, **reading_options(arguments))
-
-
-def check_output(output: str, inputs: Iterable[str | None]) -> None:
-    """Refuse, before any work, an output that cannot be written or would replace an input."""
-    target = os.path.realpath(output)
-    if os.path.isdir(target):
-        raise MaxentError(f"{output} is a folder: name the file to write")
-    if not os.path.exists(output) and not os.path.isdir(os.path.dirname(target)):
-        raise MaxentError(f"cannot write {output}: its folder does not exist")
-    if os.path.isfile(target) and is_among(os.stat(target), _files_behind(inputs)):
-        raise MaxentError(f"{output} is one of the inputs: write to another file")
-
-
-def is_among(file: os.stat_result, paths: Iterable[str]) -> bool:
-    for path in paths:
-        with contextlib.suppress(OSError):  # a name such as "default" is no file
-            if os.path.samestat(os.stat(0 if path == "-" else path), file):
-                return True
-    return False
-
-
-def _files_behind(inputs: Iterable[str | None]) -> Iterator[str]:
-    """Each is looked at, because a link in a folder can lead anywhere."""
-    visited = set()
-    for path in filter(None, inputs):
-        yield path
-        for folder, folders, files in os.walk(path, followlinks=True):
-            if (real := os.path.realpath(folder)) in visited:
-                folders.clear()
-            visited.add(real)
-            yield from (os.path.join(folder, name) for name in files)

@@ -7,21 +7,20 @@ import io
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from .. import limits
+from ..atomic import is_standard_output, replacing
 from ..display import printable
 from ..document import Document
 from ..errors import MaxentError, warn
 from ..model.classifier import Classifier, load
 from ..model.prediction import Prediction
-from .arguments import (
-    add_backend_argument,
-    check_output,
-    reading_options,
-)
-from .inputs import add_input_arguments, check_stdout, input_records
+from ..overwriting import RESULTS
+from .arguments import add_backend_argument, reading_options
+from .inputs import add_input_arguments, input_paths, input_records
+from .outputs import add_force_argument, check_output, check_stdout
 from .terminal import print_json, say
 
 if TYPE_CHECKING:
@@ -45,24 +44,28 @@ def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
         "--threshold", type=float, default=0.0, metavar="P", help="no label under this probability"
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="write .jsonl, .csv or .tsv")
+    add_force_argument(parser)
     parser.add_argument(
         "--line-buffered", action="store_true", help="answer each line of stdin as it arrives"
     )
 
 
 def run(arguments: argparse.Namespace) -> None:
-    run_with(load(arguments.model, arguments.backend), arguments.model, arguments)
+    run_with(lambda: load(arguments.model, arguments.backend), arguments.model, arguments)
 
 
-def run_with(model: Classifier, model_path: str, arguments: argparse.Namespace) -> None:
+def run_with(
+    load_model: Callable[[], Classifier], model_path: str, arguments: argparse.Namespace
+) -> None:
     if arguments.top is not None and arguments.top < 1:
         raise MaxentError(f"--top takes 1 or more labels, not {arguments.top}")
-    given_text = arguments.text is not None or arguments.title is not None
-    inputs = [] if given_text else arguments.inputs or ["-"]
+    inputs = input_paths(arguments)
+    check_output(arguments.output, RESULTS, [model_path, *inputs], arguments.force)
     if arguments.output:
-        check_output(arguments.output, [model_path, *inputs])
+        _check_extension(arguments)
     else:
         check_stdout([model_path, *inputs])
+    model = load_model()
     typed = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
     if arguments.line_buffered or typed:
         if inputs != ["-"] or not _takes_plain_lines(arguments):
@@ -70,9 +73,13 @@ def run_with(model: Classifier, model_path: str, arguments: argparse.Namespace) 
                 "--line-buffered answers plain lines from stdin on stdout: give no files, "
                 "--text, -o or file options but --encoding"
             )
-        results = _watched(_one_by_one(model, arguments))
+        _give(_watched(_one_by_one(model, arguments)), arguments)
     else:
-        results = _watched(_in_batches(model, input_records(arguments), arguments.threshold))
+        with input_records(arguments) as records:
+            _give(_watched(_in_batches(model, records, arguments.threshold)), arguments)
+
+
+def _give(results: Results, arguments: argparse.Namespace) -> None:
     if arguments.output:
         _write(results, arguments)
     elif arguments.json:
@@ -142,18 +149,24 @@ def _line(document: Document, prediction: Prediction, top: int | None) -> str:
     return f"{printable(document.id or '')}{columns}\n"
 
 
+def _extension(output: str) -> str:
+    return os.path.splitext(output)[1].lower()
+
+
+def _check_extension(arguments: argparse.Namespace) -> None:
+    output, extension = arguments.output, _extension(arguments.output)
+    if extension in _DELIMITERS:
+        if arguments.json:
+            raise MaxentError(f"--json does not go with a {extension} file")
+    elif not (arguments.json or extension in (".jsonl", ".ndjson") or is_standard_output(output)):
+        raise MaxentError(f"cannot write {output}: end its name in .jsonl, .csv or .tsv")
+
+
 def _write(results: Results, arguments: argparse.Namespace) -> None:
-    from ..atomic import replacing
     from ..model.results import write_csv, write_jsonl
 
-    extension = os.path.splitext(arguments.output)[1].lower()
-    delimiter = _DELIMITERS.get(extension)
-    if delimiter and arguments.json:
-        raise MaxentError(f"--json does not go with a {extension} file")
-    if not (delimiter or arguments.json or extension in (".jsonl", ".ndjson")):
-        raise MaxentError(f"cannot write {arguments.output}: end its name in .jsonl, .csv or .tsv")
     with replacing(arguments.output) as raw:
-        if delimiter:
+        if delimiter := _DELIMITERS.get(_extension(arguments.output)):
             write_csv(results, raw, arguments.top, delimiter)
         else:
             write_jsonl(results, raw, arguments.top)

@@ -14,8 +14,10 @@ from ..experiments import paper
 from ..experiments.baselines import BASELINES
 from ..experiments.compare import FOLDS, compare
 from ..experiments.tables import Table, as_markdown, as_text, comparison_tables
-from .arguments import check_output, open_corpus
+from ..overwriting import CHART, COMPARISON
+from .arguments import open_corpus
 from .inputs import summarised
+from .outputs import add_force_argument, check_output
 from .recipe_arguments import (
     add_training_arguments,
     recipe_files,
@@ -41,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--preset", choices=["paper"], help="run the paper's experiments")
     add("--figures", metavar="FOLDER", help="with the preset, draw its Figures 2 and 3 here")
     add("-o", "--output", metavar="FILE", help="write here; .json and .md choose the style")
+    add_force_argument(parser)
     styles = parser.add_mutually_exclusive_group()
     for style, purpose in (("json", "write one JSON object"), ("markdown", "write Markdown")):
         styles.add_argument(
@@ -74,15 +77,16 @@ def _check(arguments: argparse.Namespace) -> None:
     if arguments.preset and (arguments.recipes or arguments.baseline):
         raise MaxentError("--preset has its own recipes and baselines: give one or the other")
     inputs = [*arguments.corpus, *(arguments.test or ()), *(arguments.recipes or ())]
-    outputs = [] if arguments.output is None else [arguments.output]
+    inputs += recipe_files(arguments)
     if arguments.figures is not None:
         if not arguments.preset:
             raise MaxentError("--figures draws the paper's figures: add --preset paper")
         require_drawing()
         os.makedirs(arguments.figures, exist_ok=True)
-        outputs += [os.path.join(arguments.figures, name) for name in paper.FIGURES]
-    for output in outputs:
-        check_output(output, [*inputs, *recipe_files(arguments)])
+        for name in paper.FIGURES:
+            check_output(os.path.join(arguments.figures, name), CHART, inputs, arguments.force)
+    if arguments.output is not None or arguments.figures is None:
+        check_output(arguments.output, COMPARISON, inputs, arguments.force)
 
 
 def _write(arguments: argparse.Namespace, data: dict[str, Any], tables: list[Table]) -> None:

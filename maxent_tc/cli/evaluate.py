@@ -8,7 +8,9 @@ from ..analysis.evaluate import evaluate
 from ..display import printable, table
 from ..metrics import Cut, Evaluation, Scores, check_precision
 from ..model.classifier import load
-from .arguments import add_backend_argument, add_reading_arguments, check_output, open_corpus
+from ..overwriting import REPORT
+from .arguments import add_backend_argument, add_reading_arguments, open_corpus
+from .outputs import add_force_argument, check_output, printing_beside
 from .terminal import print_json, say
 
 _WIDEST_MATRIX = 20  # labels
@@ -20,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", help="labelled documents that it was not trained on")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--report", metavar="FILE", help="also write an HTML page")
+    add_force_argument(parser)
     deciding = parser.add_mutually_exclusive_group()
     deciding.add_argument(
         "--precision", type=float, metavar="P", help="find the threshold that reaches this, 0 to 1"
@@ -32,14 +35,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.precision is not None:
+        check_precision(arguments.precision)
+    check_output(arguments.report, REPORT, [arguments.model, *arguments.corpus], arguments.force)
+    with printing_beside(arguments.report, arguments.json):
+        _evaluate(arguments)
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
     precision, report = arguments.precision, arguments.report
-    if precision is not None:
-        check_precision(precision)
-    if report is not None:
-        check_output(report, [arguments.model, *arguments.corpus])
     model = load(arguments.model, arguments.backend)
     corpus = open_corpus(arguments, *arguments.corpus)
-    evaluation = evaluate(model, corpus, threshold=arguments.threshold, report=report)
+    evaluation = evaluate(
+        model, corpus, threshold=arguments.threshold, report=report, force=arguments.force
+    )
     if report is not None:
         say(f"Wrote {report}")
     cut = None if precision is None else evaluation.rounded(evaluation.threshold_for(precision))

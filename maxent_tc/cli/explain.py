@@ -9,7 +9,8 @@ import sys
 from ..display import printable
 from ..errors import MaxentError
 from ..model.classifier import load
-from .inputs import add_input_arguments, check_stdout, input_records
+from .inputs import add_input_arguments, input_paths, input_records
+from .outputs import check_stdout
 from .terminal import print_json
 
 _TERMS_LISTED = 10
@@ -26,16 +27,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.top is not None and arguments.top < 1:
         raise MaxentError(f"--top takes 1 or more terms, not {arguments.top}")
-    check_stdout([arguments.model, *(arguments.inputs or ["-"])])
+    check_stdout([arguments.model, *input_paths(arguments)])
     model, colour = load(arguments.model, "python"), _shows_colour()
-    for number, (document, _, _) in enumerate(input_records(arguments)):
-        found = model.explain(document.body, document.title)
-        if arguments.json:
-            print_json([{"id": document.id} | found.to_dict(arguments.top)])
-            continue
-        print("\n" * bool(number) + f"{printable(document.id or '')}: {found.to_text(colour)}")
-        if found.terms:
-            print(f"\n{found.to_table(arguments.top or _TERMS_LISTED)}")
+    with input_records(arguments) as records:
+        for number, (document, _, _) in enumerate(records):
+            found = model.explain(document.body, document.title)
+            if arguments.json:
+                print_json([{"id": document.id} | found.to_dict(arguments.top)])
+                continue
+            print("\n" * bool(number) + f"{printable(document.id or '')}: {found.to_text(colour)}")
+            if found.terms:
+                print(f"\n{found.to_table(arguments.top or _TERMS_LISTED)}")
 
 
 def _shows_colour() -> bool:

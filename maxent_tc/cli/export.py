@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import os
+import tempfile
+from pathlib import Path
 
+from ..atomic import replacing
 from ..model import storage
 from ..model.classifier import Classifier
 from ..model.exporting import check_exportable, export, module_name
-from .arguments import check_output
+from ..overwriting import EXPORT
+from .outputs import add_force_argument, check_output
 from .terminal import say
 
 
@@ -17,16 +20,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", required=True, metavar="FILE", help="such as classifier.pyz"
     )
+    add_force_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
-    check_output(output, [arguments.model])
+    check_output(output, EXPORT, [arguments.model], arguments.force)
     with open(arguments.model, "rb") as file:
         header, parameters = storage.decode(file, arguments.model)
     check_exportable(header)  # loading would first ask for a plugin that cannot help
-    export(Classifier(header, parameters), output)
+    with tempfile.TemporaryDirectory() as folder, replacing(output) as target:
+        packed = Path(folder, f"{module_name(output)}.pyz")
+        export(Classifier(header, parameters), packed)
+        size = target.write(packed.read_bytes())
     say(
-        f"Wrote {output} ({os.path.getsize(output):,} bytes). Run it with python, "
+        f"Wrote {output} ({size:,} bytes). Run it with python, "
         f"or put it on sys.path and import {module_name(output)}."
     )

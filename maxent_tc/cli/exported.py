@@ -14,7 +14,7 @@ def main(read_model: Callable[[], bytes]) -> int:
     end_on_interrupt()
     from .terminal import guarded
 
-    status = guarded(lambda: _run(read_model))
+    status = guarded(lambda: _run(read_model), own_process=True)
     gc.freeze()  # or Python would search every object for cycles, several times, on its way out
     return status
 
@@ -28,4 +28,4 @@ def _run(read_model: Callable[[], bytes]) -> None:
     parser = Parser(os.path.basename(path), description="Label texts, files or a table's rows.")
     add_arguments_but_model(parser)
     arguments = parser.parse_intermixed_args()
-    run_with(load(read_model(), "python"), path, arguments)
+    run_with(lambda: load(read_model(), "python"), path, arguments)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import os
-import stat
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..document import Document
 from ..errors import MaxentError
-from .arguments import add_reading_arguments, is_among, open_corpus, reading_options
+from .arguments import add_reading_arguments, open_corpus, reading_options
 from .terminal import say
 
 if TYPE_CHECKING:
@@ -25,28 +23,38 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", action="append", help="a text, in place of files; may repeat")
     parser.add_argument("--title", help="the title of --text")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
-    add_reading_arguments(parser)
+    add_reading_arguments(parser, labelled=False)
 
 
-def input_records(arguments: argparse.Namespace) -> Iterable[Record]:
+def input_paths(arguments: argparse.Namespace) -> list[str]:
+    """There are none if --text or --title stands in for them."""
     if arguments.text is None and arguments.title is None:
-        if not arguments.inputs and sys.stdin.isatty():
-            raise MaxentError("there is nothing to read: give files or --text, or pipe lines in")
-        return open_corpus(arguments, *arguments.inputs or ["-"], labelled=False).records()
-    if arguments.inputs or reading_options(arguments):
-        raise MaxentError("--text and --title stand in for files: give no files or file options")
-    return [
-        (Document(text, arguments.title or "", id=str(number)), (), ())
-        for number, text in enumerate(arguments.text or [""], 1)
-    ]
+        return arguments.inputs or ["-"]
+    return []
 
 
-def check_stdout(inputs: list[str]) -> None:
-    """After `>> input`, we would read our own results without end."""
-    with contextlib.suppress(OSError):  # stdout need not be a file at all
-        file = os.fstat(sys.stdout.fileno())
-        if stat.S_ISREG(file.st_mode) and is_among(file, inputs):
-            raise MaxentError("standard output is one of the inputs: write to another file")
+@contextlib.contextmanager
+def input_records(
+    arguments: argparse.Namespace, *, summary: bool = True
+) -> Iterator[Iterable[Record]]:
+    """Once the results are out, say on stderr what was read."""
+    if not (paths := input_paths(arguments)):
+        if arguments.inputs or reading_options(arguments):
+            raise MaxentError(
+                "--text and --title stand in for files: give no files or file options"
+            )
+        yield [
+            (Document(text, arguments.title or "", id=str(number)), (), ())
+            for number, text in enumerate(arguments.text or [""], 1)
+        ]
+        return
+    if not arguments.inputs and sys.stdin.isatty():
+        raise MaxentError("there is nothing to read: give files or --text, or pipe lines in")
+    corpus = open_corpus(arguments, *paths, labelled=False)
+    yield corpus.records()
+    sys.stdout.flush()
+    if summary and (corpus.summary.documents or arguments.inputs):
+        say(corpus.summary.describe())
 
 
 def summarised(corpus: Corpus) -> Iterator[Document]:

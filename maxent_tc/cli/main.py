@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     from .terminal import guarded
 
     words = list(sys.argv[1:] if argv is None else argv)
-    return guarded(lambda: _run(words))
+    return guarded(lambda: _run(words), own_process=argv is None)
 
 
 def end_on_interrupt() -> None:

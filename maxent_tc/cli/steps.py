@@ -34,7 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     recipe = "paper" if arguments.recipe is None else arguments.recipe
     source = recipe if arguments.model is None else load(arguments.model, "python")
-    documents = [document for document, _, _ in islice(input_records(arguments), 2)]
+    with input_records(arguments, summary=False) as records:
+        documents = [document for document, _, _ in islice(records, 2)]
     if len(documents) != 1:
         count = "several" if documents else "none"
         raise MaxentError(f"steps follows one document, and the input has {count}")

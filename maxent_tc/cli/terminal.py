@@ -17,6 +17,8 @@ from ..display import printable
 from ..errors import MaxentError, MaxentWarning, PluginError
 from ..progress import Reporter, silent
 
+_STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 
 def say(message: str = "") -> None:
     """Tell the user something that is not a result."""
@@ -43,11 +45,15 @@ def progress_bars() -> Iterator[Reporter]:
         yield report
 
 
-def guarded(work: Callable[[], None]) -> int:
-    """Run a command, and return its exit status."""
+def guarded(work: Callable[[], None], *, own_process: bool) -> int:
+    """Run a command, and return its exit status. In a host's process, signals are left alone."""
+    received: list[int] = []
     _prepare_streams()
     try:
-        with _interruptible(), warnings.catch_warnings():
+        with (
+            _unwinding_on(_STOP_SIGNALS if own_process else [], received),
+            warnings.catch_warnings(),
+        ):
             warnings.simplefilter("always", MaxentWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             work()
@@ -55,8 +61,9 @@ def guarded(work: Callable[[], None]) -> int:
     except BrokenPipeError:
         return 141
     except KeyboardInterrupt:
-        say("interrupted")
-        return 130
+        number = received[0] if received else signal.SIGINT
+        say("interrupted" if number == signal.SIGINT else f"ended by {signal.Signals(number).name}")
+        return 128 + number
     except MaxentError as error:
         say(f"error: {error}")
     except OSError as error:
@@ -88,20 +95,24 @@ def _settle_streams() -> None:
 
 
 @contextlib.contextmanager
-def _interruptible() -> Iterator[None]:
-    """The first Ctrl-C unwinds, so that drafts are removed. A second ends the process at once."""
-    if signal.getsignal(signal.SIGINT) is not signal.SIG_DFL:
-        yield
-        return
+def _unwinding_on(signals: Iterable[int], received: list[int]) -> Iterator[None]:
+    """The first signal unwinds, so that drafts are removed. Then Ctrl-C ends the process at once.
+    The others do not, because `timeout` and a closing terminal send theirs twice."""
+    ours = [number for number in signals if signal.getsignal(number) is signal.SIG_DFL]
 
-    def interrupt(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        raise KeyboardInterrupt
+    def unwind(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            if signal.SIGINT in ours:
+                signal.signal(signal.SIGINT, signal.SIG_DFL)
+            raise KeyboardInterrupt
 
-    signal.signal(signal.SIGINT, interrupt)
+    for number in ours:
+        signal.signal(number, unwind)
     try:
         yield
     finally:
-        # A library may turn the interruption into an error of its own, or swallow it.
-        if signal.signal(signal.SIGINT, signal.SIG_DFL) is not interrupt:
+        if received:  # a library may turn the interruption into an error of its own, or swallow it
             raise KeyboardInterrupt
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)

@@ -7,8 +7,10 @@ import argparse
 from ..analysis.convergence import Convergence, trace_training
 from ..charts import require_drawing
 from ..display import table
-from .arguments import check_output, open_corpus
+from ..overwriting import CHART
+from .arguments import open_corpus
 from .inputs import summarised
+from .outputs import add_force_argument, check_output, printing_beside
 from .recipe_arguments import (
     add_training_arguments,
     recipe_files,
@@ -31,14 +33,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", help="a folder, an archive, a table, or - for stdin")
     parser.add_argument("--json", action="store_true", help="every iteration, one object a line")
     parser.add_argument("--plot", metavar="FILE", help="also draw a .png, .svg or .pdf")
+    add_force_argument(parser)
     parser.epilog = "--trainer takes a list, such as gis,iis. By default all three run."
     add_training_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    inputs = [*arguments.corpus, *recipe_files(arguments)]
+    check_output(arguments.plot, CHART, inputs, arguments.force)
     if arguments.plot is not None:
-        check_output(arguments.plot, [*arguments.corpus, *recipe_files(arguments)])
         require_drawing(arguments.plot)
+    with printing_beside(arguments.plot, arguments.json):
+        _trace(arguments)
+
+
+def _trace(arguments: argparse.Namespace) -> None:
     options = recipe_options(arguments)
     if "trainer" in options:
         options["trainer"] = [name.strip() for name in options["trainer"].split(",")]

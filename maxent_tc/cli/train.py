@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import os
 
+from ..atomic import replacing
 from ..display import printable
+from ..model.classifier import Classifier
+from ..overwriting import MODEL
 from ..training.train import train
-from .arguments import check_output, open_corpus
+from .arguments import open_corpus
 from .inputs import summarised
+from .outputs import add_force_argument, check_output, printing_beside
 from .recipe_arguments import (
     add_training_arguments,
     recipe_files,
@@ -19,13 +22,17 @@ from .terminal import progress_bars
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", help="a folder, an archive, a table, or - for stdin")
-    parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+    parser.add_argument(
+        "-o", "--output", metavar="MODEL", required=True, help="the file to write, or - for stdout"
+    )
+    add_force_argument(parser)
     parser.add_argument("--max-size", metavar="SIZE", help="shrink the model to fit, as in 200KB")
     add_training_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_output(arguments.output, [*arguments.corpus, *recipe_files(arguments)])
+    inputs = [*arguments.corpus, *recipe_files(arguments)]
+    check_output(arguments.output, MODEL, inputs, arguments.force)
     with progress_bars() as progress:
         model = train(
             summarised(open_corpus(arguments, *arguments.corpus)),
@@ -36,10 +43,16 @@ def run(arguments: argparse.Namespace) -> None:
             progress=progress,
             **recipe_options(arguments),
         )
-    model.save(arguments.output)
-    facts, size = model.training, os.path.getsize(arguments.output)
+    with replacing(arguments.output) as file:
+        size = file.write(model.to_bytes())
+    with printing_beside(arguments.output):
+        _summarise(model, arguments.output, size)
+
+
+def _summarise(model: Classifier, output: str, size: int) -> None:
+    facts = model.training
     print(
-        f"Saved {printable(arguments.output)}: {len(model.labels):,} labels, "
+        f"Saved {printable(output)}: {len(model.labels):,} labels, "
         f"{facts['terms']:,} terms, {size / 1000:,.1f} KB ({facts['backend']} backend)"
     )
     if found := facts.get("validation"):

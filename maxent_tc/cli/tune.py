@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import json
+from dataclasses import fields
+from typing import BinaryIO
 
 from ..display import printable, table
-from ..experiments.tune import FOLDS, SECONDS, is_recipe_file, tune
-from .arguments import check_output, open_corpus
+from ..errors import MaxentError
+from ..experiments.tune import FOLDS, SECONDS, Tuning, is_recipe_file, tune
+from ..overwriting import SAMPLE_BYTES, Kind
+from ..recipe import Recipe
+from ..template.parser import parse_template
+from .arguments import open_corpus
 from .inputs import summarised
+from .outputs import add_force_argument, check_output, printing_beside
 from .recipe_arguments import (
     add_training_arguments,
     recipe_files,
@@ -20,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("corpus", nargs="+", help="labelled documents; keep the test set out")
     add("-o", "--output", metavar="FILE", required=True, help="a recipe if .json, else a template")
+    add_force_argument(parser)
     add(
         "--seconds", metavar="S", type=float, default=SECONDS, help=f"in all (default: {SECONDS:g})"
     )
@@ -29,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_output(arguments.output, [*arguments.corpus, *recipe_files(arguments)])
+    kind = Kind("a recipe or a template", _is_recipe_or_template)
+    inputs = [*arguments.corpus, *recipe_files(arguments)]
+    check_output(arguments.output, kind, inputs, arguments.force)
     with progress_bars() as progress:
         found = tune(
             summarised(open_corpus(arguments, *arguments.corpus)),
@@ -42,7 +53,24 @@ def run(arguments: argparse.Namespace) -> None:
             **recipe_options(arguments),
         )
     found.save(arguments.output)
-    before, after, output = found.before, found.after, printable(arguments.output)
+    with printing_beside(arguments.output):
+        _summarise(found, arguments.output)
+
+
+def _is_recipe_or_template(file: BinaryIO) -> bool:
+    try:
+        # A recipe holds its word lists, so it can be long.
+        text = file.read(16 * SAMPLE_BYTES).decode("utf-8-sig")
+        if not text.lstrip().startswith("{"):
+            return bool(parse_template(text))
+        names = json.loads(text).keys()
+    except (ValueError, RecursionError, MaxentError):
+        return False
+    return bool(names and names <= {field.name for field in fields(Recipe)})
+
+
+def _summarise(found: Tuning, path: str) -> None:
+    before, after, output = found.before, found.after, printable(path)
     rows = [
         ("", "before", "after"),
         *found.settings(),
@@ -55,7 +83,7 @@ def run(arguments: argparse.Namespace) -> None:
         print("No change that was tried gained more than noise, so none was made.")
     else:
         print("The 'after' figures are optimistic, as the changes were chosen on these folds.")
-    if is_recipe_file(arguments.output):
+    if is_recipe_file(path):
         print(f"Saved {output}: give it to train as --recipe")
     else:
         print(

@@ -20,17 +20,17 @@ _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?"
 
 
 def json_objects(results: Results, top: int | None, with_columns: bool) -> Iterator[dict[str, Any]]:
-    for (document, names, cells), prediction in results:
+    for record, prediction in results:
         result: dict[str, Any] = {
-            "id": document.id,
+            "id": record[0].id,
             "label": prediction.label,
             "probability": prediction.probability,
             "known_share": round(prediction.known_share, 3),
         }
         if top:
             result["top"] = [{"label": name, "probability": p} for name, p in prediction.top(top)]
-        if with_columns and names:
-            result["columns"] = dict(zip(_distinct(names), cells, strict=True))
+        if with_columns:
+            result["columns"] = _columns(record)
         yield result
 
 
@@ -50,25 +50,40 @@ def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str 
 
     file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the local encoding
     writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=delimiter)
-    header, lacks_id = None, False
-    for (document, names, cells), prediction in results:
-        row = dict(zip(_distinct(names), cells, strict=True))
+    header, lacks_id, id_first = None, False, False
+    for record, prediction in results:
+        (document, names, cells), row = record, _columns(record)
         if header is None:
             lacks_id = all(_plain(cell).strip() != document.id for cell in cells)
-        ours: dict[str, Any] = {"id": document.id} if lacks_id else {}
-        if not (row or lacks_id):
+            id_first = not names
+        if not (names or lacks_id):
             raise _misfit(document.id)
+        before = {"id": document.id} if id_first else {}
+        ours: dict[str, Any] = {"id": document.id} if lacks_id and not id_first else {}
         ours |= {"predicted_label": prediction.label, "probability": prediction.probability}
         for rank, (label, p) in enumerate(prediction.top(top) if top else (), 1):
             ours |= {f"label_{rank}": label, f"probability_{rank}": p}
         if header is None:
-            header = dict.fromkeys(row)
-            writer.writerow(map(_as_text, _distinct([*header, *ours])))
+            # A later file may have a title, though the first has none.
+            header = dict.fromkeys(row if names else ("title", "text"))
+            writer.writerow(map(_as_text, _distinct([*before, *header, *ours])))
         if not row.keys() <= header.keys():
             raise _misfit(document.id)
-        writer.writerow(map(_as_text, [*map(row.get, header), *ours.values()]))
+        writer.writerow(map(_as_text, [*before.values(), *map(row.get, header), *ours.values()]))
     if header is None:
-        writer.writerow(["id", "predicted_label", "probability"])
+        writer.writerow(["id", "title", "text", "predicted_label", "probability"])
+
+
+def _columns(record: Record) -> dict[str, Any]:
+    """A row's cells by name. Where no header says which is the text, the text is added under a
+    usual name, so that the results can be read as a corpus."""
+    document, names, cells = record
+    row = dict(zip(_distinct(names), cells, strict=True))
+    if all(name == f"column {number}" for number, name in enumerate(names, 1)):
+        if document.title:
+            row["title"] = document.title
+        row["text"] = document.body
+    return row
 
 
 def _misfit(identifier: str | None) -> MaxentError:

@@ -1,0 +1,90 @@
+"""An output replaces only a file of its own kind, which is told by content and never by name."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
+
+from .atomic import is_standard_output
+from .errors import MaxentError
+
+SAMPLE_BYTES = 1 << 20
+
+
+class Kind(NamedTuple):
+    name: str  # completes "this file is not …"
+    recognises: Callable[[BinaryIO], bool]
+    is_binary: bool = False
+
+
+def check_replaceable(path: str | os.PathLike[str], kind: Kind) -> None:
+    if is_standard_output(path) or not os.path.isfile(path) or not os.path.getsize(path):
+        return
+    with open(path, "rb") as file:
+        if not kind.recognises(file):
+            raise MaxentError(
+                f"{os.fspath(path)} exists and is not {kind.name}: "
+                "write to another file, or replace it with --force"
+            )
+
+
+def _starts(pattern: bytes) -> Callable[[BinaryIO], bool]:
+    return lambda file: bool(re.match(pattern, file.read(SAMPLE_BYTES)))
+
+
+def _is_results(file: BinaryIO) -> bool:
+    """A table whose header ends in our columns, or an object that has our keys and no others."""
+    start = file.read(SAMPLE_BYTES)
+    if start.startswith(codecs.BOM_UTF8):
+        header = re.sub(rb'"[^"]*"', b"", start).partition(b"\r\n")[0].replace(b"\t", b",")
+        ours = rb",predicted_label[_\d]*,probability[_\d]*(,label_[_\d]+,probability_[_\d]+)*\Z"
+        return b"\n" not in header and bool(re.search(ours, header))
+    if not start.startswith(b'{"id": '):
+        return False
+    file.seek(0)
+    try:
+        keys = json.loads(file.readline()).keys()
+    except (ValueError, RecursionError):
+        return False
+    return bool(keys - {"top", "columns"} == {"id", "label", "probability", "known_share"})
+
+
+def _is_chart(file: BinaryIO) -> bool:
+    """Matplotlib signs its work, so a photograph or a paper does not pass for a chart."""
+    start = file.read(1024)
+    if start.startswith(b"%PDF"):
+        file.seek(max(file.seek(0, os.SEEK_END) - SAMPLE_BYTES, 0))
+        return bool(re.search(rb"/Creator \(Matplotlib[^>]*>>\s+endobj\s+xref", file.read()))
+    signed = rb"(?s)\x89PNG.*Software\0Matplotlib|<\?xml.*<svg.*<dc:title>Matplotlib"
+    return bool(re.match(signed, start))
+
+
+def _is_export(file: BinaryIO) -> bool:
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return any(name.startswith("_maxent_tc_") for name in archive.namelist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return False
+
+
+MODEL = Kind("a model", _starts(rb"maxent_tc model\n"), is_binary=True)
+RESULTS = Kind("an earlier result of classify", _is_results)
+CHART = Kind("an earlier chart", _is_chart, is_binary=True)
+EXPORT = Kind("an earlier export", _is_export, is_binary=True)
+REPORT = Kind(
+    "an earlier report",
+    _starts(rb'<!doctype html>\n(.*\n){2}<meta name="generator" content="maxent_tc">'),
+)
+COMPARISON = Kind(
+    "an earlier comparison",
+    _starts(
+        rb"(### )?(Accuracy, in percent \([\d,]+ documents, .*\)|Table 4 .*, in percent)\r?\n\r?\n"
+        rb'|\{\s*"documents": \d+,\s*"folds": \w+,\s*"results": \{'
+    ),
+)
