@@ -12,6 +12,7 @@ from maxent_tc.plugin import CorpusError, Reader, ReadOptions, check_expansion, 
 
 _CELLS = 2**24  # in the rectangle around a sheet's cells; all that an .xls sheet can have
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>/]*>""")
+_ERROR_TYPE = re.compile(rb"""(<(?:\w+:)?c\s(?:[^<>]*\s)?t=["'])e(?=["'])""")
 
 
 def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[list[Any]]:
@@ -24,10 +25,11 @@ def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[list[Any]]:
     try:
         if data.startswith(b"PK"):
             _check_size(data)
+            data = _with_errors_as_text(data)
         book = calamine.load_workbook(io.BytesIO(data))
         name = _choose(calamine, book, options.sheet)
         if name is not None:
-            yield from _rows(*_load(calamine, book, name))
+            yield from _rows(calamine, book, name)
     except (
         calamine.CalamineError,
         zipfile.BadZipFile,
@@ -70,14 +72,33 @@ def _extent(part: IO[bytes]) -> tuple[int, int]:
     return rows, max(numbers, default=0)
 
 
-def _load(calamine: Any, book: Any, name: str) -> tuple[Any, list[Any]]:
-    """A sheet and its merged ranges."""
+def _with_errors_as_text(data: bytes) -> bytes:
+    """calamine knows only the older errors, not #SPILL!, and before 0.9 reads them as empty."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        sheets = {name for name in names if name.startswith("xl/worksheets/")}
+        parts = map(archive.read, sheets)
+        if not any(b't="e"' in part or b"t='e'" in part for part in parts):
+            return data
+        changed = io.BytesIO()
+        with zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+            for name in dict.fromkeys(names):
+                part = archive.read(name)
+                copy.writestr(name, _ERROR_TYPE.sub(rb"\1str", part) if name in sheets else part)
+    return changed.getvalue()
+
+
+def _load(calamine: Any, book: Any, name: str) -> tuple[Any, list[Any], dict[str, bool]]:
+    """A sheet, its merged ranges, and the options with which to read its rows."""
+    if not hasattr(calamine, "CellError"):  # 0.8, the last for Python 3.10
+        sheet = book.get_sheet_by_name(name)
+        return sheet, sheet.merged_cell_ranges or [], {}
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except calamine.MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    return sheet, merged
+    return sheet, merged, {"preserve_errors": True}
 
 
 def _choose(calamine: Any, book: Any, wanted: str | None) -> str | None:
@@ -90,7 +111,7 @@ def _choose(calamine: Any, book: Any, wanted: str | None) -> str | None:
         return wanted
     names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
     if len(names) > 1:
-        names = [name for name in names if any(_rows(*_load(calamine, book, name)))]
+        names = [name for name in names if any(_rows(calamine, book, name))]
     if len(names) > 1:
         raise CorpusError(f"several sheets have data, {_listed(names)}: choose with --sheet")
     return names[0] if names else None
@@ -100,7 +121,8 @@ def _listed(names: list[str]) -> str:
     return ", ".join(map(repr, names))
 
 
-def _rows(sheet: Any, merged: list[Any]) -> Iterator[list[Any]]:
+def _rows(calamine: Any, book: Any, name: str) -> Iterator[list[Any]]:
+    sheet, merged, options = _load(calamine, book, name)
     if sheet.start is None:
         return
     margin = [""] * sheet.start[1]  # calamine keeps the empty rows above, but not these columns
@@ -108,7 +130,7 @@ def _rows(sheet: Any, merged: list[Any]) -> Iterator[list[Any]]:
     for (top, column), (bottom, _) in merged:
         spans.setdefault(top, []).append((column, bottom))
     carried: dict[int, tuple[int, Any]] = {}
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    for number, cells in enumerate(sheet.iter_rows(**options)):
         if cells.count("") == len(cells):
             yield []
             continue

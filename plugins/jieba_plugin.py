@@ -12,6 +12,8 @@ from typing import Any
 from maxent_tc.hooks import hookimpl
 from maxent_tc.plugin import FUNCTION_TAGS, Segmenter, Token, locate, require
 
+from .user_words import Tagger, keeping_marked_words
+
 # Building takes seconds and touches what the process shares, so threads wait for one build.
 _building = threading.Lock()
 
@@ -39,13 +41,15 @@ def _tagger(dictionary: str) -> Any:
 def _segmenter(hmm: bool) -> Segmenter:
     def with_dictionary(dictionary: str) -> Callable[[str], Iterator[Token]]:
         @functools.cache  # a model keeps its tagger, however many others are built
-        def tagger() -> Any:
+        def tagger() -> Tagger:
             with _building:
-                return _tagger(dictionary)
+                tag = _tagger(dictionary).cut
+            return keeping_marked_words(
+                lambda text: ((pair.word, pair.flag) for pair in tag(text, HMM=hmm)), dictionary
+            )
 
         def cut(text: str) -> Iterator[Token]:
-            pairs = tagger().cut(text, HMM=hmm)
-            return locate(text, ((pair.word, pair.flag) for pair in pairs))
+            return locate(text, tagger()(text))
 
         return cut
 

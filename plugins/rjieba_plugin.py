@@ -5,22 +5,22 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from maxent_tc.hooks import hookimpl
 from maxent_tc.plugin import FUNCTION_TAGS, Segmenter, Token, locate, require
 
-_ENTRY = re.compile(r"(.+?)(?: +([0-9]{1,15}))?(?: +([a-z]+))?")  # word, frequency, tag
+from .user_words import Tagger, entries, keeping_marked_words
+
 _SURROGATE = re.compile("[\ud800-\udfff]")  # Rust strings cannot hold one
 
 
 @functools.lru_cache(maxsize=4)
-def _tagger(dictionary: str) -> Any:
+def _tagger(dictionary: str) -> Tagger:
     tagger = require("rjieba", install="rjieba", extra="rjieba").Jieba()
-    for line in _SURROGATE.sub("\ufffd", dictionary).splitlines():
-        if entry := _ENTRY.fullmatch(line.strip()):
-            tagger.add_word(entry[1], entry[2] and int(entry[2]), entry[3] or "x")
-    return tagger
+    dictionary = _SURROGATE.sub("\ufffd", dictionary)
+    for entry in entries(dictionary):
+        tagger.add_word(*entry)
+    return keeping_marked_words(tagger.tag, dictionary)
 
 
 def _with_dictionary(dictionary: str) -> Callable[[str], Iterator[Token]]:
@@ -29,7 +29,7 @@ def _with_dictionary(dictionary: str) -> Callable[[str], Iterator[Token]]:
 
     def cut(text: str) -> Iterator[Token]:
         text = _SURROGATE.sub("\ufffd", text)
-        return locate(text, tagger().tag(text))
+        return locate(text, tagger()(text))
 
     return cut
 

@@ -2,6 +2,8 @@
 
 import os
 import random
+import subprocess
+import sys
 from array import array
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -213,3 +215,33 @@ def test_results_do_not_depend_on_the_number_of_cores(sample):
         assert results() == on_all
     finally:
         os.sched_setaffinity(0, cores)
+
+
+# numpy 1 on Windows, as far as another platform can imitate it.
+NARROW_DEFAULTS = """
+import numpy as np, scipy.sparse
+
+def narrowed(make, typed_from):
+    def narrow(*arguments, **options):
+        made = make(*arguments, **options)
+        typed = "dtype" in options or len(arguments) > typed_from
+        by_default = not typed and made.dtype == np.int64 and not hasattr(arguments[0], "dtype")
+        return made.astype(np.int32) if by_default and abs(made).max(initial=0) < 2**31 else made
+    return narrow
+
+for name, typed_from in {"arange": 3, "full": 2, "array": 1, "asarray": 1}.items():
+    setattr(np, name, narrowed(getattr(np, name), typed_from))
+
+import maxent_tc
+from maxent_tc.data import sample_path
+documents = list(maxent_tc.read_corpus(sample_path("train")))
+documents.append(maxent_tc.Document("NBA final", label="体育"))
+plain, fast = (maxent_tc.train(documents, backend=name) for name in ("python", "numpy"))
+for one, other in zip(plain.classify_many(documents), fast.classify_many(documents)):
+    print(one.label == other.label)
+"""
+
+
+def test_default_integers_may_have_32_bits(both):
+    agreed = subprocess.check_output([sys.executable, "-c", NARROW_DEFAULTS], text=True).split()
+    assert set(agreed) == {"True"}

@@ -94,3 +94,31 @@ def test_varied_text_is_detected(read, detector, encoding):
         "中午大家在家吃牛肉和白菜，然后坐在草地上唱歌、喝茶，直到月亮升起才回去休息。"
     )
     assert read(table([text]).encode(encoding)) == [text]
+
+
+def test_big5_is_read_as_windows_saves_it(tmp_path, detector):
+    pair = [
+        ("體育", "球隊在決賽中逆轉奪冠，觀眾起立歡呼"),
+        ("財經", "央行宣布調降利率，股市應聲上漲"),
+    ]
+    expected = [*pair * 10, ("財經", "票價5€")]
+    lines = [f"{label},{text}\n" for label, text in [("類別", "正文"), *expected]]
+    (tmp_path / "a.csv").write_bytes("".join(lines).encode("cp950"))
+    assert [(d.label, d.body) for d in read_corpus(tmp_path / "a.csv")] == expected
+
+
+def test_the_bytes_of_big5s_euro_in_gbk(read, detector):
+    texts = [*SIMPLIFIED, "维生素ａ"]
+    assert "ａ".encode("gbk") == "€".encode("cp950")
+    assert read(table(texts).encode("gbk")) == texts
+
+
+def test_a_workbooks_errors_are_text_with_any_version_of_calamine(tmp_path, detector):
+    pytest.importorskip("python_calamine")
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["label", "text"])
+    for row, error in enumerate(["#N/A", "#SPILL!"], 2):
+        book.active.append(["a", error])
+        book.active.cell(row, 2).data_type = "e"
+    book.save(tmp_path / "a.xlsx")
+    assert [document.body for document in read_corpus(tmp_path / "a.xlsx")] == ["#N/A", "#SPILL!"]

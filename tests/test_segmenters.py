@@ -74,3 +74,21 @@ def test_stopwordsiso_is_a_stopword_list():
     library = pytest.importorskip("stopwordsiso")
     assert set(maxent_tc.make_recipe(stopwords="stopwordsiso").stopwords) == library.stopwords("zh")
     assert terms("我们 不 满意", segmenter="spaces", stopwords="stopwordsiso") == ["满意"]
+
+
+@pytest.mark.parametrize("name", ["jieba", "jieba-hmm", "rjieba"])
+def test_user_words_with_marks_match(name):
+    pytest.importorskip("pluggy")
+    pytest.importorskip(name.removesuffix("-hmm"))
+    words = ["歼-20", "COVID-19 5 n", "哈利·波特", "哈利·波特迷", "New York 5 ns", "A/B 0"]
+    text = "歼-20和COVID-19，哈利·波特迷在New York看歼-200的A/B"
+    found = terms(text, segmenter=name, user_dict=words)
+    assert found[:8] == ["歼-20", "和", "covid-19", ",", "哈利·波特迷", "在", "new york", "看"]
+    assert not {"歼-20", "a/b"} & set(found[8:])
+
+
+def test_the_pos_filter_keeps_characters_that_this_python_does_not_know():
+    pytest.importorskip("pluggy")
+    pytest.importorskip("jieba")
+    for character in "\U0001fae8\U0001faff":  # an emoji of Unicode 15, and one still to come
+        assert terms(f"比赛{character}。", segmenter="jieba", pos_filter=True)[1:] == [character]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import importlib
 import io
@@ -13,7 +14,8 @@ from typing import IO, Any, NamedTuple
 
 from .. import limits
 from ..errors import CorpusError, MaxentError, warn
-from .decoding import encoding_of
+from .archives import Entry, tar_entries, zip_entries
+from .decoding import _SUPERSETS, encoding_of
 from .summary import some
 
 STANDARD_INPUT = "-"
@@ -27,6 +29,8 @@ _STRAY = (
 )
 _HIDDEN = r"(?i)\.[^.].*|.*\.bak"
 _TAR = r"(?i).*\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)"
+_HAN = "[\u4e00-\u9fff]"
+_ESCAPED = "[\udc80-\udcff]"  # bytes that did not decode
 
 Parts = tuple[str, ...]  # a path inside a folder or an archive
 
@@ -165,21 +169,54 @@ def collection(
     return _zip(path, encoding) if path.lower().endswith(".zip") else _tar(path, encoding)
 
 
-def _paths(names: list[str], path: str, encoding: str | None) -> dict[int, Parts]:
-    """By position. Names that are not UTF-8 arrive with their bytes escaped."""
-    escaped = {name for name in names if re.search("[\udc80-\udcff]", name)}
-    raw = {name: name.encode("utf-8", "surrogateescape") for name in sorted(escaped)}
-    if raw and (not encoding or encoding.lower().startswith("utf")):
-        encoding = encoding_of(b"\n".join(raw.values()), f"a file name in {path}")
+def _decoded(names: list[str | bytes], path: str, encoding: str | None) -> list[str]:
+    """One encoding serves for all: alone, the GBK of 小说 would pass for UTF-8."""
+    sample = b"\n".join(sorted({n for n in names if isinstance(n, bytes) and not n.isascii()}))
+    as_utf8 = sample.decode("utf-8", "surrogateescape")
+    is_utf8 = not re.search(_ESCAPED, as_utf8)
+    # `encoding` is that of the texts, which often differs from that of their names.
+    if not sample or not encoding or encoding.lower().startswith("utf"):
+        encoding = "utf-8" if is_utf8 else encoding_of(sample, f"a file name in {path}")
+    elif is_utf8 and re.search(_HAN, as_utf8):
+        encoding = "utf-8"
+    codec = codecs.lookup(encoding).name
+    codec = _SUPERSETS.get(codec, codec)
+    decoded, odd = [], []
+    for name in names:
+        if isinstance(name, bytes):
+            raw, name = name, name.decode(codec, "replace")
+            if name != raw.decode(codec, "ignore") or (codec != "utf-8" and _is_utf8_chinese(raw)):
+                odd.append(repr(name))
+        decoded.append(name)
+    if odd:
+        warn(f"names in {path} are read as {encoding}, which some seem not to be in: {some(odd)}")
+    return decoded
+
+
+def _is_utf8_chinese(name: bytes) -> bool:
+    text = name.decode("utf-8", "replace")
+    return "\ufffd" not in text and bool(re.search(_HAN, text))
+
+
+def _paths(entries: list[Entry], path: str, encoding: str | None) -> dict[int, Parts]:
+    """Those of the files, by position."""
+    names = _decoded([entry.name for entry in entries], path, encoding)
+    split = [tuple(p for p in re.split(r"[/\\]", n) if p not in ("", ".", "..")) for n in names]
+    folders = {parts[:depth] for parts in split for depth in range(len(parts))}
     paths, hidden = {}, set()
     is_stray, is_hidden = re.compile(_STRAY).fullmatch, re.compile(_HIDDEN).fullmatch
-    for position, name in enumerate(names):
-        name = raw[name].decode(encoding or "utf-8", "replace") if name in raw else name
-        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
-        if not parts or any(map(is_stray, parts)):
+    for position, (entry, name, parts) in enumerate(zip(entries, names, split, strict=True)):
+        if not parts or any(map(is_stray, parts)) or name.endswith(("/", "\\")):
+            continue
+        # Some programs write a zip's folders without the slash.
+        is_folder = parts in folders or "." not in parts[-1]
+        if entry.is_empty and is_folder:
             continue
         if part := next(filter(is_hidden, parts), None):
             hidden.add(repr(part))
+        elif entry.kind != "file":
+            kind = "a link or a device" if entry.kind == "link" else "marked as a folder"
+            raise CorpusError(f"{path}/{'/'.join(parts)} is {kind}: unpack the archive first")
         else:
             paths[position] = parts
     if hidden:
@@ -216,7 +253,12 @@ def _folder(path: str, encoding: str | None) -> Iterator[tuple[list[Parts], Iter
     def opener(position: int, name: str) -> Any:
         return _decompressed(open(os.path.join(path, names[position]), "rb"), name)
 
-    yield _in_order(_paths(names, path, encoding), path, opener)
+    entries = [Entry(name) for name in names]
+    if any(re.search(_ESCAPED, name) for name in names):
+        # Several programs may have filled a folder, so a name that reads as Chinese stays.
+        raw = map(os.fsencode, names)
+        entries = [Entry(name.decode() if _is_utf8_chinese(name) else name) for name in raw]
+    yield _in_order(_paths(entries, path, encoding), path, opener)
 
 
 @contextlib.contextmanager
@@ -226,21 +268,17 @@ def _zip(path: str, encoding: str | None) -> Iterator[tuple[list[Parts], Iterato
     with _unpacking(path):
         archive = zipfile.ZipFile(path)
     with archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
+        members = archive.infolist()
         budget = _Budget(path, os.path.getsize(path))
         check_expansion(path, budget.packed, sum(member.file_size for member in members))
-        names = [
-            member.filename
-            if member.flag_bits & 0x800  # UTF-8; without it, zipfile assumes code page 437
-            else member.orig_filename.encode("cp437").decode("utf-8", "surrogateescape")
-            for member in members
-        ]
+        with open(path, "rb") as file, _unpacking(path):
+            entries = zip_entries(archive, file)
 
         def opener(position: int, name: str) -> Any:
             with _unpacking(name):
                 return _decompressed(archive.open(members[position]), name, budget)
 
-        yield _in_order(_paths(names, path, encoding), path, opener)
+        yield _in_order(_paths(entries, path, encoding), path, opener)
 
 
 @contextlib.contextmanager
@@ -260,11 +298,11 @@ def _tar(path: str, encoding: str | None) -> Iterator[tuple[list[Parts], Iterato
         for position, (archive, member) in enumerate(members()):
             if position in paths:
                 name = "/".join((path, *paths[position]))
-                if not member.isfile():
-                    raise CorpusError(f"{name} is a link or a device: unpack the archive first")
                 source = _decompressed(archive.extractfile(member), name, budget)
                 yield File(name, paths[position], lambda source=source: source)  # type: ignore[misc]
 
     # Labels depend on the whole layout, and a tar has no index: one pass lists it, one reads it.
-    paths = _paths([member.name for _, member in members()], path, encoding)
+    with single_file(path).open() as stream, _unpacking(path):
+        entries = tar_entries(stream)
+    paths = _paths(entries, path, encoding)
     yield list(paths.values()), files()

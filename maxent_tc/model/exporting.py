@@ -155,6 +155,12 @@ def _bytecode(source: str, name: str) -> bytes:
     for node in ast.walk(tree):
         if isinstance(node, ast.Set):  # as {*(a, b)}, because 3.10 writes {a, b} in random order
             node.elts = [ast.Starred(ast.Tuple(node.elts, ast.Load()), ast.Load())]
+        elif isinstance(node, ast.Slice):
+            # 3.14 makes [1:2] a constant that marshal's version 2 cannot write. It leaves
+            # [1 if True else None:2] alone, and then drops the test.
+            start = node.lower or ast.Constant(None)
+            if isinstance(start, ast.Constant):
+                node.lower = ast.IfExp(ast.Constant(True), start, ast.Constant(None))
     code = compile(ast.fix_missing_locations(tree), name, "exec", dont_inherit=True, optimize=0)
     flags, source_hash = (1).to_bytes(4, "little"), importlib.util.source_hash(source.encode())
     # From version 3 on, marshal's bytes depend on reference counts.

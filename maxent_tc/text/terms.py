@@ -12,8 +12,9 @@ from .segment import CHARACTERS, Segmenter, Token
 ZONES = ("title", "lead", "rest")
 TITLE, LEAD, REST = range(3)
 LEAD_CHARACTERS = 100
-# Unicode's categories of punctuation, separators and controls.
-_MARKS = frozenset("Pc Pd Pe Pf Pi Po Ps Zl Zp Zs Cc Cf Cn Co Cs".split())
+# Unicode's categories of punctuation, separators and controls. Unassigned code points (Cn) are not
+# among them: they are the emoji and rare characters that a later Python knows.
+_MARKS = frozenset("Pc Pd Pe Pf Pi Po Ps Zl Zp Zs Cc Cf Co Cs".split())
 
 
 @dataclass(slots=True)

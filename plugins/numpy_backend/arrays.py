@@ -11,7 +11,12 @@ import numpy as np
 from maxent_tc.plugin import Array
 
 exp, log, sqrt, rint = np.exp, np.log, np.sqrt, np.rint
-minimum, maximum, arange, zeros = np.minimum, np.maximum, np.arange, np.zeros
+minimum, maximum, zeros = np.minimum, np.maximum, np.zeros
+
+
+def arange(size: int) -> Array:
+    # Here and elsewhere the type is named: numpy 1 on Windows has 32-bit integers by default.
+    return np.arange(size, dtype=np.intp)
 
 
 def integers(values: Iterable[int]) -> Array:

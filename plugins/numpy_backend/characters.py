@@ -49,7 +49,7 @@ class CharacterCounter:
         keys = first << _HALF | np.where(alone, _NOTHING, codes[starts + 1])
         is_word = self._latin[first] | (ends - starts > 2)
         words = is_word.nonzero()[0]
-        keys[words] = _FIRST_WORD + words
+        keys[words] = _FIRST_WORD + words.astype(np.int64)
         self._words = {terms[number]: number for number in words.tolist()}
         characters = (alone & ~is_word).nonzero()[0]
         self._characters[first[characters]] = characters
@@ -114,7 +114,7 @@ class CharacterCounter:
         if self._growing and (
             new := [word for word in dict.fromkeys(words) if word not in self._words]
         ):
-            fresh = np.arange(len(self), len(self) + len(new))
+            fresh = np.arange(len(self), len(self) + len(new), dtype=np.int64)
             self._words.update(zip(new, fresh.tolist(), strict=True))
             self._table.add(_FIRST_WORD + fresh)
         return np.fromiter(map(self._words.get, words, repeat(-1)), np.int32, len(words))
@@ -128,7 +128,8 @@ class CharacterCounter:
         shift = term_bits + _ZONE_BITS
         fits = shift + documents.bit_length() <= 32  # narrow keys sort twice as fast
         signed, unsigned = (np.int32, np.uint32) if fits else (np.int64, np.uint64)
-        tags = (np.arange(documents)[:, None] << shift | _ZONES).astype(signed).ravel()
+        rows = np.arange(documents, dtype=np.int64)[:, None]
+        tags = (rows << shift | _ZONES).astype(signed).ravel()
         keys: Array = np.concatenate([characters, pairs, latin], dtype=signed)
         keys <<= _ZONE_BITS
         keys[: 2 * len(pairs)].reshape(2, len(pairs))[:] |= tags.repeat(bounds[1:] - bounds[:-1])

@@ -33,7 +33,7 @@ class _Tables:
         self.line_break = self._true_for([c for c in spaces if c.splitlines() != [c]])
         self.alphanumeric = self._true_for(re.findall(ALPHANUMERIC, plane))
         self.latin = self._true_for(LATIN_WORD.findall(plane))
-        self.folded = np.arange(BEYOND_UNICODE)
+        self.folded = np.arange(BEYOND_UNICODE, dtype=np.int64)
         self.folded[: len(plane)] = encode(FOLD.apply(plane))
 
     @staticmethod
@@ -56,7 +56,7 @@ def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[
             fields = [field and normaliser.apply(field) for field in fields]
     if unwrapping:
         fields = list(map(str.strip, fields))
-    codes = encode(EDGE.join(["", *filter(None, fields), ""])).astype(np.intp)
+    codes = encode(EDGE.join(["", *filter(None, fields), ""])).astype(np.int64)
     lengths = np.fromiter(map(len, fields), np.intp, len(fields))
     ends = (lengths + (lengths > 0)).cumsum()
     if unwrapping:

@@ -26,7 +26,7 @@ class KeyTable:
         self._contested = np.zeros(2**bits, bool)
         # One spare key at the end is what an empty slot's -1 points to.
         self.keys = np.full(2**bits // _SLOTS_FOR_A_KEY + 1, -1, np.int64)
-        self._spilled_keys = np.array([_BEYOND_ALL_KEYS])
+        self._spilled_keys = np.array([_BEYOND_ALL_KEYS], np.int64)
         self._spilled_numbers = np.array([-1], np.int32)
         self.size = 0
         self._insert(keys)
