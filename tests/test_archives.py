@@ -134,7 +134,7 @@ def test_all_names_have_one_encoding(read, detector):
 
 
 def test_a_named_encoding_decides_unless_the_names_are_chinese_in_utf8(read):
-    files = {"小说/1.txt": "a", "news/1.txt": "b"}
+    files = {"小说/1.txt": "a", "小说/2.txt": "c", "news/1.txt": "b"}
     for encoding in ("gbk", "utf-8"):
         data = zipped(lambda name, encoding=encoding: unflagged(name, encoding), files=files)
         assert {label for _, label, _ in read("a.zip", data, encoding="gbk")} == {"小说", "news"}
@@ -142,7 +142,8 @@ def test_a_named_encoding_decides_unless_the_names_are_chinese_in_utf8(read):
 
 def test_names_in_two_encodings_get_a_warning(read):
     more = [(unflagged("财经/1.txt", "utf-8"), "b")]
-    data = zipped(lambda name: unflagged(name, "gbk"), files={"体育/1.txt": "a"}, more=more)
+    files = {"体育/1.txt": "a", "体育/2.txt": "c"}
+    data = zipped(lambda name: unflagged(name, "gbk"), files=files, more=more)
     with pytest.warns(UserWarning, match="names in .* are read as gbk"):
         read("a.zip", data, encoding="gbk")
 

@@ -203,7 +203,7 @@ def test_results_do_not_depend_on_the_number_of_cores(sample):
     pytest.importorskip("scipy")
     if not hasattr(os, "sched_setaffinity") or len(os.sched_getaffinity(0)) < 2:
         pytest.skip("needs two cores, and a way to give one up")
-    many_labels = [replace(document, label=str(n % 45)) for n, document in enumerate(sample)]
+    many_labels = [replace(document, label=str(n % 45)) for n, document in enumerate(sample * 2)]
 
     def results():
         model = maxent_tc.train(many_labels, backend="numpy")

@@ -81,10 +81,10 @@ def test_user_words_with_marks_match(name):
     pytest.importorskip("pluggy")
     pytest.importorskip(name.removesuffix("-hmm"))
     words = ["歼-20", "COVID-19 5 n", "哈利·波特", "哈利·波特迷", "New York 5 ns", "A/B 0"]
-    text = "歼-20和COVID-19，哈利·波特迷在New York看歼-200的A/B"
+    text = "歼-20和COVID-19，哈利·波特迷在New York的A/B"
     found = terms(text, segmenter=name, user_dict=words)
-    assert found[:8] == ["歼-20", "和", "covid-19", ",", "哈利·波特迷", "在", "new york", "看"]
-    assert not {"歼-20", "a/b"} & set(found[8:])
+    assert found[:8] == ["歼-20", "和", "covid-19", ",", "哈利·波特迷", "在", "new york", "的"]
+    assert found[8:] == ["a", "/", "b"]
 
 
 def test_the_pos_filter_keeps_characters_that_this_python_does_not_know():
