@@ -21,7 +21,7 @@ class Unflagged(zipfile.ZipInfo):
     """zipfile has no public way to write a name that is neither ASCII nor flagged as UTF-8."""
 
     def _encodeFilenameFlags(self):
-        return self.raw, self.flag_bits
+        return self.raw, self.flag_bits & ~0x800
 
 
 def unflagged(name, encoding, unicode_path=None):
