@@ -7,6 +7,7 @@ DECOMPRESSED_BYTES = 64 * 2**30
 # Text packs about 3 to 1, and heavily repeated text 50 to 1.
 COMPRESSION_RATIO = 200
 RATIO_APPLIES_FROM_BYTES = 64 * 2**20
+EMPTY_LINES = 1_100_000  # a spreadsheet may save a million empty rows
 LABELS = 10_000
 TEMPLATE_CHARACTERS = 100_000
 TEMPLATE_NESTING = 50

@@ -41,8 +41,8 @@ def test_headers_and_rows_above_them(read, start):
         ("label,text,content\n甲,乙,丙\n", r"1: more than one.*'content'.*--body-column"),
         ("label,类别,text\n甲,乙,丙\n", r"1: more than one.*--label-column"),
         ("kind,text\n" + BODY, r"1: no column is clearly the label.*'kind'.*--label-column"),
-        ("cls,news_content_column\n" + BODY, "1: this row may be a header"),
-        ("cls,words\n" + "体育,主队赢得了今年的联赛冠军\n", "1: this row may be a header"),
+        ("cls,news_content_column\n" + BODY, "1: no column is clearly the text, and no"),
+        ("种别,留言\n" + BODY, "1: this row may be a header"),
         ("好,positive\n差,negative\n", "1: there is no header"),
         (BODY + "label,text\n" + BODY, "1: this row looks like a document"),
         ("label,text\n" + BODY + ",没有标签\n", "6: this row has no label"),
@@ -60,8 +60,9 @@ def test_anything_ambiguous_names_file_row_and_cause(read, text, message):
 def test_columns_by_name_or_number(read):
     assert read("a,b\n" + BODY, label_column="a", body_column="b") == EXPECTED
     assert read(BODY, label_column=1, body_column=2) == EXPECTED
+    assert read("a,b\n" + BODY, label_column=1, body_column=2) == EXPECTED
     with pytest.warns(UserWarning, match="if it is a header"):
-        read("a,b\n" + BODY, label_column=1, body_column=2)
+        read("种别,留言\n" + BODY, label_column=1, body_column=2)
 
 
 @pytest.mark.parametrize("label", ["情感", "评论", "社会评论", "type"])

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import tee
 
 from ..atomic import check_writable
+from ..corpus.read import as_test_set
 from ..document import Document, as_documents, require_label
 from ..errors import MaxentError, warn
 from ..metrics import Evaluation, summarise
@@ -29,7 +30,7 @@ def evaluate(
     earlier report, unless `force` is true."""
     if not isinstance(model, Classifier):
         raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
-    pairs = predictions_beside(model, documents, threshold)
+    pairs = predictions_beside(model, as_test_set(documents), threshold)
     if report is None:
         return evaluate_pairs(model, pairs)
     check_writable(report)

@@ -49,6 +49,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     evaluation = evaluate(
         model, corpus, threshold=arguments.threshold, report=report, force=arguments.force
     )
+    say(corpus.summary.describe())
     if report is not None:
         say(f"Wrote {report}")
     cut = None if precision is None else evaluation.rounded(evaluation.threshold_for(precision))

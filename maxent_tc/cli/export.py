@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import argparse
-import tempfile
-from pathlib import Path
 
-from ..atomic import replacing
 from ..model import storage
 from ..model.classifier import Classifier
 from ..model.exporting import check_exportable, export, module_name
@@ -29,10 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     with open(arguments.model, "rb") as file:
         header, parameters = storage.decode(file, arguments.model)
     check_exportable(header)  # loading would first ask for a plugin that cannot help
-    with tempfile.TemporaryDirectory() as folder, replacing(output) as target:
-        packed = Path(folder, f"{module_name(output)}.pyz")
-        export(Classifier(header, parameters), packed)
-        size = target.write(packed.read_bytes())
+    size = export(Classifier(header, parameters), output, force=arguments.force)
     say(
         f"Wrote {output} ({size:,} bytes). Run it with python, "
         f"or put it on sys.path and import {module_name(output)}."

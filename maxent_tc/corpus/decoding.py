@@ -7,6 +7,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import IO
 
 from .. import limits, registry
@@ -17,8 +18,9 @@ _CHUNK_BYTES = 2**17
 # "replace" would not tell our damage from a U+FFFD that the text really has.
 _DAMAGE = "\udfff"
 codecs.register_error(__name__, lambda error: (_DAMAGE, error.end))
+_BLANKS = ' \t\u3000\xa0,;|"'  # all that an empty row may hold
 # Files so named often go beyond the name.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
+SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 # Chinese in UTF-8 mostly decodes as GB18030 too, into nonsense and with no error.
 _UTF8_CHINESE = re.compile(rb"[\xe4-\xe9][\x80-\xbf]{2}(?:[\xe3-\xe9\xef][\x80-\xbf]{2}){5,}")
 
@@ -40,7 +42,7 @@ def encoding_of(sample: bytes, name: str) -> str:
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
-    encoding = _SUPERSETS.get(codecs.lookup(encoding).name, encoding)
+    encoding = SUPERSETS.get(codecs.lookup(encoding).name, encoding)
     return codecs.getincrementaldecoder(encoding)(__name__)
 
 
@@ -77,17 +79,26 @@ def decode(stream: IO[bytes], name: str, encoding: str | None, summary: Summary)
 def lines_of(chunks: Iterable[str], name: str) -> Iterator[str]:
     """Lines without their ends."""
     pieces: list[str] = []
-    pending = number = 0
+    held: list[str] = []  # empty lines wait, so that too many are refused before any work on them
+    pending = number = written = 0
     for chunk in chunks:
         *lines, rest = chunk.split("\n")
         if lines:
             lines[0] = "".join([*pieces, lines[0]])
             pieces, pending, number = [], 0, number + len(lines)
-            yield from lines
+            found = sum(map(bool, map(str.strip, lines, repeat(_BLANKS))))
+            held += lines
+            written += found
+            if number - written > max(limits.EMPTY_LINES, 10 * written):
+                raise CorpusError(f"{name} is over the limit of {limits.EMPTY_LINES:,} empty lines")
+            if found:
+                yield from held
+                held = []
         pieces.append(rest)
         pending += len(rest)
         if pending > limits.RECORD_CHARACTERS:
             raise too_long(f"{name}:{number + 1}")
+    yield from held
     if pending:
         yield "".join(pieces)
 

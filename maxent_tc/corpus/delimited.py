@@ -1,150 +1,137 @@
-"""Lines to rows: CSV, TSV and fastText's format."""
+"""Lines to rows: cells between separators, or fastText's format.
+
+The csv module takes only a separator of one character, and its limit on the length of a cell can
+be raised only for the whole process.
+"""
 
 from __future__ import annotations
 
-import csv
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from .. import limits
-from ..errors import CorpusError, warn
-from .columns import filled, find_header, label_side, roles_in
-from .options import ReadOptions
+from ..errors import CorpusError
+from .decoding import too_long
 
 Rows = Iterator[tuple[int, Sequence[object]]]  # each with the number of its first line
+_Seen = set[tuple[int, str]]  # short cells of earlier rows, each with its column
+_OPENING = re.compile(' *"')
+_INSIDE = re.compile('[^"]*(?:""[^"]*)*')
+_ROWS_REMEMBERED, _SHORT_CELL = 1000, 30
 _FASTTEXT_LABEL = r"(?<!\S)__label__(\S+?)(?: ,|,)?(?!\S)"
 
 
-def _sample_rows(sample: Sequence[str], delimiter: str) -> list[list[str]]:
-    # The limit is the module's, not the reader's, and by default refuses a long article.
-    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS + 1))
-    try:
-        rows = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
-        return [row for row in rows if filled(row)]
-    except csv.Error:
-        return []
+class _StrayQuoteError(Exception):
+    pass
 
 
-def delimiter_of_header(sample: Sequence[str], options: ReadOptions) -> tuple[str, int] | None:
-    """The delimiter that shows a header, and the number of usual names in that."""
-    found = []
-    for delimiter in ",\t;|":
-        rows = _sample_rows(sample, delimiter)
-        header = find_header(rows, options) if rows else None
-        if header is not None and len(rows[header]) > 1:
-            found.append((delimiter, roles_in(rows[header], options)))
-    return max(found, key=lambda candidate: candidate[1], default=None)
+def split_rows(
+    lines: Iterable[str], separator: str, name: str, doubtful: list[tuple[str, int]]
+) -> Rows:
+    """`doubtful` gets the first and last line wherever two quotes enclose what could be rows.
 
-
-def delimiter_of_rows(sample: Sequence[str], default: str) -> str:
-    for delimiter in (default, *"\t,;"):
-        widths = [len(row) for row in _sample_rows(sample, delimiter)]
-        if widths and sum(width > 1 for width in widths) > 0.8 * len(widths):
-            return delimiter
-    return default
-
-
-def _tabbed(sample: Sequence[str]) -> list[str]:
-    return [line for line in sample if "\t" in line.strip()]  # an indent separates nothing
-
-
-def is_tabbed(sample: Sequence[str]) -> bool:
-    return len(_tabbed(sample)) > len(sample) / 2
-
-
-def side_of_tab_label(sample: Sequence[str]) -> int | None:
-    """For `label<TAB>text` 0, for `text<TAB>label` -1, and for other tabbed lines None."""
-    return label_side([line.strip().split("\t") for line in _tabbed(sample)])
-
-
-def delimited_rows(lines: Iterable[str], delimiter: str, name: str) -> Rows:
-    if delimiter == "\t":
-        yield from _tab_rows(iter(lines))
-        return
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number, warned = 1, False
-    starts: set[str] = set()
-    try:
-        for row in reader:
-            if row and len(starts) < 1000 and 0 < len(row[0]) <= 30:
-                starts.add(row[0] + delimiter)
-            if reader.line_num > number and not warned and _holds_a_row(row, starts, delimiter):
-                warned = True
-                warn(
-                    f"{name}:{number}: a quoted cell runs to line {reader.line_num}, over what "
-                    "looks like another row; if it is one, a quote is out of place"
-                )
-            yield number, row
-            number = reader.line_num + 1
-    except csv.Error as error:
-        cause = "a cell is over the limit" if "limit" in str(error) else "a quote is out of place"
-        raise CorpusError(f"{name}:{number}: {cause} ({error})") from error
-
-
-def _holds_a_row(row: Sequence[str], starts: set[str], delimiter: str) -> bool:
-    """Two stray quotes make valid CSV. The sign is a line that starts as earlier rows did."""
-    lines = (line for cell in row for line in cell.split("\n")[1:])
-    return any(line[: line.find(delimiter) + 1] in starts for line in lines)
-
-
-def _tab_rows(lines: Iterator[str]) -> Rows:
-    """Spreadsheets quote TSV cells and scripts do not, so a quote counts only where it closes
-    properly, and never where it would swallow another row."""
-    ahead: deque[str] = deque()
-
-    def quoted(first: str) -> Iterator[str]:
-        yield first + "\n"
-        for position in range(limits.DOCUMENT_CHARACTERS):
-            if position == len(ahead):
-                if (line := next(lines, None)) is None:
-                    return
-                ahead.append(line)
-            if "\t" in ahead[position].partition('"')[0]:
-                return
-            yield ahead[position] + "\n"
-
-    number = 1
-    while (line := ahead.popleft() if ahead else next(lines, None)) is not None:
-        row, taken = line.split("\t") if line else [], 1
-        if line.startswith('"') or '\t"' in line:
-            reader = csv.reader(quoted(line), delimiter="\t", strict=True)
+    Scripts that write tabs, or a separator of their own, seldom quote. So there, a quote that
+    does not close properly is text; with commas and semicolons it is an error.
+    """
+    strict = separator in (",", ";")
+    stream, number = iter(lines), 1
+    seen: _Seen = set()
+    line = next(stream, None)
+    while line is not None:
+        taken, row = [line], line.split(separator)
+        if '"' in line:
             try:
-                cells = next(reader)
-                if reader.line_num == 1 or not any("\t" in cell for cell in cells):
-                    row, taken = cells, reader.line_num
-            except csv.Error:
-                pass
-            for _ in range(taken - 1):
-                ahead.popleft()
-        yield number, row
-        number += taken
+                row = _quoted_cells(taken, stream, separator, f"{name}:{number}")
+                if len(taken) > 1 and (parts := _as_rows(taken, separator, len(row))):
+                    if not strict and _share_a_column(parts, seen):
+                        raise _StrayQuoteError
+                    doubtful.append((f"{name}:{number}", number + len(taken) - 1))
+            except _StrayQuoteError:
+                if strict:
+                    raise CorpusError(f"{name}:{number}: a quote is out of place") from None
+                again = taken.pop() if len(taken) > 1 else None  # it may open a cell of its own
+                yield from enumerate((t.split(separator) if t else [] for t in taken), number)
+                number, line = number + len(taken), next(stream, None) if again is None else again
+                continue
+        if not strict and number < _ROWS_REMEMBERED:
+            seen.update(cell for cell in enumerate(row) if 0 < len(cell[1]) <= _SHORT_CELL)
+        yield number, row if line else []
+        number, line = number + len(taken), next(stream, None)
 
 
-def with_tabs_in_text(rows: Rows, side: int) -> Rows:
-    """Rows of a label and a text, where any further tabs belong to the text."""
+def _quoted_cells(taken: list[str], more: Iterator[str], separator: str, place: str) -> list[str]:
+    """The row that starts with the line in `taken`, to which its further lines are added."""
+    cells: list[str] = []
+    line, position, room = taken[0], 0, limits.RECORD_CHARACTERS
+    while True:
+        if opening := not line.startswith(separator, position) and _OPENING.match(line, position):
+            pieces, position = [], opening.end()
+            while (end := _end_of_quoted(line, position)) == len(line):
+                pieces.append(line[position:])
+                if (following := next(more, None)) is None:
+                    raise _StrayQuoteError
+                line, position, room = following, 0, room - len(following) - 1
+                taken.append(line)
+                if room < 0:
+                    raise too_long(f"{place} has a quote that is never closed, or it")
+            cells.append("\n".join([*pieces, line[position:end]]).replace('""', '"'))
+            end += 1
+            if end < len(line) and not line.startswith(separator, end):
+                raise _StrayQuoteError
+        else:
+            end = line.find(separator, position)
+            end = len(line) if end < 0 else end
+            cells.append(line[position:end])
+        if end == len(line):
+            return cells
+        position = end + len(separator)
+
+
+def _end_of_quoted(line: str, position: int) -> int:
+    inside = _INSIDE.match(line, position)
+    return inside.end() if inside else position
+
+
+def _as_rows(lines: Sequence[str], separator: str, width: int) -> list[list[str]]:
+    """The lines of one row, if without its quotes each of them would be a whole row."""
+    rows = [line.split(separator) for line in lines if line.strip()]
+    return rows if all(len(row) >= width for row in rows) else []
+
+
+def _share_a_column(rows: Sequence[Sequence[str]], seen: _Seen) -> bool:
+    """As rows do and the lines of a text do not: all numbers, or all labels met before."""
+    return any(
+        all(map(str.isdecimal, cells))
+        or (cells[0] and all(cell == cells[0] for cell in cells))
+        or all((index, cell) in seen for cell in cells)
+        for index, cells in enumerate(zip(*rows, strict=False))
+    )
+
+
+def label_and_text(rows: Rows, side: int, separator: str) -> Rows:
+    """Rows of two cells, where any further separators belong to the text."""
     for number, row in rows:
         cells = list(map(str, row))
         while len(cells) > 2 and not cells[-1].strip():
             cells.pop()
         label = cells.pop(side) if len(cells) > 1 else ""
-        text = "\t".join(cells)
+        text = separator.join(cells)
         yield number, (text, label) if side else (label, text)
-
-
-def is_two_columns(sample: Sequence[str]) -> bool:
-    tabs = [line.strip().count("\t") for line in _tabbed(sample)]
-    return tabs.count(1) >= len(tabs) / 2
 
 
 def is_fasttext(sample: Sequence[str]) -> bool:
     return sum(bool(re.search(_FASTTEXT_LABEL, line)) for line in sample) > len(sample) / 2
 
 
-def fasttext_rows(lines: Iterable[str]) -> Rows:
+def fasttext_rows(lines: Iterable[str], name: str) -> Rows:
     split = re.compile(_FASTTEXT_LABEL).split
     for number, line in enumerate(lines, 1):
         if line.strip():
             pieces = split(line)
+            if comma := re.search("[,，]", "".join(pieces[1::2])):
+                raise CorpusError(
+                    f"{name}:{number}: the label {pieces[1][:30]!r} has a comma inside it. If the "
+                    f"comma ends the label, give --separator {comma[0]}; otherwise write "
+                    "__label__ before each label, and a space after it"
+                )
             yield number, (pieces[1::2] or None, "".join(pieces[::2]).strip())

@@ -10,6 +10,7 @@ from typing import Any
 
 from .. import limits
 from ..errors import CorpusError
+from .columns import role_of
 from .decoding import lines_of, too_long, whole
 
 Values = Iterator[tuple[int, Any]]  # each with its line, or its place in a list
@@ -51,10 +52,15 @@ def _wrapped(text: str, name: str) -> Values:
             raise _invalid(f"{name}:{getattr(error, 'lineno', 1)}", error) from error
         values.append(value)
         position = _after_gap(text, end)
-    if len(values) == 1 and isinstance(values[0], dict):
+    if len(values) == 1 and isinstance(values[0], dict) and not _is_record(values[0]):
         lists = [v for v in values[0].values() if v and isinstance(v, list) and type(v[0]) is dict]
         values = lists[0] if len(lists) == 1 else values
     return enumerate(values, 1)
+
+
+def _is_record(value: dict[str, Any]) -> bool:
+    has_text = any(role_of(k) == "body" and isinstance(v, str) for k, v in value.items())
+    return has_text or isinstance(value.get("data"), dict)
 
 
 def _after_gap(text: str, position: int) -> int:

@@ -1,44 +1,77 @@
-"""Which folder names are labels."""
+"""Which names of folders or files are labels."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 
 from ..errors import CorpusError
+from .labels import splits_among
 from .sources import Parts
 
-_SPLIT = r"(?i)(train(ing)?|test(ing)?|dev|val(id(ation)?)?|训练|测试|验证)(集|[_ -]?(set|data))?"
 _ABOUT_THE_CORPUS = r"(?i)(readme|licen[cs]e|说明)([._-].*)?"
+_LABEL_NAME = r"[A-Za-z][A-Za-z_&+ -]{1,24}|(?![\x00-\x7f]+$)[^\W\d]{1,6}"
+_SENTENCE_END = tuple("。！？!?”")
+_PARAGRAPH_CHARACTERS, _ARTICLE_LINES = 40, 50
 
 
 def is_about_the_corpus(name: str) -> bool:
     return bool(re.fullmatch(_ABOUT_THE_CORPUS, name))
 
 
-def label_depth(paths: Sequence[Parts], name: str, in_archive: bool) -> int | None:
-    """The index of the label in each path, past any folder that only wraps the corpus.
-    None if there are no label folders."""
-    paths = [parts for parts in paths if not is_about_the_corpus(parts[-1])]
+def label_depth(paths: Sequence[Parts], in_archive: bool) -> int:
+    """The index of the label's folder or file in each path, past any folder that only wraps."""
     depth = 0
     while True:
         folders = {parts[depth] for parts in paths if len(parts) > depth + 1}
         nested = any(len(parts) > depth + 2 for parts in paths)
         loose = any(len(parts) == depth + 1 for parts in paths)
         if len(folders) != 1 or not (nested or (in_archive and depth == 0 and not loose)):
-            break
+            return depth
         depth += 1
-    entries = folders or {parts[depth] for parts in paths if len(parts) > depth}
-    splits = {entry: _split_in(entry) for entry in entries if _split_in(entry)}
-    # As folders these could be real labels, but then they would hold files.
-    if len(set(splits.values())) > 1 and (nested or not folders or len(splits) == len(folders)):
+
+
+def refuse_splits(paths: Sequence[Parts], depth: int, name: str) -> None:
+    """Labels are checked later. This is for splits that hold labels of their own."""
+    folders = {parts[depth] for parts in paths if len(parts) > depth + 1}
+    splits = splits_among(folders or {parts[depth] for parts in paths if len(parts) > depth})
+    nested = any(len(parts) > depth + 2 for parts in paths)
+    if splits and (nested or not folders or len(splits) == len(folders)):
         raise CorpusError(
-            f"{name} holds the splits {', '.join(sorted(splits))}, which must not be mixed "
+            f"{name} holds the splits {', '.join(splits)}, which must not be mixed "
             "or taken for labels: give the path of one of them"
         )
-    return depth if folders else None
 
 
-def _split_in(entry: str) -> str | None:
-    found = (re.fullmatch(_SPLIT, piece) for piece in entry.split("."))
-    return next((match[1].lower() for match in found if match), None)
+def _stem_and_extension(name: str) -> tuple[str, str]:
+    return os.path.splitext(re.sub(r"(?i)\.(gz|bz2|xz)$", "", os.path.basename(name)))
+
+
+def stem(name: str) -> str:
+    return _stem_and_extension(name)[0].strip()
+
+
+def extension_of(name: str) -> str:
+    """In lower case, without the dot or a compression's extension after it."""
+    return _stem_and_extension(name)[1][1:].lower()
+
+
+def could_be_labels(stems: Sequence[str], by_lines: bool) -> bool:
+    """Whether files are named as labels are. Articles have serial numbers, dates or headlines."""
+    if len(set(stems)) < 2:
+        return False
+    if by_lines:  # the user has said that these are no articles
+        return len({re.sub(r"\d", "", name) for name in stems}) > len(set(stems)) / 2
+    return all(re.fullmatch(_LABEL_NAME, name) for name in stems)
+
+
+def is_list_of_documents(lines: Sequence[str], files: int) -> bool:
+    """Whether a file's first lines are documents, and not the parts of one article."""
+    first, *rest = [line.strip() for line in lines] or [""]
+    if len(lines) < min(max(files, 2), _ARTICLE_LINES):
+        return False
+    ended = sum(line.endswith(_SENTENCE_END) for line in rest)
+    has_title = not first.endswith(_SENTENCE_END) and ended >= 0.8 * len(rest)
+    has_paragraphs = sum(map(len, rest)) > _PARAGRAPH_CHARACTERS * len(rest)
+    return len(lines) >= _ARTICLE_LINES or not (has_title or has_paragraphs)

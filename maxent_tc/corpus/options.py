@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import IO, Any
@@ -22,6 +23,8 @@ class ReadOptions:
     titles: bool = True  # look for a title in text and HTML files
     extractor: str | None = None  # a plugin that finds the article in a web page
     sheet: str | None = None
+    separator: str | None = None  # between the cells of a row: any string
+    whole_labels: bool = False  # each label is one name, however it looks
     # By name, or by number from 1.
     label_column: str | int | None = None
     title_column: str | int | None = None
@@ -30,6 +33,13 @@ class ReadOptions:
     weight_column: str | int | None = None
 
     def __post_init__(self) -> None:
+        if self.separator is not None:
+            if not isinstance(self.separator, str) or not re.fullmatch('[^"\r\n]+', self.separator):
+                raise CorpusError(
+                    f"a separator is some text with no quote or line break, not {self.separator!r}"
+                )
+            # A tab is hard to type in a shell.
+            object.__setattr__(self, "separator", self.separator.replace("\\t", "\t"))
         try:
             if self.encoding is not None:
                 "".encode(self.encoding)  # refuses codecs that are not for text, too
@@ -47,7 +57,7 @@ class ReadOptions:
     def for_some_formats(self) -> set[str]:
         """The options given that only some kinds of file can honour."""
         given = {field.name for field in fields(self) if getattr(self, field.name) != field.default}
-        return given - {"labelled", "encoding", "format"}
+        return given - {"labelled", "encoding", "format", "whole_labels"}
 
 
 # From plugins, by extension. It yields rows of cells with a header first, mappings or Documents.

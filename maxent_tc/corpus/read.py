@@ -3,39 +3,55 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import IO, Any
 
 from ..document import Document
-from ..errors import CorpusError, suggest
-from . import sources
-from .formats import is_readable, read_file
-from .layout import is_about_the_corpus, label_depth
+from ..errors import CorpusError, MaxentWarning, suggest
+from . import layout, sources
+from .formats import is_readable, plain_lines, read_file
+from .labels import check_labels, check_variety, warn_of_look_alikes
 from .options import ReadOptions, flag
-from .records import Record
-from .summary import Summary
+from .records import Origin, Record
+from .summary import Summary, some
+
+Source = str | os.PathLike[str] | IO[Any]
 
 
-def read_corpus(*paths: str | os.PathLike[str], **options: Any) -> Corpus:
-    """The documents in files, folders or archives, or for "-" on standard input.
+def read_corpus(*paths: Source, **options: Any) -> Corpus:
+    """The documents in files, folders, archives or open files, or for "-" on standard input.
 
     `options` are the fields of `ReadOptions`, such as `encoding` and `label_column`.
     """
     known = [field.name for field in fields(ReadOptions)]
     for name in options.keys() - set(known):
         raise CorpusError(f"unknown option {name!r}; {suggest(name, known)}")
-    return Corpus(tuple(os.fspath(path) for path in paths), ReadOptions(**options))
+    return Corpus(paths, ReadOptions(**options))
+
+
+def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:
+    if isinstance(documents, Corpus):
+        documents.for_testing = True
+    return documents
 
 
 class Corpus:
     """Each iteration streams the files anew, and fills a new `summary`."""
 
-    def __init__(self, paths: tuple[str, ...], options: ReadOptions) -> None:
-        for path in paths:
-            if path != sources.STANDARD_INPUT and not os.path.exists(path):
+    def __init__(self, paths: Sequence[Source], options: ReadOptions) -> None:
+        self.paths = tuple(os.fspath(p) if isinstance(p, os.PathLike) else p for p in paths)
+        self.options, self.summary = options, Summary()
+        self.for_testing = False  # a test set may well have one document for each label
+        self._starts: dict[IO[Any], int | None] = {}  # of the open files that have been read
+        for path in self.paths:
+            if not isinstance(path, str) and not hasattr(path, "read"):
+                raise CorpusError(f"a corpus is a path or an open file, not {path!r:.60}")
+            if isinstance(path, str) and not (
+                path == sources.STANDARD_INPUT or os.path.exists(path)
+            ):
                 raise CorpusError(f"{path}: there is no such file or folder")
-        self.paths, self.options, self.summary = paths, options, Summary()
 
     def __iter__(self) -> Iterator[Document]:
         return (document for document, _, _ in self.records())
@@ -45,8 +61,8 @@ class Corpus:
         summary = self.summary = Summary()
         seen: set[int] | None = set() if self.options.labelled else None
         try:
-            for path in self.paths:
-                for record in self._read(path, summary):
+            for file, origin in self._files(summary):
+                for record in read_file(file, origin, self.options, summary):
                     document = record[0]
                     summary.note_document(document)
                     if seen is not None and (document.body or document.title):
@@ -56,29 +72,95 @@ class Corpus:
         except CorpusError:
             summary.refuse_garbage()  # the likelier cause of whatever went wrong
             raise
+        self._check(summary)
+
+    def _check(self, summary: Summary) -> None:
         summary.refuse_garbage()
         for option in sorted(self.options.for_some_formats() - summary.options_used):
             if summary.documents:
-                raise CorpusError(f"{flag(option)} does not apply to {', '.join(self.paths)}")
+                raise CorpusError(f"{flag(option)} does not apply to {self._names()}")
+        if summary.named_by_file and summary.named_by_column:
+            raise CorpusError(
+                f"{summary.named_by_column} has a label column, but {some(summary.named_by_file)} "
+                "has none: add the labels, or leave that file out"
+            )
+        if not self.options.whole_labels:
+            check_labels(summary.label_places)
+            if not self.for_testing:
+                check_variety(summary.labels, summary.labels.total())
+        warn_of_look_alikes(summary.labels)
         summary.warn_of_losses()
 
-    def _read(self, path: str, summary: Summary) -> Iterator[Record]:
+    def _files(self, summary: Summary) -> Iterator[tuple[sources.File, Origin]]:
+        # A pipe cannot be looked at twice, and has no name to give.
+        plain = [p for p in self.paths if isinstance(p, str) and os.path.isfile(p)]
+        files = [sources.single_file(p) for p in plain if not sources.is_collection(p)]
+        wanted = len(files) == len(self.paths) and self.options.labelled is not False
+        named = self._named_after_labels([f.name for f in files], files) if wanted else {}
+        for path in self.paths:
+            if isinstance(path, str) and sources.is_collection(path):
+                yield from self._files_in(path, summary)
+                continue
+            if not isinstance(path, str):
+                self._rewind(path)
+            file, piped = sources.single_file(path), path == sources.STANDARD_INPUT
+            origin = named.get(layout.stem(file.name), Origin())
+            yield file, origin._replace(given=not piped, piped=piped)
+
+    def _rewind(self, file: IO[Any]) -> None:
+        if file not in self._starts:
+            self._starts[file] = file.tell() if getattr(file, "seekable", bool)() else None
+        elif (start := self._starts[file]) is not None:
+            file.seek(start)
+        else:
+            raise CorpusError("this open file cannot be read twice: keep list(corpus) instead")
+
+    def _files_in(self, path: str, summary: Summary) -> Iterator[tuple[sources.File, Origin]]:
         options = self.options
-        if not sources.is_collection(path):
-            yield from read_file(sources.single_file(path), None, options, summary)
-            return
         with sources.collection(path, options.encoding) as (paths, files):
-            in_archive = not os.path.isdir(path)
-            depth = None if options.labelled is False else label_depth(paths, path, in_archive)
+            paths = [parts for parts in paths if not layout.is_about_the_corpus(parts[-1])]
+            depth = layout.label_depth(paths, in_archive=not os.path.isdir(path))
+            has_folders = any(len(parts) > depth + 1 for parts in paths)
+            if options.labelled is not False and not options.whole_labels:
+                layout.refuse_splits(paths, depth, path)
+            named = {} if has_folders else self._named_in(path, paths)
             for file in files:
-                in_label_folder = depth is not None and len(file.parts) > depth + 1
-                if not in_label_folder and is_about_the_corpus(file.parts[-1]):
+                in_folder = len(file.parts) > depth + 1
+                if not in_folder and layout.is_about_the_corpus(file.parts[-1]):
                     continue
-                if not is_readable(file) or (depth is not None and not in_label_folder):
+                lacks_label = has_folders and not in_folder and options.labelled is not False
+                if lacks_label or not is_readable(file.name):
                     summary.skipped.append(file.name)
-                    continue
-                label = None if depth is None else file.parts[depth].strip()
-                yield from read_file(file, label, options, summary)
+                elif in_folder:
+                    yield file, Origin(file.parts[depth].strip(), in_folder=True)
+                else:
+                    yield file, named.get(layout.stem(file.name), Origin())
+
+    def _named_in(self, path: str, paths: Sequence[sources.Parts]) -> dict[str, Origin]:
+        def files() -> Iterator[sources.File]:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", MaxentWarning)  # the real reading gives them
+                with sources.collection(path, self.options.encoding) as (_, inside):
+                    yield from (file for file in inside if file.parts in wanted)
+
+        wanted = {parts for parts in paths if is_readable(parts[-1])}
+        return self._named_after_labels([parts[-1] for parts in wanted], files())
+
+    def _named_after_labels(
+        self, names: Sequence[str], files: Iterable[sources.File]
+    ) -> dict[str, Origin]:
+        """By stem, if these are a table or a list of documents for each label."""
+        stems = list(map(layout.stem, names))
+        if not layout.could_be_labels(stems, self.options.lines):
+            return {}
+        for file in () if self.options.lines else files:
+            lines = plain_lines(file, self.options)
+            if lines is not None and not layout.is_list_of_documents(lines, len(stems)):
+                return {stem: Origin(stem) for stem in stems}
+        return {stem: Origin(stem, by_lines=True) for stem in stems}
+
+    def _names(self) -> str:
+        return ", ".join(p if isinstance(p, str) else "an open file" for p in self.paths)
 
     def __repr__(self) -> str:
-        return f"<Corpus: {', '.join(self.paths)}>"
+        return f"<Corpus: {self._names()}>"

@@ -4,37 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import limits
 from ..document import Document
-from ..errors import CorpusError
-from .columns import (
-    Columns,
-    Row,
-    choose,
-    choose_without_header,
-    could_be_document,
-    filled,
-    find_header,
-    warn_of_unknown_label,
-)
+from ..errors import CorpusError, warn
+from .columns import Columns, Row, choose, filled, naming_the_labels, repeating, undecided
+from .exports import flattened
+from .header import check_header, choose_without_header, find_header, names_in
+from .labels import is_spreadsheet_error
 from .options import ROLES, ReadOptions
 from .summary import Summary
 
 SAMPLE_ROWS = 300
-_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
 # A document, with the column names and cells of the row that it came from, if any.
 Record = tuple[Document, Sequence[str], Row]
 
 
-class Table:
-    """One file's rows. `label` is that of the folder around it."""
+class Origin(NamedTuple):
+    """What a file's surroundings say about it."""
 
-    def __init__(self, name: str, label: str | None, options: ReadOptions, summary: Summary):
-        self.name, self.label, self.options, self.summary = name, label, options, summary
-        self.need_label = bool(options.labelled) and label is None
+    label: str | None = None  # the name of its folder, or its own name
+    in_folder: bool = False  # the label is its folder's
+    by_lines: bool = False  # it is one of several lists of documents, each named after a label
+    given: bool = False  # the user named this very file
+    piped: bool = False
+
+
+class Table:
+    """One file's rows."""
+
+    def __init__(self, name: str, origin: Origin, options: ReadOptions, summary: Summary):
+        self.name, self.origin, self.options, self.summary = name, origin, options, summary
+        self.need_label = bool(options.labelled) and origin.label is None
+
+    def outer_label(self, by_name: bool = True) -> str | None:
+        """For documents with no label of their own. Without `by_name`, only a folder gives one."""
+        if self.options.labelled is False or not (self.origin.in_folder or by_name):
+            return None
+        if self.origin.label is not None and not self.origin.in_folder:
+            self.summary.named_by_file.append(self.name)
+        return self.origin.label
 
     def from_rows(self, rows: Iterator[tuple[int, Row]]) -> Iterator[Record]:
         rows = (entry for entry in rows if self._is_document(entry[1]))
@@ -42,66 +53,85 @@ class Table:
         written = [entry for entry in sample if filled(entry[1])]
         if not written:
             return
-        cells = [row for _, row in written]
-        header_at = find_header(cells, self.options)
+        numbers, cells = zip(*written, strict=True)
+        header_at = find_header(cells, self.options, self.origin.piped)
         number, header = written[header_at or 0]
         place, rows = f"{self.name}:{number}", chain(sample, rows)
         if header_at is None:
             columns = choose_without_header(cells, self.options, place, self.need_label)
             names = [f"column {index + 1}" for index in range(max(map(len, cells)))]
         else:
+            check_header(cells, numbers, header_at, self.options, self.name)
             names = [cell_text(cell, place).strip() for cell in header]
             columns = choose(names, self.options, place, self.need_label)
-            below = cells[header_at + 1 :]
-            self._skip_titles(written[:header_at], columns, below, number)
-            self._check_for_labels(names, below, columns, place)
-            rows = (entry for entry in rows if entry[0] > number)
-            if len(header) > 1:  # joined files repeat their header
-                rows = (entry for entry in rows if entry[1] != header)
+            self._check_label_column(names, cells[header_at + 1 :], columns, place)
+            for above in numbers[:header_at]:
+                self.summary.skip("above the header", f"{self.name}:{above}")
+            known = names_in(header, self.options)
+            self.summary.skip("as a header" if known else "as a header of unknown names", place)
+            rows = self._below(header, number, rows)
         yield from self.with_columns(rows, names, columns)
 
     def _is_document(self, row: Row) -> bool:
         if row and isinstance(row[-1], str) and row[-1].strip():  # the usual case, quickly
             return True
         # In a table of one column, "" is how a blank document is written.
-        return bool(filled(row)) or (len(row) == 1 and not self.options.labelled)
+        return bool(filled(row)) or (row == [""] and not self.options.labelled)
 
-    def _skip_titles(
-        self, above: Sequence[tuple[int, Row]], columns: Columns, below: Sequence[Row], header: int
-    ) -> None:
-        for number, row in above:
-            if could_be_document(row, columns, below):
-                raise CorpusError(
-                    f"{self.name}:{number}: this row looks like a document, but row {header} "
-                    "looks like the header: put the header first"
-                )
-        self.summary.rows_above_header += len(above)
+    def _below(
+        self, header: Row, header_number: int, rows: Iterator[tuple[int, Row]]
+    ) -> Iterator[tuple[int, Row]]:
+        for number, row in rows:
+            if number > header_number:
+                if row == header and len(header) > 1:  # joined files repeat their header
+                    self.summary.skip("as a header", f"{self.name}:{number}")
+                else:
+                    yield number, row
 
-    def _check_for_labels(
+    def _check_label_column(
         self, names: Sequence[str], rows: Sequence[Row], columns: Columns, place: str
     ) -> None:
-        if self.options.labelled is None and self.label is None and "label" not in columns:
-            warn_of_unknown_label(names, rows, columns, place)
+        if self.options.labelled is False or "label" in self.options.columns():
+            return
+        if "label" in columns:
+            for name in islice(naming_the_labels(names, rows, columns), 1):
+                warn(
+                    f"{place}: the labels in {names[columns['label']]!r} are numbers, and the "
+                    f"column {name!r} seems to name them. To use those: --label-column {name}"
+                )
+        elif not self.origin.in_folder:
+            for name in islice(repeating(names, rows, columns), 1):
+                if self.origin.label is not None:
+                    cause = f"the labels could be in {name!r}, or be the files' names"
+                    error = undecided(place, cause, names, "label")
+                    raise CorpusError(f"{error}, or give --label-column '' for the files' names")
+                cause = f"the documents have no labels, as {name!r} is not a usual name for them"
+                warn(str(undecided(place, cause, names, "label")))
 
     def with_columns(
         self, rows: Iterator[tuple[int, Row]], names: Sequence[str], columns: Columns
     ) -> Iterator[Record]:
         document_of, width = self._maker(names, columns), len(names)
+        first_cells: set[str] = set()
         for number, row in rows:
             if len(row) != width:
                 if not filled(row):
                     continue
-                row = self._fitted(row, width, columns, f"{self.name}:{number}")
+                row = self._fitted(row, width, columns, first_cells, f"{self.name}:{number}")
+            elif len(first_cells) < limits.LABELS and len(start := str(row[0])) < 100:
+                first_cells.add(start)
             yield document_of(number, row), names, row
 
-    def _fitted(self, row: Row, width: int, columns: Columns, place: str) -> Row:
+    def _fitted(
+        self, row: Row, width: int, columns: Columns, first_cells: set[str], place: str
+    ) -> Row:
         if filled(row[width:]):
             raise CorpusError(
                 f"{place}: this row has more than {width} cells; "
                 "a text that holds the separator needs quotes around it"
             )
-        has_only_label = columns.get("label", width) < len(row) <= columns.get("body", 0)
-        if has_only_label and _label(row[columns["label"]], place) not in self.summary.labels:
+        starts_as_a_row = str(row[0]) in first_cells or str(row[0]).strip().isdecimal()
+        if len(row) <= columns.get("body", 0) and not starts_as_a_row:
             raise CorpusError(
                 f"{place}: this row has {len(row)} of {width} cells; "
                 "a text that holds a line break needs quotes around it"
@@ -109,6 +139,7 @@ class Table:
         return [*row[:width], *[""] * (width - len(row))]
 
     def from_objects(self, values: Iterator[tuple[int, Any]]) -> Iterator[Record]:
+        values = flattened(values, self.name, self.options, self.summary)
         sample = _sample(values)
         # An object may leave out a key that others have.
         usual = list(dict.fromkeys(k for _, v in sample if isinstance(v, Mapping) for k in v))
@@ -116,7 +147,7 @@ class Table:
             place, names = f"{self.name}:{sample[0][0]}", list(map(str, usual))
             rows = [[v.get(k) for k in usual] for _, v in sample if isinstance(v, Mapping)]
             columns = choose(names, self.options, place, self.need_label)
-            self._check_for_labels(names, rows, columns, place)
+            self._check_label_column(names, rows, columns, place)
         keys: tuple[str, ...] | None = None
         for number, value in chain(sample, values):
             if isinstance(value, str):
@@ -140,7 +171,11 @@ class Table:
     def _maker(self, names: Sequence[str], columns: Columns) -> Callable[[int, Row], Document]:
         self.summary.columns |= {role: names[index] for role, index in columns.items()}
         label_at, title_at, body_at, id_at, weight_at = map(columns.get, ROLES)
-        name, own_label = self.name, self.label
+        name, own_label = self.name, self.outer_label() if label_at is None else None
+        if self.options.labelled is False:
+            label_at = None
+        elif label_at is not None:
+            self.summary.named_by_column = name
 
         def document_of(number: int, row: Row) -> Document:
             place = f"{name}:{number}"
@@ -171,6 +206,8 @@ def cell_text(cell: Any, place: str) -> str:
 
 
 def _label(cell: Any, place: str) -> str | None:
+    if isinstance(cell, dict) and "choices" in cell:  # Label Studio's JSON-MIN
+        cell = cell["choices"]
     if isinstance(cell, list):
         if len(cell) > 1:
             raise CorpusError(
@@ -178,8 +215,8 @@ def _label(cell: Any, place: str) -> str | None:
                 "among the labels, so a document takes exactly one"
             )
         cell = cell[0] if cell else None
-    label = cell_text(cell, place).strip()
-    if label in _SPREADSHEET_ERRORS:
+    label = cell_text(cell, place).strip().removeprefix("__label__")
+    if label.startswith(("#", "Err", "错误")) and is_spreadsheet_error(label):
         raise CorpusError(f"{place}: the label is the spreadsheet error {label}")
     if label.endswith(".0") and label[:-2].lstrip("-").isdecimal():
         return label[:-2]  # a column of whole numbers that has been through floats

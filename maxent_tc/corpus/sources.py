@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple
 from .. import limits
 from ..errors import CorpusError, MaxentError, warn
 from .archives import Entry, tar_entries, zip_entries
-from .decoding import _SUPERSETS, encoding_of
+from .decoding import SUPERSETS, encoding_of
 from .summary import some
 
 STANDARD_INPUT = "-"
@@ -180,7 +180,7 @@ def _decoded(names: list[str | bytes], path: str, encoding: str | None) -> list[
     elif is_utf8 and re.search(_HAN, as_utf8):
         encoding = "utf-8"
     codec = codecs.lookup(encoding).name
-    codec = _SUPERSETS.get(codec, codec)
+    codec = SUPERSETS.get(codec, codec)
     decoded, odd = [], []
     for name in names:
         if isinstance(name, bytes):

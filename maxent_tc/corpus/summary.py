@@ -11,6 +11,9 @@ from ..display import printable
 from ..document import Document
 from ..errors import CorpusError, warn
 
+WHOLE_FILES = "each text file or page is one document"
+UNLABELLED = "as nobody has labelled them"
+_PLACES_NAMED = 3
 _MOST_DAMAGE = 0.01
 # Part of a corpus may be worse than the whole, so stop early only on this much.
 _EARLY_DAMAGE, _EARLY_CHARACTERS = 0.05, 200_000
@@ -24,7 +27,14 @@ class Summary:
     labels_with_text: set[str] = field(default_factory=set)
     repeated: int = 0  # counted only with labelled=True: it takes memory for each document
     columns: dict[str, str] = field(default_factory=dict)  # by role
-    rows_above_header: int = 0
+    notes: dict[str, None] = field(default_factory=dict)  # how files with no columns were read
+    # Every row that is not empty is a document, or is counted here under its reason.
+    skipped_rows: Counter[str] = field(default_factory=Counter)
+    first_skipped: dict[str, list[str]] = field(default_factory=dict)  # some places, by reason
+    doubtful_quotes: list[tuple[str, int]] = field(default_factory=list)
+    label_places: dict[str, str] = field(default_factory=dict)  # where each label first stands
+    named_by_file: list[str] = field(default_factory=list)  # files whose name is their label
+    named_by_column: str | None = None  # a file that has a label column
     encodings: Counter[str] = field(default_factory=Counter)  # files in each
     characters: int = 0
     damaged: Counter[str] = field(default_factory=Counter)  # places in each file
@@ -38,8 +48,18 @@ class Summary:
         self.empty += not has_text
         if document.label is not None:
             self.labels[document.label] += 1
+            self.label_places.setdefault(document.label, document.id or "")
             if has_text:
                 self.labels_with_text.add(document.label)
+
+    def skip(self, reason: str, place: str) -> None:
+        self.skipped_rows[reason] += 1
+        if self.skipped_rows[reason] <= _PLACES_NAMED:
+            self.first_skipped.setdefault(reason, []).append(place)
+
+    def _skips(self, reason: str) -> str:
+        count, places = self.skipped_rows[reason], ", ".join(self.first_skipped[reason])
+        return f"{count:,} {reason} ({places}{', …' * (count > _PLACES_NAMED)})"
 
     def note_text(self, name: str, characters: int, damage: int) -> None:
         self.characters += characters
@@ -60,19 +80,28 @@ class Summary:
 
     def describe(self) -> str:
         counts = [f"{printable(label)} {count:,}" for label, count in self.labels.most_common()]
-        lines = [f"{self.documents:,} documents in {len(counts):,} labels: {some(counts, 200)}"]
-        if self.columns:
-            chosen = ", ".join(f"{role} = {name!r}" for role, name in self.columns.items())
-            above = self.rows_above_header
-            lines.append(f"Columns: {chosen}" + f"; {above} row(s) above the header" * bool(above))
+        labels = f" in {len(counts):,} labels: {some(counts, 200)}" if counts else ""
+        lines = [f"{self.documents:,} documents{labels}"]
+        chosen = [f"{role} = {name!r}" for role, name in self.columns.items()]
+        if chosen:
+            lines.append(f"Columns: {', '.join(chosen)}")
+        if notes := [*self.notes, *["each file's name is its label"] * bool(self.named_by_file)]:
+            lines.append(f"Layout: {'; '.join(notes)}")
         lines.append(f"Encoding: {', '.join(self.encodings) or 'none needed'}")
-        lines.append(
-            f"{self.empty:,} empty, {self.repeated:,} repeated, "
-            f"{len(self.damaged):,} damaged file(s)"
-        )
+        repeated = f"{self.repeated:,} repeated, " if self.labels else ""
+        lines.append(f"{self.empty:,} empty, {repeated}{len(self.damaged):,} damaged file(s)")
+        if self.skipped_rows.total() > 1 or self.skipped_rows.keys() - {"as a header"}:
+            lines.append(f"Rows skipped: {'; '.join(map(self._skips, self.skipped_rows))}")
         return "\n".join(lines)
 
     def warn_of_losses(self) -> None:
+        if self.doubtful_quotes:
+            cells = [f"{at}: a quoted cell runs to line {end}" for at, end in self.doubtful_quotes]
+            warn(f"{some(cells)}. If those lines are rows of their own, a quote is out of place")
+        if WHOLE_FILES in self.notes and 1 < len(self.labels) == self.documents:
+            warn("each label has only one document: if each line is a document, give --lines")
+        if self.skipped_rows[UNLABELLED]:
+            warn(f"some tasks were skipped: {self._skips(UNLABELLED)}")
         if self.damaged:
             warn(
                 f"{len(self.damaged):,} damaged file(s) were read, with {self.damage:,} bad "

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..backends import load_backend
+from ..corpus.read import as_test_set
 from ..document import Document, as_documents, require_label
 from ..errors import CorpusError, MaxentError, RecipeError, suggest, warn
 from ..metrics import summarise
@@ -82,7 +83,7 @@ class _Reading:
 
     def __init__(self, documents: Iterable[Document], test: Iterable[Document] | None) -> None:
         self.documents = as_documents(documents)
-        self.test = as_documents(() if test is None else test)
+        self.test = as_documents(() if test is None else as_test_set(test))
         self.training = 0
 
     def __iter__(self) -> Iterator[Document]:

@@ -18,6 +18,7 @@ from importlib import resources
 from .. import __version__
 from ..atomic import replacing
 from ..errors import MaxentError, PluginError
+from ..overwriting import EXPORT, check_replaceable
 from .classifier import Classifier
 from .contents import Header
 
@@ -72,13 +73,22 @@ sys.exit(main(read_model))
 """
 
 
-def export(model: Classifier, path: str | os.PathLike[str]) -> None:
-    """Write one file that runs as a command, and imports as the module `module_name(path)`."""
+def export(model: Classifier, path: str | os.PathLike[str], *, force: bool = False) -> int:
+    """Write one file that runs on a bare Python, as a command and as a module.
+
+    Args:
+        model: From `train` or `load`. It must need no plugin to classify.
+        path: Such as "classifier.pyz". The module is named after its stem.
+        force: Replace a file that is not an earlier export.
+
+    Returns:
+        The number of bytes written.
+    """
     if not isinstance(model, Classifier):
         raise MaxentError(f"export() takes a model from train or load, not {model!r:.60}")
     check_exportable(model.header)
-    if os.path.isfile(path) and os.path.getsize(path) and not _is_export(path):
-        raise MaxentError(f"{os.fspath(path)} is not an earlier export: write to another file")
+    if not force:
+        check_replaceable(path, EXPORT)
     library = _classifying_modules()
     folders = sorted(set(map(posixpath.dirname, library)))
     library["__init__.py"] = _PACKAGE.format(version=__version__, folders=folders)
@@ -93,7 +103,7 @@ def export(model: Classifier, path: str | os.PathLike[str]) -> None:
     for name, source in sources.items():
         members |= {name: source.encode(), f"{name}c": _bytecode(source, name)}
     with replacing(path) as file:
-        file.write(_zipped(members))
+        return file.write(_zipped(members))
 
 
 def module_name(path: str | os.PathLike[str]) -> str:
@@ -115,14 +125,6 @@ def check_exportable(header: Header) -> None:
             "Train without that (the default recipe needs no plugin), or install maxent_tc and "
             "what the model needs where it is to run"
         )
-
-
-def _is_export(path: str | os.PathLike[str]) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(name.startswith(_PREFIX) for name in archive.namelist())
-    except zipfile.BadZipFile:
-        return False
 
 
 def _classifying_modules() -> dict[str, str]:

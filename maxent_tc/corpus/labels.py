@@ -1,0 +1,91 @@
+"""Labels that cannot be what the user meant."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+
+from .. import limits
+from ..errors import CorpusError, warn
+from .summary import some
+
+_SPREADSHEET_ERROR = (
+    r"#(N/A|NA|GETTING_DATA|[A-Z][A-Z0-9/_]*[!?]|(值|数字|引用|空|溢出)[!！]|名称[?？]|#{2,})"
+    r"|(Err|错误)[:：]\d{3}"
+)
+_SPLIT = (
+    r"(?i)(?:(train)(?:ing)?|(test)(?:ing)?|(dev)(?:el|elop|elopment)?|(val)(?:id|idation)?"
+    r"|(eval)(?:uation)?|(h[eo]ld)out|(训练|测试|验证|訓練|測試|驗證|开发(?=集)))"
+    r"(?:集|数据|set|data)?[0-9]*"
+)
+_PRINTED_LIST = r"""(?s)\[(\s*|[\d\s.]+|.*[,，].*)\]|[\[({]\s*u?(['"]).*\2\s*,?\s*[\])}]"""
+_JOINTS = r"\s*[|,;、｜，；\n]\s*"
+_FEWEST_TO_TELL, _MOST_LABELS = 10, 0.8  # documents; labels for each document
+_WAY_OUT = "If each really is one label's name, give --whole-labels"
+
+
+def is_spreadsheet_error(label: str) -> bool:
+    return bool(re.fullmatch(_SPREADSHEET_ERROR, label))
+
+
+def split_named(name: str) -> str | None:
+    """Which part of a data set a name stands for, as "train" in news_train.txt."""
+    found = (re.fullmatch(_SPLIT, piece) for piece in re.split(r"[._ -]", name))
+    return next((match[match.lastindex or 0].lower() for match in found if match), None)
+
+
+def splits_among(names: Collection[str]) -> list[str]:
+    """Those that name splits, if they name at least two different ones."""
+    splits = {name: split for name in names if (split := split_named(name))}
+    return sorted(splits) if len(set(splits.values())) > 1 else []
+
+
+def check_labels(places: Mapping[str, str]) -> None:
+    """`places` has each label, and where it first stands."""
+    splits = splits_among(places)
+    if len(splits) > len(places) / 2:
+        raise CorpusError(
+            f"{places[splits[0]]}: the labels {some(splits)} are the names of splits, not of "
+            f"categories: choose another --label-column, or give the path of one split. {_WAY_OUT}"
+        )
+    for label, place in places.items():
+        parts = set(re.split(_JOINTS, label))
+        known = parts & places.keys() - {label}
+        if re.fullmatch(_PRINTED_LIST, label) or len(known) > 1:
+            raise CorpusError(
+                f"{place}: {label[:60]!r} looks like a list of several labels, and a document "
+                f"takes exactly one. {_WAY_OUT}"
+            )
+
+
+def check_variety(labels: Collection[str], documents: int) -> None:
+    if len(labels) > limits.LABELS:
+        raise CorpusError(f"over the limit of {limits.LABELS:,} labels: are these really labels?")
+    if documents >= _FEWEST_TO_TELL and len(labels) > _MOST_LABELS * documents:
+        raise CorpusError(
+            f"nearly every document has a label of its own ({len(labels):,} labels for "
+            f"{documents:,} documents, such as {next(iter(labels))[:30]!r}). If these are ids or "
+            f"texts, choose another --label-column. {_WAY_OUT}"
+        )
+
+
+def warn_of_look_alikes(labels: Collection[str]) -> None:
+    alike: dict[str, list[str]] = {}
+    for label in labels:
+        visible = filter(_is_visible, unicodedata.normalize("NFKC", label).casefold())
+        alike.setdefault("".join(visible), []).append(label)
+    if groups := [" and ".join(map(_spelt, group)) for group in alike.values() if len(group) > 1]:
+        warn(
+            "some labels differ only in case, in width or by an invisible character, and are kept "
+            f"apart: {some(groups)}"
+        )
+
+
+def _is_visible(character: str) -> bool:
+    is_blank = character in "\u1160\u2800" or "\ufe00" <= character <= "\ufe0f"
+    return not is_blank and unicodedata.category(character) not in ("Cc", "Cf", "Zs", "Zl", "Zp")
+
+
+def _spelt(label: str) -> str:
+    return "'" + "".join(c if _is_visible(c) else ascii(c)[1:-1] for c in label[:30]) + "'"
