@@ -1,4 +1,4 @@
-"""What each ingredient of the default recipe adds, on validation cuts of the training files.
+"""What each ingredient of the default recipe adds, on validation splits of the training files.
 
     python benchmarks/ablation.py CORPORA [--only NAME...] [--cuts N]
 

@@ -17,7 +17,7 @@ import warnings
 from pathlib import Path
 
 import maxent_tc
-from maxent_tc.model.results import write_csv, write_jsonl
+from maxent_tc.cli.results import write_csv, write_jsonl
 
 TEMPLATE = """\
 template P = position {T: title, B: body}

@@ -6,54 +6,54 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .analysis.convergence import trace_training as trace_training
-    from .analysis.evaluate import evaluate as evaluate
-    from .analysis.inspection import inspect as inspect
-    from .analysis.steps import document_steps as document_steps
-    from .analysis.steps import named_features as named_features
+    from .classifier import Classifier as Classifier
+    from .classifier import load as load
     from .corpus.read import read_corpus as read_corpus
     from .document import Document as Document
     from .errors import MaxentError as MaxentError
     from .errors import MaxentWarning as MaxentWarning
-    from .experiments.audit import audit as audit
-    from .experiments.compare import compare as compare
-    from .experiments.tune import tune as tune
+    from .evaluation.audit import audit as audit
+    from .evaluation.compare import compare as compare
+    from .evaluation.evaluate import evaluate as evaluate
+    from .evaluation.tune import tune as tune
+    from .explain.convergence import trace_training as trace_training
+    from .explain.inspection import inspect as inspect
+    from .explain.steps import document_steps as document_steps
+    from .explain.steps import named_features as named_features
     from .maxent.events import EventCollection as EventCollection
     from .maxent.fit import fit as fit
     from .maxent.model import MaxentModel as MaxentModel
     from .maxent.smoothing import Smoothing as Smoothing
-    from .metrics import Evaluation as Evaluation
-    from .model.classifier import Classifier as Classifier
-    from .model.classifier import load as load
-    from .model.exporting import export as export
-    from .model.prediction import Prediction as Prediction
+    from .prediction import Prediction as Prediction
     from .recipe import Recipe as Recipe
+    from .storage.exporting import export as export
     from .training.options import make_recipe as make_recipe
     from .training.train import train as train
+    from .validation.metrics import Evaluation as Evaluation
 
 # Imported on first use, so that classifying does not pay for training.
 _HOMES = {
-    "trace_training": "analysis.convergence",
-    "compare": "experiments.compare",
-    "evaluate": "analysis.evaluate",
-    "inspect": "analysis.inspection",
-    "document_steps": "analysis.steps",
-    "named_features": "analysis.steps",
-    "tune": "experiments.tune",
-    "audit": "experiments.audit",
+    "trace_training": "explain.convergence",
+    "compare": "evaluation.compare",
+    "evaluate": "evaluation.evaluate",
+    "inspect": "explain.inspection",
+    "document_steps": "explain.steps",
+    "named_features": "explain.steps",
+    "tune": "evaluation.tune",
+    "audit": "evaluation.audit",
     "read_corpus": "corpus.read",
     "Document": "document",
     "MaxentError": "errors",
     "MaxentWarning": "errors",
-    "export": "model.exporting",
+    "export": "storage.exporting",
     "EventCollection": "maxent.events",
     "fit": "maxent.fit",
     "MaxentModel": "maxent.model",
     "Smoothing": "maxent.smoothing",
-    "Evaluation": "metrics",
-    "Classifier": "model.classifier",
-    "load": "model.classifier",
-    "Prediction": "model.prediction",
+    "Evaluation": "validation.metrics",
+    "Classifier": "classifier",
+    "load": "classifier",
+    "Prediction": "prediction",
     "Recipe": "recipe",
     "make_recipe": "training.options",
     "train": "training.train",

@@ -2,31 +2,39 @@
 
 from . import limits
 from .backends import load_backend
-from .backends.protocol import PROFILE_STEP, Array, Backend, Block, Categories, Counter, Sparse
+from .backends.protocol import COUNT_STEP, Array, Backend, Block, Categories, Counter, Sparse
 from .charts import Painter, Panel
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion
 from .display import printable
 from .document import Text
 from .errors import CorpusError, MaxentError, PluginError, warn
+from .features.template.attributes import Attribute
+from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
+from .features.text.segment import (
+    EDGE,
+    FUNCTION_TAGS,
+    LATIN_WORD,
+    WORD_MARK,
+    Segmenter,
+    Token,
+    locate,
+)
+from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .progress import Progress, Reporter
 from .registry import require
-from .template.attributes import Attribute
-from .text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
-from .text.segment import EDGE, FUNCTION_TAGS, LATIN_WORD, WORD_MARK, Segmenter, Token, locate
-from .text.terms import LEAD_CHARACTERS, Extractor, Word
 from .threads import has_second_core
 
 __all__ = [
     "ALPHANUMERIC",
+    "COUNT_STEP",
     "EDGE",
     "FOLD",
     "FUNCTION_TAGS",
     "LATIN_WORD",
     "LEAD_CHARACTERS",
-    "PROFILE_STEP",
     "UNWRAP",
     "WORD_MARK",
     "Array",

@@ -9,11 +9,11 @@ from typing import Any
 
 from . import registry
 from .errors import RecipeError, suggest
-from .template.builtin import TEMPLATES
-from .text.normalise import NORMALISERS
-from .text.segment import SEGMENTERS
-from .text.stopwords import STOPWORD_LISTS
-from .text.terms import Extractor
+from .features.template.builtin import TEMPLATES
+from .features.text.normalise import NORMALISERS
+from .features.text.segment import SEGMENTERS
+from .features.text.stopwords import STOPWORD_LISTS
+from .features.text.terms import Extractor
 
 
 @dataclass(frozen=True)

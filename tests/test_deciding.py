@@ -7,17 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import maxent_tc
-from maxent_tc.metrics import summarise
+from maxent_tc.validation.metrics import summarise
 
 
 @given(st.lists(st.tuples(st.booleans(), st.floats(0.01, 1)), min_size=1))
 def test_a_rounded_threshold_answers_the_same_documents(answers):
     found = summarise(("a", "a" if right else "b", p) for right, p in answers)
-    for cut in found.cuts():
+    for cut in found.points():
         rounded = found.rounded(cut)
         kept = [right for right, p in answers if p >= rounded.threshold]
         assert rounded[1:] == (sum(kept) / len(kept), len(kept) / len(answers))
-        assert found.cut_at(rounded.threshold) == rounded
+        assert found.point_at(rounded.threshold) == rounded
 
 
 @pytest.fixture

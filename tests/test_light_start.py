@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import maxent_tc
-from maxent_tc.model.lines import Lines
+from maxent_tc.storage.lines import Lines
 
 TEXT = "球队在决赛中赢得冠军"
 HEAVY = {"pluggy", "numpy", "scipy", "jieba", "chardet", "tqdm", "maxent_tc_plugins"} | {

@@ -7,19 +7,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from ..document import Text
-from ..template.attributes import Attribute
-from ..text.terms import Extractor
+from ..features.template.attributes import Attribute
+from ..features.text.terms import Extractor
 
 # A backend's own vector or table. It has + - * / // % ** > >= and abs() element by element,
 # against a number, an array of its shape, or a column. len() is its number of rows.
 Array = Any
 
-# A word's profile is count * PROFILE_STEP + zone.
-PROFILE_STEP = 4
+# A word's posting is count * COUNT_STEP + zone.
+COUNT_STEP = 4
 
 
 class Sparse(NamedTuple):
-    """Rows of (column, value). Row r is the stretch from offsets[r] to offsets[r + 1]."""
+    """Rows of (column, value). Row r is the segment from offsets[r] to offsets[r + 1]."""
 
     offsets: Any  # buffers of 64-bit integers,
     columns: Any  # 32-bit integers
@@ -37,8 +37,8 @@ class Block(NamedTuple):
 
     offsets: Array  # as in Sparse
     terms: Array
-    profiles: Array
-    extras: Mapping[str, Array | Categories]  # attributes that a profile does not hold
+    postings: Array
+    extras: Mapping[str, Array | Categories]  # attributes that a posting does not hold
     sizes: Array  # for each document, its tokens, those outside the vocabulary included
 
 
@@ -120,7 +120,7 @@ class Backend(Protocol):
     def row_sums(self, table: Array, /) -> Array: ...
     def softmax(self, table: Array, /) -> Array: ...
     def best(self, table: Array, /) -> list[int]: ...
-    def stretch_sums(self, offsets: Array, values: Array, /) -> Array: ...
+    def segment_sums(self, offsets: Array, values: Array, /) -> Array: ...
 
     # Indexing, by row.
     def take(self, values: Array, rows: Array, /) -> Array: ...

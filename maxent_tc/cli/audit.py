@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..display import table
 from ..errors import MaxentError
-from ..experiments.audit import FOLDS, Audit, Entry, Suspect, audit
+from ..evaluation.audit import FOLDS, Audit, Entry, Suspect, audit
 from .arguments import open_corpus
 from .inputs import summarised
 from .recipe_arguments import add_training_arguments, recipe_options

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from .. import limits
 from ..atomic import is_standard_output, replacing
+from ..classifier import Classifier, load
 from ..display import printable
 from ..document import Document
 from ..errors import MaxentError, warn
-from ..model.classifier import Classifier, load
-from ..model.prediction import Prediction
 from ..overwriting import RESULTS
+from ..prediction import Prediction
 from .arguments import add_backend_argument, reading_options
 from .inputs import add_input_arguments, input_paths, input_records
 from .outputs import add_force_argument, check_output, check_stdout
@@ -25,7 +25,7 @@ from .terminal import print_json, say
 
 if TYPE_CHECKING:
     from ..corpus.records import Record
-    from ..model.results import Results
+    from .results import Results
 
 _LOW_SHARE = 0.2  # Chinese on any subject is above this, even for a model of a few documents
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -83,7 +83,7 @@ def _give(results: Results, arguments: argparse.Namespace) -> None:
     if arguments.output:
         _write(results, arguments)
     elif arguments.json:
-        from ..model.results import json_objects
+        from .results import json_objects
 
         print_json(json_objects(results, arguments.top, with_columns=False))
     else:
@@ -163,7 +163,7 @@ def _check_extension(arguments: argparse.Namespace) -> None:
 
 
 def _write(results: Results, arguments: argparse.Namespace) -> None:
-    from ..model.results import write_csv, write_jsonl
+    from .results import write_csv, write_jsonl
 
     with replacing(arguments.output) as raw:
         if delimiter := _DELIMITERS.get(_extension(arguments.output)):

@@ -10,10 +10,10 @@ from typing import Any
 from ..atomic import replacing
 from ..charts import require_drawing
 from ..errors import MaxentError
-from ..experiments import paper
-from ..experiments.baselines import BASELINES
-from ..experiments.compare import FOLDS, compare
-from ..experiments.tables import Table, as_markdown, as_text, comparison_tables
+from ..evaluation import paper
+from ..evaluation.baselines import BASELINES
+from ..evaluation.compare import FOLDS, compare
+from ..evaluation.tables import Table, as_markdown, as_text, comparison_tables
 from ..overwriting import CHART, COMPARISON
 from .arguments import open_corpus
 from .inputs import summarised

@@ -6,10 +6,10 @@ import argparse
 import os
 import sys
 
-from ..analysis.evaluate import evaluate, predictions_beside
 from ..corpus.read import read_corpus
 from ..data import sample_path
 from ..display import table
+from ..evaluation.evaluate import evaluate, predictions_beside
 from ..training.train import train
 
 _NEXT = """\

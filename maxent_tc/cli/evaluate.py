@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from ..analysis.evaluate import evaluate
+from ..classifier import load
 from ..display import printable, table
-from ..metrics import Cut, Evaluation, Scores, check_precision
-from ..model.classifier import load
+from ..evaluation.evaluate import evaluate
 from ..overwriting import REPORT
+from ..validation.metrics import Evaluation, OperatingPoint, Scores, check_precision
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
 from .outputs import add_force_argument, check_output, printing_beside
 from .terminal import print_json, say
@@ -59,7 +59,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         print(describe(evaluation) + (f"\n\n{_advice(cut)}" if cut else ""))
 
 
-def _advice(cut: Cut) -> str:
+def _advice(cut: OperatingPoint) -> str:
     return (
         f"With --threshold {cut.threshold}, {cut.coverage:.2%} of these documents get a label, "
         f"and {cut.precision:.2%} of those labels are right"

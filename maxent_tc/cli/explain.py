@@ -6,9 +6,9 @@ import argparse
 import os
 import sys
 
+from ..classifier import load
 from ..display import printable
 from ..errors import MaxentError
-from ..model.classifier import load
 from .inputs import add_input_arguments, input_paths, input_records
 from .outputs import check_stdout
 from .terminal import print_json

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from ..model import storage
-from ..model.classifier import Classifier
-from ..model.exporting import check_exportable, export, module_name
+from ..classifier import Classifier
 from ..overwriting import EXPORT
+from ..storage import file as storage
+from ..storage.exporting import check_exportable, export, module_name
 from .outputs import add_force_argument, check_output
 from .terminal import say
 

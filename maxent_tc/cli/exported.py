@@ -20,7 +20,7 @@ def main(read_model: Callable[[], bytes]) -> int:
 
 
 def _run(read_model: Callable[[], bytes]) -> None:
-    from ..model.classifier import load
+    from ..classifier import load
     from .arguments import Parser
     from .classify import add_arguments_but_model, run_with
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from ..analysis.inspection import inspect
-from ..model.classifier import load
+from ..classifier import load
+from ..explain.inspection import inspect
 from .terminal import print_json
 
 

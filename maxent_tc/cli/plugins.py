@@ -6,20 +6,20 @@ import argparse
 
 from .. import registry
 from ..backends import BACKENDS
-from ..corpus.formats import EXTRACTORS, FORMATS
+from ..corpus.formats import ARTICLE_FINDERS, FORMATS
 from ..display import table
+from ..features.template.attributes import ATTRIBUTES
+from ..features.template.builtin import TEMPLATES
+from ..features.text.normalise import NORMALISERS
+from ..features.text.segment import SEGMENTERS
+from ..features.text.stopwords import STOPWORD_LISTS
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
-from ..template.attributes import ATTRIBUTES
-from ..template.builtin import TEMPLATES
-from ..text.normalise import NORMALISERS
-from ..text.segment import SEGMENTERS
-from ..text.stopwords import STOPWORD_LISTS
 from .terminal import say
 
 _BUILT_IN = {
     "reader": FORMATS,
-    "extractor": EXTRACTORS,
+    "extractor": ARTICLE_FINDERS,
     "normaliser": NORMALISERS,
     "segmenter": SEGMENTERS,
     "stopword list": STOPWORD_LISTS,

@@ -6,10 +6,10 @@ import argparse
 from collections.abc import Iterator
 from itertools import islice
 
-from ..analysis.steps import DocumentSteps, document_steps
+from ..classifier import load
 from ..display import printable, table
 from ..errors import MaxentError
-from ..model.classifier import load
+from ..explain.steps import DocumentSteps, document_steps
 from .inputs import add_input_arguments, input_records
 from .recipe_arguments import add_recipe_arguments, recipe_options
 from .terminal import print_json

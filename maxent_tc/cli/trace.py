@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from ..analysis.convergence import Convergence, trace_training
 from ..charts import require_drawing
 from ..display import table
+from ..explain.convergence import Convergence, trace_training
 from ..overwriting import CHART
 from .arguments import open_corpus
 from .inputs import summarised

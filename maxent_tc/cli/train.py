@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from ..atomic import replacing
+from ..classifier import Classifier
 from ..display import printable
-from ..model.classifier import Classifier
 from ..overwriting import MODEL
 from ..training.train import train
 from .arguments import open_corpus
@@ -59,7 +59,7 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
         if "full_accuracy" in facts:
             print(
                 f"Unshrunk, it is {facts['full_size'] / 1000:,.1f} KB and scores "
-                f"{facts['full_accuracy']:.2%} on the validation cut: "
+                f"{facts['full_accuracy']:.2%} on the validation split: "
                 f"{100 * max(facts['full_accuracy'] - found['accuracy'], 0):.2f} points given up"
             )
         print(

@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 from ..display import printable, table
 from ..errors import MaxentError
-from ..experiments.tune import FOLDS, SECONDS, Tuning, is_recipe_file, tune
+from ..evaluation.tune import FOLDS, SECONDS, Tuning, is_recipe_file, tune
+from ..features.template.parser import parse_template
 from ..overwriting import SAMPLE_BYTES, Kind
 from ..recipe import Recipe
-from ..template.parser import parse_template
 from .arguments import open_corpus
 from .inputs import summarised
 from .outputs import add_force_argument, check_output, printing_beside

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import CorpusError, suggest
-from ..text.normalise import fold
+from ..features.text.normalise import fold
 from .options import ReadOptions, flag
 from .summary import some
 

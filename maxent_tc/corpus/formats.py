@@ -10,7 +10,7 @@ from typing import Any
 from .. import limits, registry
 from ..document import Document
 from ..errors import CorpusError, PluginError, suggest
-from ..markup import is_page
+from ..features.text.markup import is_page
 from . import delimited, separators
 from .columns import is_usual_name, role_of
 from .decoding import decode, lines_of, whole
@@ -27,7 +27,7 @@ _PAGES = ("html", "htm", "shtml", "xhtml")
 _JSON = ("json", "jsonl", "ndjson")
 _SEPARATORS = {"csv": ",", "tsv": "\t", "tab": "\t"}
 FORMATS = ("txt", *_PAGES, *_JSON, *_SEPARATORS)
-EXTRACTORS = {"builtin": split_page}
+ARTICLE_FINDERS = {"builtin": split_page}
 _NOT_TEXT = frozenset(
     "7z bin bmp db dll doc docx exe gif ico jpeg jpg model mp3 mp4 npy ods parquet pdf pkl png ppt "
     "pptx pyc pyz rar rtf svg tar tgz webp wps xls xlsb xlsm xlsx zip zst css js".split()
@@ -222,6 +222,6 @@ def _split(text: str, extension: str, options: ReadOptions, used: set[str]) -> t
     if not _is_page(text, extension):
         return split_text(text) if options.titles else ("", text.strip())
     used.add("extractor")
-    extract = registry.find("extractor", options.extractor or "builtin", EXTRACTORS)
+    extract = registry.find("extractor", options.extractor or "builtin", ARTICLE_FINDERS)
     title, body = extract(text)
     return (title, body) if options.titles else ("", f"{title}\n{body}".strip())

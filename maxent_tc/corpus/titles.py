@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..markup import article_lines, element_text, read_tokens
+from ..features.text.markup import article_lines, element_text, read_tokens
 
 _LONGEST_TITLE = 60
 _NARROWEST_WRAP = 25

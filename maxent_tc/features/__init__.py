@@ -1,1 +1,1 @@
-"""Counted terms to feature values: corpus statistics, and the template applied in bulk."""
+"""Text to sparse rows: `text` finds the terms, and `template` says what they are worth."""

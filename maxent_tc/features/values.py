@@ -1,7 +1,7 @@
 """Apply a template to blocks of counted words.
 
 An expression is evaluated on whole columns, and each factor of it as seldom as possible: once
-for each term if it depends only on the term, once for each profile if only on count and zone.
+for each term if it depends only on the term, once for each posting if only on count and zone.
 """
 
 from __future__ import annotations
@@ -12,11 +12,11 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..backends.protocol import PROFILE_STEP, Array, Backend, Block, Categories, Sparse
+from ..backends.protocol import COUNT_STEP, Array, Backend, Block, Categories, Sparse
 from ..errors import TemplateError
-from ..template.attributes import ATTRIBUTES, PROFILE_ATTRIBUTES, STATISTICS, Attribute
-from ..template.tree import OTHER, Bands, Call, Expression, Rule, Template, Weight, attributes_in
-from ..text.terms import REST, TITLE, ZONES
+from .template.attributes import ATTRIBUTES, POSTING_ATTRIBUTES, STATISTICS, Attribute
+from .template.tree import OTHER, Bands, Call, Expression, Rule, Template, Weight, attributes_in
+from .text.terms import REST, TITLE, ZONES
 
 _Columns = Callable[[str], Any]  # an attribute's name to its column
 _OPERATORS: dict[str, Callable[..., Any]] = {
@@ -31,12 +31,12 @@ _BACKEND_FUNCTIONS = {"min": "minimum", "max": "maximum"}
 # Two factors of this size still make a 32-bit float.
 _LARGEST_FACTOR = 1e15
 # One word repeated a million times must not cost a table of four million rows.
-_TABULATED_PROFILES = 4096
+_TABULATED_POSTINGS = 4096
 
 
 def extra_attributes(template: Template) -> dict[str, Attribute]:
     """The attributes that have to be read word by word while counting."""
-    supplied = PROFILE_ATTRIBUTES | STATISTICS
+    supplied = POSTING_ATTRIBUTES | STATISTICS
     return {name: kind for name, kind in template.attributes.items() if name not in supplied}
 
 
@@ -100,7 +100,7 @@ class _Formula:
         self, expression: Expression, line: int, statistics: Mapping[str, Array], xp: Backend
     ) -> None:
         self.expression, self.line, self.statistics, self.xp = expression, line, statistics, xp
-        self.by_profile = attributes_in(expression) <= PROFILE_ATTRIBUTES
+        self.by_posting = attributes_in(expression) <= POSTING_ATTRIBUTES
         self._table = xp.zeros(0)
 
     def evaluate(self, columns: _Columns, size: int) -> Array:
@@ -116,39 +116,39 @@ class _Formula:
         cause = "for some word the feature is undefined or huge, as with log(0) or a division by 0"
         raise TemplateError(cause, self.line, 1)
 
-    def table(self, profile: int) -> Array:
-        """The value for every profile up to this one, or further."""
+    def table(self, posting: int) -> Array:
+        """The value for every posting up to this one, or further."""
         table = self._table
-        if profile >= len(table):
-            size = (profile // PROFILE_STEP + 1) * PROFILE_STEP
-            profiles = self.xp.arange(size)
-            table = self._table = self.evaluate(lambda name: self._of_profile(name, profiles), size)
+        if posting >= len(table):
+            size = (posting // COUNT_STEP + 1) * COUNT_STEP
+            postings = self.xp.arange(size)
+            table = self._table = self.evaluate(lambda name: self._of_posting(name, postings), size)
         return table
 
-    def of_profiles(self, profiles: Array) -> Array:
+    def of_postings(self, postings: Array) -> Array:
         xp = self.xp
-        highest = int(max(xp.largest(profiles), 0))
-        if highest < max(_TABULATED_PROFILES, len(profiles)):
-            return xp.take(self.table(highest), profiles)
-        return self.evaluate(lambda name: self._of_profile(name, profiles), len(profiles))
+        highest = int(max(xp.largest(postings), 0))
+        if highest < max(_TABULATED_POSTINGS, len(postings)):
+            return xp.take(self.table(highest), postings)
+        return self.evaluate(lambda name: self._of_posting(name, postings), len(postings))
 
     def values(self, block: Block) -> Array:
-        if self.by_profile:
-            return self.of_profiles(block.profiles)
+        if self.by_posting:
+            return self.of_postings(block.postings)
         return self.evaluate(functools.partial(self._of_entry, block), len(block.terms))
 
     def _of_entry(self, block: Block, name: str) -> Any:
         if name in STATISTICS:
             return self.xp.take(self.statistics[name], block.terms)
         return (
-            block.extras[name] if name in block.extras else self._of_profile(name, block.profiles)
+            block.extras[name] if name in block.extras else self._of_posting(name, block.postings)
         )
 
-    def _of_profile(self, name: str, profiles: Array) -> Any:
-        # The table has rows for profiles that no word has, such as a count of 0.
+    def _of_posting(self, name: str, postings: Array) -> Any:
+        # The table has rows for postings that no word has, such as a count of 0.
         if name == "count":
-            return self.xp.maximum(profiles // PROFILE_STEP, 1)
-        zones = self.xp.minimum(profiles % PROFILE_STEP, REST)
+            return self.xp.maximum(postings // COUNT_STEP, 1)
+        zones = self.xp.minimum(postings % COUNT_STEP, REST)
         if name == "zone":
             return Categories(zones, ZONES)
         return Categories((zones > TITLE) * 1, ATTRIBUTES["position"].categories)

@@ -20,7 +20,7 @@ class Smoothing:
     targets: Callable[[int, int], Sequence[float]] | None = None
     # In training, every wrong label starts this far ahead. Only the dual solver takes it.
     margin: float = 0.0
-    # Choose the variance, and calibrate the probabilities, on a validation cut.
+    # Choose the variance, and calibrate the probabilities, on a validation split.
     automatic: bool = False
 
 

@@ -10,22 +10,22 @@ from typing import NamedTuple
 
 from ..backends.protocol import Array, Backend, Block, Sparse
 from ..errors import CorpusError, RecipeError, suggest
+from ..features.counts import Counts
+from ..features.featuriser import doubted
 from ..features.statistics import measure, statistics
+from ..features.template.parser import parse_template
+from ..features.text.terms import is_punctuation
 from ..features.values import FeatureMap
 from ..maxent.events import EventCollection
 from ..maxent.fit import require_labels, run
+from ..maxent.prior import fit_automatically
 from ..maxent.problem import Problem
 from ..maxent.smoothing import resolve_smoothing
 from ..maxent.trace import TracePoint
-from ..metrics import Evaluation, summarise
-from ..model.engine import doubted
 from ..progress import Reporter, silent
 from ..recipe import Recipe
-from ..template.parser import parse_template
-from ..text.terms import is_punctuation
-from .counted import Counted
-from .cuts import validation_cut
-from .prior import fit_automatically
+from ..validation.metrics import Evaluation, summarise
+from ..validation.splits import validation_split
 
 
 class Featurised(NamedTuple):
@@ -53,7 +53,7 @@ class Fitted(NamedTuple):
 
 
 def fit_counted(
-    counted: Counted,
+    counted: Counts,
     recipe: Recipe,
     *,
     left_out: Iterable[int] = (),
@@ -67,7 +67,7 @@ def fit_counted(
     xp, smoothing = counted.xp, resolve_smoothing(recipe.smoothing)
     weights = event_weights(counted, recipe, left_out)
     held_out = (
-        validation_cut(counted, list(compress(count(), weights))) if smoothing.automatic else []
+        validation_split(counted, list(compress(count(), weights))) if smoothing.automatic else []
     )
     featurised = featurise(counted, recipe, weights, held_out, only, last_use)
     problem = Problem(featurised.events, smoothing, xp)
@@ -84,7 +84,7 @@ def fit_counted(
     )
 
 
-def judge(counted: Counted, rows: Sequence[int], probabilities: Array) -> Evaluation:
+def judge(counted: Counts, rows: Sequence[int], probabilities: Array) -> Evaluation:
     labels, xp = counted.labels, counted.xp
     results = zip(rows, xp.best(probabilities), xp.to_rows(probabilities), strict=True)
     return summarise(
@@ -92,7 +92,7 @@ def judge(counted: Counted, rows: Sequence[int], probabilities: Array) -> Evalua
     )
 
 
-def event_weights(counted: Counted, recipe: Recipe, left_out: Iterable[int]) -> array[float]:
+def event_weights(counted: Counts, recipe: Recipe, left_out: Iterable[int]) -> array[float]:
     weights = counted.weights[:]
     for row in left_out:
         weights[row] = 0
@@ -119,7 +119,7 @@ def event_weights(counted: Counted, recipe: Recipe, left_out: Iterable[int]) -> 
 
 
 def featurise(
-    counted: Counted,
+    counted: Counts,
     recipe: Recipe,
     weights: array[float],
     held_out: Sequence[int] = (),
@@ -166,7 +166,7 @@ def has_known_term(blocks: Iterable[Block], terms: Sequence[str], xp: Backend) -
     """For each document, numbered by these terms, whether a classifier would give it a label:
     punctuation alone does not count."""
     telling = xp.floats([not is_punctuation(term) for term in terms])
-    sums = (xp.stretch_sums(block.offsets, xp.take(telling, block.terms)) for block in blocks)
+    sums = (xp.segment_sums(block.offsets, xp.take(telling, block.terms)) for block in blocks)
     return [amount > 0 for part in sums for amount in xp.to_array(part, "d")]
 
 

@@ -11,14 +11,14 @@ from typing import Any
 from .. import registry
 from ..corpus.decoding import read_text
 from ..errors import RecipeError, suggest
+from ..features.template.builtin import TEMPLATES
+from ..features.template.parser import parse_template
+from ..features.text.segment import SEGMENTERS
+from ..features.text.stopwords import STOPWORD_LISTS
 from ..maxent.dual import require_prior
 from ..maxent.fit import TRAINERS, check_stopping
 from ..maxent.smoothing import resolve_smoothing
 from ..recipe import RECIPES, Recipe, check_option_names
-from ..template.builtin import TEMPLATES
-from ..template.parser import parse_template
-from ..text.segment import SEGMENTERS
-from ..text.stopwords import STOPWORD_LISTS
 
 RecipeChoice = str | os.PathLike[str] | Recipe
 

@@ -10,17 +10,17 @@ from itertools import compress, count
 from typing import Any
 
 from .. import registry
+from ..features.counts import Counts
+from ..features.template.attributes import ATTRIBUTES
+from ..features.template.parser import parse_template
+from ..features.text.normalise import NORMALISERS
+from ..features.text.segment import SEGMENTERS
+from ..features.text.terms import is_punctuation
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
-from ..metrics import Evaluation
-from ..model.contents import Header, Parameters, PluginUse
 from ..recipe import Recipe
-from ..template.attributes import ATTRIBUTES
-from ..template.parser import parse_template
-from ..text.normalise import NORMALISERS
-from ..text.segment import SEGMENTERS
-from ..text.terms import is_punctuation
-from .counted import Counted
+from ..storage.contents import Header, Parameters, PluginUse
+from ..validation.metrics import Evaluation
 from .fitting import Fitted
 
 # Weights are rounded to a common step, which moves a typical document's scores by about this.
@@ -29,7 +29,7 @@ _LARGEST_WEIGHT = 32_000  # in steps: they are stored in 16 bits
 
 
 def pack(
-    counted: Counted, recipe: Recipe, fitted: Fitted, score_error: float = SCORE_ERROR
+    counted: Counts, recipe: Recipe, fitted: Fitted, score_error: float = SCORE_ERROR
 ) -> tuple[Header, Parameters]:
     xp, problem, weights = counted.xp, fitted.problem, fitted.weights
     typical_length = (
@@ -46,7 +46,7 @@ def pack(
         )
 
     terms = counted.counter.terms(fitted.featurised.numbers)
-    parameters = Parameters(terms, _hollow(terms), fitted.featurised.statistics, rounded)
+    parameters = Parameters(terms, _punctuation(terms), fitted.featurised.statistics, rounded)
     training: dict[str, Any] = {
         "documents": len(counted.outcomes),
         "terms": len(terms),
@@ -68,7 +68,7 @@ def validation_figures(found: Evaluation) -> dict[str, float]:
     return {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": found.macro.f1}
 
 
-def _hollow(terms: list[str]) -> array[int]:
+def _punctuation(terms: list[str]) -> array[int]:
     marks = set(filter(is_punctuation, set(re.findall(r"[\W_]", "".join(terms)))))
     return array("i", compress(count(), map(marks.issuperset, terms)))
 

@@ -10,14 +10,14 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..errors import RecipeError
-from ..metrics import Evaluation, summarise
-from ..model.contents import Header, Parameters
-from ..model.storage import encode
+from ..features.counts import Counts
+from ..features.template.parser import parse_template
 from ..progress import Progress, Reporter
 from ..recipe import Recipe
-from ..template.parser import parse_template
-from .counted import Counted
-from .cuts import validation_cut
+from ..storage.contents import Header, Parameters
+from ..storage.file import encode
+from ..validation.metrics import Evaluation, summarise
+from ..validation.splits import validation_split
 from .fitting import Fitted, fit_counted, has_known_term, in_vocabulary
 from .packing import SCORE_ERROR, pack, validation_figures
 
@@ -45,14 +45,14 @@ def parse_size(size: int | str) -> int:
 
 
 def fit_within(
-    counted: Counted, recipe: Recipe, budget: int, progress: Reporter
+    counted: Counts, recipe: Recipe, budget: int, progress: Reporter
 ) -> tuple[Header, Parameters]:
-    """What shrinking costs is measured by doing all of it once without the validation cut."""
+    """What shrinking costs is measured by doing all of it once without the validation split."""
     full = fit_counted(counted, recipe, progress=progress)
     whole = _packed(counted, recipe, full, SCORE_ERROR, {})
     _require_room(counted, whole, budget)
     figures: dict[str, Any] = {"full_size": whole.size}
-    if held_out := validation_cut(counted, range(len(counted.outcomes))):
+    if held_out := validation_split(counted, range(len(counted.outcomes))):
         progress(Progress("measuring the cost of shrinking", 0))
         trial = fit_counted(counted, recipe, left_out=held_out)
         before = _judged(counted, held_out, _packed(counted, recipe, trial, SCORE_ERROR, {}))
@@ -66,16 +66,18 @@ def fit_within(
 
 
 def _packed(
-    counted: Counted, recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any]
+    counted: Counts, recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any]
 ) -> _Packed:
     header, parameters = pack(counted, recipe, fitted, error)
     header = header._replace(training={**header.training, **figures})
     return _Packed(fitted, header, parameters, len(encode(header, parameters)))
 
 
-def _require_room(counted: Counted, whole: _Packed, budget: int) -> None:
-    header, (terms, hollow, statistics, weights) = whole.header, whole.parameters
-    nothing = Parameters([], hollow[:0], {n: c[:0] for n, c in statistics.items()}, weights[:0])
+def _require_room(counted: Counts, whole: _Packed, budget: int) -> None:
+    header, (terms, punctuation, statistics, weights) = whole.header, whole.parameters
+    nothing = Parameters(
+        [], punctuation[:0], {n: c[:0] for n, c in statistics.items()}, weights[:0]
+    )
     best = counted.xp.integers(_ranked_terms(whole)[:_FEWEST_TERMS])
     for_terms = sum(
         len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
@@ -90,7 +92,7 @@ def _require_room(counted: Counted, whole: _Packed, budget: int) -> None:
 
 
 def _shrunk(
-    counted: Counted,
+    counted: Counts,
     recipe: Recipe,
     full: Fitted,
     budget: int,
@@ -129,9 +131,12 @@ def _shrunk(
 
 def _size_on_any_backend(packed: _Packed) -> int:
     """Each backend lists the terms in its own order, and some orders pack better than others."""
-    header, (terms, hollow, statistics, weights) = packed.header, packed.parameters
+    header, (terms, punctuation, statistics, weights) = packed.header, packed.parameters
     order = sorted(range(len(terms)), key=terms.__getitem__)
-    width, marks = parse_template(header.recipe.template).slots * len(header.labels), set(hollow)
+    width, marks = (
+        parse_template(header.recipe.template).slots * len(header.labels),
+        set(punctuation),
+    )
     rows = array("h")
     for term in order:
         rows += weights[term * width : (term + 1) * width]
@@ -161,7 +166,7 @@ def _ranked_terms(packed: _Packed) -> list[int]:
     return [number for _, _, number in ranked]
 
 
-def _judged(counted: Counted, rows: Sequence[int], packed: _Packed) -> Evaluation:
+def _judged(counted: Counts, rows: Sequence[int], packed: _Packed) -> Evaluation:
     """As `evaluate` would: a text with no known term gets no label, and few terms leave many."""
     xp, labels, numbers = counted.xp, counted.labels, packed.fitted.featurised.numbers
     blocks = in_vocabulary(counted.blocks, numbers, len(counted.counter), xp)

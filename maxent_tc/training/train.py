@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..backends import load_backend
+from ..classifier import Classifier
 from ..document import Document
+from ..features.counts import Counts, count_corpus
+from ..features.template.parser import parse_template
 from ..maxent.smoothing import resolve_smoothing
-from ..metrics import Evaluation
-from ..model.classifier import Classifier
-from ..model.contents import Header, Parameters
 from ..progress import Reporter, silent
 from ..recipe import Recipe
-from ..template.parser import parse_template
-from .counted import Counted, count_corpus
-from .cuts import validation_cut
+from ..storage.contents import Header, Parameters
+from ..validation.metrics import Evaluation
+from ..validation.splits import validation_split
 from .fitting import fit_counted, judge
 from .options import RecipeChoice, make_recipe
 from .packing import pack
@@ -52,7 +52,7 @@ def train(
 
 
 def _fit(
-    counted: Counted, recipe: Recipe, validate: bool, progress: Reporter
+    counted: Counts, recipe: Recipe, validate: bool, progress: Reporter
 ) -> tuple[Header, Parameters]:
     validation = None
     if validate and not resolve_smoothing(recipe.smoothing).automatic:
@@ -61,8 +61,8 @@ def _fit(
     return pack(counted, recipe, fitted._replace(validation=fitted.validation or validation))
 
 
-def _validate(counted: Counted, recipe: Recipe, progress: Reporter) -> Evaluation | None:
-    held_out = validation_cut(counted, range(len(counted.outcomes)))
+def _validate(counted: Counts, recipe: Recipe, progress: Reporter) -> Evaluation | None:
+    held_out = validation_split(counted, range(len(counted.outcomes)))
     if not held_out:
         return None
     trial = fit_counted(

@@ -81,10 +81,10 @@ def best(values: Array) -> list[int]:
     return winners
 
 
-def stretch_sums(offsets: Array, values: Array) -> Array:
+def segment_sums(offsets: Array, values: Array) -> Array:
     if len(offsets) == 2:
         return values.sum(keepdims=True)
-    # reduceat gives an empty stretch the next value, not 0.
+    # reduceat gives an empty segment the next value, not 0.
     filled = (offsets[1:] > offsets[:-1]).nonzero()[0]
     sums = np.zeros(len(offsets) - 1, values.dtype)
     sums[filled] = np.add.reduceat(values, offsets[filled])

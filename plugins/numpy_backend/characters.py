@@ -8,8 +8,8 @@ from itertools import chain, repeat
 import numpy as np
 
 from maxent_tc.plugin import (
+    COUNT_STEP,
     LEAD_CHARACTERS,
-    PROFILE_STEP,
     WORD_MARK,
     Array,
     Block,
@@ -146,14 +146,14 @@ class CharacterCounter:
         np.not_equal(words[1:], words[:-1], out=changes[1:-1])
         runs = changes.nonzero()[0]
         keys = keys.take(runs[:-1])
-        profiles = (runs[1:] - runs[:-1]).astype(np.int32)
-        profiles *= PROFILE_STEP
-        profiles |= (keys & 3).view(signed)
+        postings = (runs[1:] - runs[:-1]).astype(np.int32)
+        postings *= COUNT_STEP
+        postings |= (keys & 3).view(signed)
         terms = (keys >> _ZONE_BITS & 2**term_bits - 1).view(signed).astype(np.int32, copy=False)
-        if self._growing and profiles.max(initial=0) < 2**15:  # training keeps every block
-            profiles = profiles.astype(np.int16)
+        if self._growing and postings.max(initial=0) < 2**15:  # training keeps every block
+            postings = postings.astype(np.int16)
         tokens = 2 * bounds[::3] + word_bounds[::3]
-        return Block(keys.searchsorted(firsts), terms, profiles, {}, tokens[1:] - tokens[:-1])
+        return Block(keys.searchsorted(firsts), terms, postings, {}, tokens[1:] - tokens[:-1])
 
 
 def distinct(values: Array) -> Array:

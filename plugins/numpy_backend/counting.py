@@ -59,7 +59,7 @@ class _WordCounter:
             for name, column in block.extras.items()
         }
         offsets, sizes = convert(block.offsets, "q"), convert(block.sizes, "q")
-        return Block(offsets, convert(block.terms), convert(block.profiles), extras, sizes)
+        return Block(offsets, convert(block.terms), convert(block.postings), extras, sizes)
 
 
 def counter(
@@ -91,4 +91,4 @@ def renumber(block: Block, numbers: Array) -> Block:
     kept = (terms >= 0).nonzero()[0]
     extras = _map_extras(block, lambda column: column.take(kept))
     offsets = kept.searchsorted(block.offsets)
-    return Block(offsets, terms.take(kept), block.profiles.take(kept), extras, block.sizes)
+    return Block(offsets, terms.take(kept), block.postings.take(kept), extras, block.sizes)

@@ -26,7 +26,7 @@ from scipy.sparse._sparsetools import (
 
 from maxent_tc.plugin import Array, MaxentError, Sparse, has_second_core
 
-from .arrays import stretch_sums
+from .arrays import segment_sums
 
 __all__ = ["assemble", "matrix", "scorer"]
 
@@ -71,7 +71,7 @@ def assemble(
         columns, values = (np.stack(parts, axis=1).ravel() for parts in zip(*rules, strict=True))
         offsets = offsets * len(rules)
     if norm:
-        lengths = stretch_sums(offsets, values * values if norm == 2 else abs(values)) ** (1 / norm)
+        lengths = segment_sums(offsets, values * values if norm == 2 else abs(values)) ** (1 / norm)
         values = values * (1 / (lengths + 1e-300)).repeat(offsets[1:] - offsets[:-1])
     if bias:
         columns = np.insert(columns, offsets[1:], width - 1)
@@ -133,7 +133,7 @@ class _Matrix:
         for first in range(0, len(offsets) - 1, 512):  # a few rows at a time, to spare memory
             ends = offsets[first : first + 513]
             squares = np.square(values[ends[0] : ends[-1]], dtype=np.float64)
-            parts.append(stretch_sums(ends - ends[0], squares))
+            parts.append(segment_sums(ends - ends[0], squares))
         return np.concatenate(parts)[:, None]
 
     def accumulator(self, labels: int, limit: float) -> _Accumulator | _HalvedAccumulator:

@@ -167,7 +167,7 @@ def best(grid: Grid) -> list[int]:
     return [row.index(max(row)) for row in grid.rows()]
 
 
-def stretch_sums(offsets: Grid, values: Grid) -> Grid:
+def segment_sums(offsets: Grid, values: Grid) -> Grid:
     return Grid([sum(values.data[start:end]) for start, end in pairwise(offsets.data)])
 
 

@@ -13,10 +13,10 @@ from typing import Any
 
 from ...document import Text
 from ...errors import PluginError
-from ...template.attributes import Attribute
-from ...text.segment import EDGE, LATIN_WORD, WORD_MARK
-from ...text.terms import LEAD, LEAD_CHARACTERS, REST, TITLE, Extractor, Word
-from ..protocol import PROFILE_STEP, Block, Categories
+from ...features.template.attributes import Attribute
+from ...features.text.segment import EDGE, LATIN_WORD, WORD_MARK
+from ...features.text.terms import LEAD, LEAD_CHARACTERS, REST, TITLE, Extractor, Word
+from ..protocol import COUNT_STEP, Block, Categories
 from .arrays import Grid, pick
 
 __all__ = ["counter", "document_frequencies", "renumber"]
@@ -74,7 +74,7 @@ class _Counter:
         return list(pick(list(self.numbers), numbers.data))
 
     def count(self, texts: Sequence[Text]) -> Block:
-        offsets, terms, profiles, sizes = array("q", [0]), array("i"), array("i"), array("q")
+        offsets, terms, postings, sizes = array("q", [0]), array("i"), array("i"), array("q")
         extras: dict[str, list[Any]] = {name: [] for name in self.extras}
         for title, body in texts:
             counts, zones = self._count_one(title, body, extras)
@@ -83,11 +83,11 @@ class _Counter:
             else:
                 terms.fromlist(list(map(self.numbers.get, counts, repeat(-1))))
             entries = zip(counts.values(), zones, strict=False)
-            profiles.fromlist([times * PROFILE_STEP + zone for times, zone in entries])
+            postings.fromlist([times * COUNT_STEP + zone for times, zone in entries])
             offsets.append(len(terms))
             sizes.append(sum(counts.values()))
         columns = {name: _column(name, self.extras[name], extras[name]) for name in extras}
-        block = Block(Grid(offsets), Grid(terms), Grid(profiles), columns, Grid(sizes))
+        block = Block(Grid(offsets), Grid(terms), Grid(postings), columns, Grid(sizes))
         return block if self.growing else _without_unknown(block, terms)
 
     def _count_one(
@@ -174,4 +174,4 @@ def _without_unknown(block: Block, terms: Sequence[int]) -> Block:
         return Grid(list(compress(column.data, known)))
 
     extras = {name: kept(column) for name, column in block.extras.items()}
-    return Block(Grid(offsets), kept(Grid(terms)), kept(block.profiles), extras, block.sizes)
+    return Block(Grid(offsets), kept(Grid(terms)), kept(block.postings), extras, block.sizes)

@@ -1,7 +1,7 @@
 """Score one text in a single loop, with no arrays in between.
 
-It serves any template whose one rule is (a factor of the word's profile) * (a factor of the term).
-Terms with the same profile are simply added up, and each such sum is multiplied once.
+It serves any template whose one rule is (a factor of the word's posting) * (a factor of the term).
+Terms with the same posting are simply added up, and each such sum is multiplied once.
 """
 
 from __future__ import annotations
@@ -11,15 +11,15 @@ from array import array
 from collections.abc import Callable, Collection, Sequence
 from itertools import count, islice
 
-from ...text.terms import LEAD, REST, TITLE, Extractor
-from ..protocol import PROFILE_STEP
+from ...features.text.terms import LEAD, REST, TITLE, Extractor
+from ..protocol import COUNT_STEP
 from .counting import count_characters
 from .lanes import Lanes, scale_for
 
-# A lane of 64 bits holds a 16-bit weight, times a term's factor, times the profiles' factors.
-_TERM_BITS, _PROFILE_BITS = 18, 29
-_FINEST_LOAD = 2**12  # past this sum of profile factors, one product would round them too coarsely
-# Below the lanes lie three sums: of terms, of hollow terms, and of their shares of the norm.
+# A lane of 64 bits holds a 16-bit weight, times a term's factor, times the postings' factors.
+_TERM_BITS, _POSTING_BITS = 18, 29
+_FINEST_LOAD = 2**12  # past this sum of posting factors, one product would round them too coarsely
+# Below the lanes lie three sums: of terms, of punctuation terms, and of their shares of the norm.
 _COUNT_BITS, _SQUARE_BITS = 24, 36
 _SHIFT = 3 * _COUNT_BITS + _SQUARE_BITS
 _COUNT_MASK, _SUMS_MASK = 2**_COUNT_BITS - 1, 2**_SHIFT - 1
@@ -30,16 +30,16 @@ class SingleScorer:
         self,
         extractor: Extractor,
         terms: Sequence[str],
-        hollow: Collection[int],
+        punctuation: Collection[int],
         weights: array[int],
         step: float,
         term_factor: Callable[[int], float],
         largest_term_factor: float,
-        profile_factor: Callable[[int], float],
+        posting_factor: Callable[[int], float],
         norm: int,
     ) -> None:
-        self.normalise, self.hollow, self.norm = extractor.normalise, hollow, norm
-        self.weights, self.term_factor, self.profile_factor = weights, term_factor, profile_factor
+        self.normalise, self.punctuation, self.norm = extractor.normalise, punctuation, norm
+        self.weights, self.term_factor, self.posting_factor = weights, term_factor, posting_factor
         self.labels = len(weights) // len(terms)
         self.lanes = Lanes(self.labels, 2.0**62)
         self.scale = scale_for(largest_term_factor, _TERM_BITS)
@@ -61,20 +61,20 @@ class SingleScorer:
         factor = self.term_factor(number)
         weights = self.weights[number * self.labels : (number + 1) * self.labels]
         square = round(abs(factor) ** self.norm * self.norm_scale)
-        sums = (square << _COUNT_BITS | (number in self.hollow)) << _COUNT_BITS | 1
+        sums = (square << _COUNT_BITS | (number in self.punctuation)) << _COUNT_BITS | 1
         row = self.lanes.pack(weights) * round(factor * self.scale) << _SHIFT | sums
         if not 0 <= row < self.size:  # or it would be taken for a number
             rows[term] = row
         return row
 
     def score(self, title: str, body: str) -> tuple[list[float], int, int, int]:
-        """The scores; and of the text's tokens, how many are known, hollow, and there in all."""
+        """The scores; and of the text's tokens, how many are known, punctuation, and there in all."""
         normalise, size, norm = self.normalise, self.size, self.norm
         counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
         rows = self.rows or self._rows_for(counts)
         lookup, remaining = rows.get, iter(counts.items())
         parts: list[tuple[float, int]] = []
-        length, load, known, hollow = 0.0, 0.0, 0, 0
+        length, load, known, punctuation = 0.0, 0.0, 0, 0
         for zone, terms in (
             (TITLE, in_title),
             (LEAD, in_lead),
@@ -95,21 +95,21 @@ class SingleScorer:
                         by_count[times] = by_count.get(times, 0) + row
             by_count[1] = once
             for times, packed in by_count.items():
-                factor = self.profile_factor(times * PROFILE_STEP + zone)
+                factor = self.posting_factor(times * COUNT_STEP + zone)
                 parts.append((factor, packed >> _SHIFT))
                 sums = packed & _SUMS_MASK
                 found = sums & _COUNT_MASK
                 load += abs(factor) * found
                 known += times * found
-                hollow += times * (sums >> _COUNT_BITS & _COUNT_MASK)
+                punctuation += times * (sums >> _COUNT_BITS & _COUNT_MASK)
                 length += abs(factor) ** norm * (sums >> 2 * _COUNT_BITS)
         length = length / self.norm_scale if norm and length else 1.0
         unit = self.step / (math.sqrt(length) if norm == 2 else length)
-        return self._combine(parts, load, unit), known, hollow, sum(counts.values())
+        return self._combine(parts, load, unit), known, punctuation, sum(counts.values())
 
     def _combine(self, parts: list[tuple[float, int]], load: float, unit: float) -> list[float]:
         if 1 <= load <= _FINEST_LOAD:
-            scale, total = 2.0**_PROFILE_BITS / load, 0
+            scale, total = 2.0**_POSTING_BITS / load, 0
             for factor, packed in parts:
                 total += round(factor * scale) * packed
             unit /= scale

@@ -1,1 +1,0 @@
-"""Questions about one model or one training run: how good, where wrong, and why."""

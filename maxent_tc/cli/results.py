@@ -1,0 +1,126 @@
+"""Predictions as rows of JSONL or CSV, each beside the row that it was made for."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+from ..corpus.records import Record, cell_text
+from ..errors import MaxentError
+from ..prediction import Prediction
+
+Results = Iterable[tuple[Record, Prediction]]
+_FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r]")
+# JSON allows these raw, but they end a line for some readers, or command a terminal.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+_NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?"
+
+
+def json_objects(results: Results, top: int | None, with_columns: bool) -> Iterator[dict[str, Any]]:
+    for record, prediction in results:
+        result: dict[str, Any] = {
+            "id": record[0].id,
+            "label": prediction.label,
+            "probability": prediction.probability,
+            "known_share": round(prediction.known_share, 3),
+        }
+        if top:
+            result["top"] = [{"label": name, "probability": p} for name, p in prediction.top(top)]
+        if with_columns:
+            result["columns"] = _columns(record)
+        yield result
+
+
+def write_jsonl(results: Results, file: BinaryIO, top: int | None) -> None:
+    for result in json_objects(results, top, True):
+        line = _as_json(result) + "\n"
+        data = line.encode("utf-8", "backslashreplace")
+        # These searches are ten times as quick as the pattern. C2 starts U+0080 to U+00BF.
+        if 0x7F in data or 0xC2 in data or "\u2028" in line or "\u2029" in line:
+            line = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+            data = line.encode("utf-8", "backslashreplace")
+        file.write(data)
+
+
+def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str = ",") -> None:
+    import csv
+
+    file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the local encoding
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=delimiter)
+    header, lacks_id, id_first = None, False, False
+    for record, prediction in results:
+        (document, names, cells), row = record, _columns(record)
+        if header is None:
+            lacks_id = all(_plain(cell).strip() != document.id for cell in cells)
+            id_first = not names
+        if not (names or lacks_id):
+            raise _misfit(document.id)
+        before = {"id": document.id} if id_first else {}
+        ours: dict[str, Any] = {"id": document.id} if lacks_id and not id_first else {}
+        ours |= {"predicted_label": prediction.label, "probability": prediction.probability}
+        for rank, (label, p) in enumerate(prediction.top(top) if top else (), 1):
+            ours |= {f"label_{rank}": label, f"probability_{rank}": p}
+        if header is None:
+            # A later file may have a title, though the first has none.
+            header = dict.fromkeys(row if names else ("title", "text"))
+            writer.writerow(map(_as_text, _distinct([*before, *header, *ours])))
+        if not row.keys() <= header.keys():
+            raise _misfit(document.id)
+        writer.writerow(map(_as_text, [*before.values(), *map(row.get, header), *ours.values()]))
+    if header is None:
+        writer.writerow(["id", "title", "text", "predicted_label", "probability"])
+
+
+def _columns(record: Record) -> dict[str, Any]:
+    """A row's cells by name. Where no header says which is the text, the text is added under a
+    usual name, so that the results can be read as a corpus."""
+    document, names, cells = record
+    row = dict(zip(_distinct(names), cells, strict=True))
+    if all(name == f"column {number}" for number, name in enumerate(names, 1)):
+        if document.title:
+            row["title"] = document.title
+        row["text"] = document.body
+    return row
+
+
+def _misfit(identifier: str | None) -> MaxentError:
+    return MaxentError(
+        f"{identifier} has other columns than the first row, so one table cannot hold "
+        "them all: write a .jsonl file, or classify each input by itself"
+    )
+
+
+def _distinct(names: Iterable[str]) -> Iterable[str]:
+    found: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in found:
+            name = f"{name}_{number}"
+        found[name] = None
+    return found
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+
+
+def _as_json(value: Any) -> str:
+    try:
+        try:
+            return _encode(value)
+        except ValueError:  # JSON has no NaN or Infinity, though Python reads and writes them
+            text = json.dumps(value, default=str)
+            return _encode(json.loads(text, parse_constant=lambda name: None))
+    except RecursionError:
+        raise MaxentError("a cell is nested too deeply to write") from None
+
+
+def _plain(cell: Any) -> str:
+    return _as_json(cell) if isinstance(cell, list | dict) else cell_text(cell, "")
+
+
+def _as_text(cell: Any) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
+    text = _plain(cell).replace("\0", "\ufffd")  # a spreadsheet would drop a NUL, or stop at it
+    return "'" + text if _FORMULA.match(text) and not re.fullmatch(_NUMBER, text) else text

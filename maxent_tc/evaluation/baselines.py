@@ -1,0 +1,89 @@
+"""The classifiers that the paper measures maximum entropy against.
+
+Each takes training events and batches of rows, and gives a table of rows by labels for each batch.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress, count
+from typing import NamedTuple
+
+from ..backends.protocol import Array, Backend, Matrix, Sparse
+from ..features.template.builtin import TEMPLATES
+from ..maxent.events import EventCollection
+
+NEIGHBOURS = 10
+# Rows are compared a few at a time, in dense tables of at most about this size.
+_TABLE_CELLS, _MOST_ROWS = 2_000_000, 64
+
+_TF_IDF = """\
+template L = label
+
+feature word & L = count * idf
+normalise l2
+"""
+
+
+def naive_bayes(events: EventCollection, batches: Iterable[Sparse], xp: Backend) -> Iterator[Array]:
+    """Multinomial, with add-one smoothing: p(c|d) is in proportion to p(c) Π p(w|c)^count(w)."""
+    labels = range(len(events.labels))
+    pairs = zip(events.outcomes, events.weights, strict=True)
+    mass = [[weight * (label == own) for label in labels] for own, weight in pairs]
+    counts = xp.matrix(events.contexts).expectations(_table(mass, xp)) + 1
+    totals = _table([[sum(column) for column in zip(*xp.to_rows(counts), strict=True)]], xp)
+    log_likelihoods = xp.log(counts / xp.take(totals, xp.integers([0] * len(counts))))
+    sizes = map(sum, zip(*mass, strict=True))
+    priors = [math.log(size) if size else -math.inf for size in sizes]
+    for rows in batches:
+        scores = xp.matrix(rows).scores(log_likelihoods)
+        yield xp.softmax(scores + _table([priors] * len(scores), xp))
+
+
+def nearest_neighbours(
+    events: EventCollection, batches: Iterable[Sparse], xp: Backend
+) -> Iterator[Array]:
+    """The ten most similar events vote, each with its similarity times its weight."""
+    matrix, candidates = xp.matrix(events.contexts), list(compress(count(), events.weights))
+
+    def vote(cosines: array[float]) -> list[float]:
+        votes = [0.0] * len(events.labels)
+        for event in heapq.nlargest(NEIGHBOURS, candidates, key=cosines.__getitem__):
+            votes[events.outcomes[event]] += cosines[event] * events.weights[event]
+        total = sum(votes)
+        return [share / total if total else 1 / len(votes) for share in votes]
+
+    for rows in batches:  # rows and events are of unit length, so a product is a cosine
+        yield _table(list(map(vote, _products(matrix, rows, xp))), xp)
+
+
+def _products(matrix: Matrix, rows: Sparse, xp: Backend) -> Iterator[array[float]]:
+    """For each row, its dot product with every event."""
+    offsets, columns, values, width = rows
+    step = min(max(_TABLE_CELLS // width, 1), _MOST_ROWS)
+    for first in range(0, len(offsets) - 1, step):
+        size = min(step, len(offsets) - 1 - first)
+        dense = xp.zeros(width * size)
+        for place in range(size):
+            part = slice(offsets[first + place], offsets[first + place + 1])
+            xp.put(dense, xp.integers(columns[part]) * size + place, xp.floats(values[part]))
+        products = xp.to_array(matrix.scores(xp.table(dense, size)), "d")
+        yield from (products[place::size] for place in range(size))
+
+
+def _table(rows: list[list[float]], xp: Backend) -> Array:
+    return xp.table(xp.floats([value for row in rows for value in row]), len(rows[0]))
+
+
+class Baseline(NamedTuple):
+    template: str  # gives the terms their values
+    distributions: Callable[[EventCollection, Iterable[Sparse], Backend], Iterator[Array]]
+
+
+BASELINES = {
+    "naive-bayes": Baseline(TEMPLATES["paper-frequency"], naive_bayes),
+    "knn": Baseline(_TF_IDF, nearest_neighbours),
+}

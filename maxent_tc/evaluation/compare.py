@@ -1,0 +1,163 @@
+"""The `compare` function."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ..backends import load_backend
+from ..corpus.read import as_test_set
+from ..document import Document, as_documents, require_label
+from ..errors import CorpusError, MaxentError, RecipeError, suggest, warn
+from ..features.counts import Counts
+from ..progress import Progress, Reporter, silent
+from ..recipe import Recipe
+from ..training.options import RecipeChoice, make_recipe
+from ..validation import splits
+from ..validation.metrics import summarise
+from .baselines import BASELINES
+from .comparison import Comparison, Result
+from .counting import count_for_each, select
+from .trials import Answer, try_baseline, try_recipe
+
+FOLDS = 5
+
+Recipes = RecipeChoice | Iterable[RecipeChoice] | Mapping[str, RecipeChoice]
+
+
+def compare(
+    documents: Iterable[Document],
+    recipes: Recipes | None = None,
+    baselines: str | Iterable[str] | None = None,
+    *,
+    test: Iterable[Document] | None = None,
+    folds: int | None = None,
+    backend: str = "auto",
+    progress: Reporter = silent,
+    **options: Any,
+) -> Comparison:
+    """Test recipes and baselines on `test`, or else by stratified cross-validation.
+
+    `options` replace fields of every recipe. The baselines take the terms of the first recipe.
+    With nothing named, the default recipe meets naive Bayes.
+    """
+    if test is not None and folds is not None:
+        raise MaxentError("give a test set or a number of folds, not both")
+    if folds is not None and not (isinstance(folds, int) and folds >= 2):
+        raise MaxentError(f"cross-validation takes 2 or more folds, not {folds!r}")
+    if baselines is None:
+        baselines = ["naive-bayes"] if recipes is None else []
+    baselines = [baselines] if isinstance(baselines, str) else list(baselines)
+    named = _named("default" if recipes is None else recipes)
+    _check_names([name for name, _ in named], baselines)
+    chosen = {name: make_recipe(choice, **options) for name, choice in named}
+
+    reading = _Reading(documents, test)
+    counts = count_for_each(reading, list(chosen.values()), load_backend(backend), progress)
+    corpus, everything = counts[0], range(len(counts[0].outcomes))
+    tested = everything if test is None else everything[reading.training :]
+    tests: Sequence[Sequence[int]] = [tested]
+    if test is None:
+        tests = splits.folds(corpus, folds or FOLDS)
+        _check_folds(corpus, tests)
+    else:
+        _check_test_set(corpus, tested)
+
+    answers: dict[str, dict[int, Answer]] = {name: {} for name in [*chosen, *baselines]}
+    done = 0
+    for rows in tests:
+        for name, found in _trials(chosen, baselines, counts, rows):
+            answers[name].update(zip(rows, found, strict=True))
+            done += 1
+            progress(Progress("comparing", done, len(tests) * len(answers)))
+    truth = [corpus.labels[corpus.outcomes[row]] for row in tested]
+    results = {
+        name: _result(truth, [by_row[row] for row in tested]) for name, by_row in answers.items()
+    }
+    return Comparison(results, truth, len(tests) if test is None else None)
+
+
+class _Reading:
+    """The training documents, counted as they pass, and then the test documents."""
+
+    def __init__(self, documents: Iterable[Document], test: Iterable[Document] | None) -> None:
+        self.documents = as_documents(documents)
+        self.test = as_documents(() if test is None else as_test_set(test))
+        self.training = 0
+
+    def __iter__(self) -> Iterator[Document]:
+        for document in self.documents:
+            self.training += 1
+            yield document
+        for number, document in enumerate(self.test, 1):
+            require_label(document, number)
+            yield document
+
+
+def _named(recipes: Recipes) -> list[tuple[str, RecipeChoice]]:
+    if isinstance(recipes, Mapping):
+        return list(recipes.items())
+    if isinstance(recipes, str | os.PathLike | Recipe) or not isinstance(recipes, Iterable):
+        recipes = [recipes]
+    return [(item.name if isinstance(item, Recipe) else str(item), item) for item in recipes]
+
+
+def _check_names(recipes: list[str], baselines: list[str]) -> None:
+    if not recipes:
+        raise RecipeError("name at least one recipe: the baselines take their terms from the first")
+    names = recipes + baselines
+    for name in baselines:
+        if not isinstance(name, str) or name not in BASELINES:
+            raise RecipeError(f"unknown baseline {name!r}; {suggest(str(name), BASELINES)}")
+    for name in names:
+        if names.count(name) > 1:
+            raise RecipeError(f"{name!r} is named twice: each recipe needs a name of its own")
+
+
+def _check_folds(corpus: Counts, tests: Sequence[Sequence[int]]) -> None:
+    weighed = [(row, o) for row, o in enumerate(corpus.outcomes) if corpus.weights[row]]
+    labels = {o for _, o in weighed}
+    for tested in map(set, tests):
+        taught = {o for row, o in weighed if row not in tested}
+        if len(taught) < 2 <= len(labels):
+            raise CorpusError(
+                f"{corpus.labels[min(labels - taught)]!r} has too few different texts to "
+                "cross-validate: one fold takes them all, and leaves under two labels to train on. "
+                "Add texts, or give a test set"
+            )
+
+
+def _check_test_set(corpus: Counts, rows: range) -> None:
+    if not rows:
+        raise CorpusError("there are no documents to test on")
+    if not rows.start:
+        raise CorpusError("there are no documents to train on")
+    if seen := sum(corpus.originals[row] < rows.start for row in rows):
+        warn(f"{seen:,} test document(s) are also in the training set, which flatters the results")
+    known = set(corpus.outcomes[: rows.start])
+    if unknown := [corpus.outcomes[row] for row in rows if corpus.outcomes[row] not in known]:
+        warn(
+            f"{len(unknown):,} test document(s) count as wrong, as no training document has "
+            f"their label, the first being {corpus.labels[unknown[0]]!r}"
+        )
+
+
+def _trials(
+    recipes: Mapping[str, Recipe], baselines: list[str], counts: list[Counts], rows: Sequence[int]
+) -> Iterator[tuple[str, Iterator[Answer]]]:
+    """Each one's answers for these rows, when trained on all the others."""
+    others = sorted(set(range(len(counts[0].outcomes))).difference(rows))
+    previous = None
+    for (name, recipe), counted in zip(recipes.items(), counts, strict=True):
+        if counted is not previous:
+            training, test = select(counted, others), select(counted, rows)
+        yield name, try_recipe(recipe, training, test)
+        for baseline in baselines if previous is None else ():
+            yield baseline, try_baseline(BASELINES[baseline], recipe, training, test)
+        previous = counted
+
+
+def _result(truth: list[str], answers: list[Answer]) -> Result:
+    evaluation = summarise((true, *answer) for true, answer in zip(truth, answers, strict=True))
+    return Result(evaluation, [label for label, _ in answers])

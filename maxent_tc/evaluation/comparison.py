@@ -1,0 +1,75 @@
+"""What a comparison found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from ..errors import MaxentError, suggest
+from ..validation.metrics import Evaluation
+from ..validation.significance import LEVEL, mcnemar, wilson_interval
+
+
+@dataclass(frozen=True)
+class Result:
+    """Of one recipe or baseline, over the test documents of all folds."""
+
+    evaluation: Evaluation
+    predictions: Sequence[str | None] = field(repr=False)  # in the order of the documents
+
+    @property
+    def accuracy(self) -> float:
+        return self.evaluation.accuracy
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval of the accuracy."""
+        return wilson_interval(sum(self.evaluation.hits), self.evaluation.documents)
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    difference: float  # the accuracy of the first, less that of the second
+    wins: int  # documents that only the first gets right
+    losses: int
+    p: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p < LEVEL
+
+
+@dataclass(frozen=True)
+class Comparison:
+    results: Mapping[str, Result]
+    truth: Sequence[str] = field(repr=False)  # the label of each test document
+    folds: int | None  # None for a given test set
+
+    def pair(self, first: str, second: str) -> Pair:
+        """McNemar's exact test of two results."""
+        for name in {first, second} - self.results.keys():
+            raise MaxentError(f"{name!r} was not compared; {suggest(name, self.results)}")
+        ours, theirs = self.results[first].predictions, self.results[second].predictions
+        leads = [(a == t) - (b == t) for a, b, t in zip(ours, theirs, self.truth, strict=True)]
+        wins, losses = leads.count(1), leads.count(-1)
+        difference = (wins - losses) / len(leads)
+        return Pair(first, second, difference, wins, losses, mcnemar(wins, losses))
+
+    def pairs(self) -> list[Pair]:
+        """Every pair, the more accurate first."""
+        ranked = sorted(self.results, key=lambda name: -self.results[name].accuracy)
+        return [self.pair(*names) for names in combinations(ranked, 2)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "documents": len(self.truth),
+            "folds": self.folds,
+            "results": {
+                name: {"interval": list(result.interval), **result.evaluation.to_dict()}
+                for name, result in self.results.items()
+            },
+            "pairs": [pair._asdict() for pair in self.pairs()],
+        }

@@ -1,0 +1,63 @@
+"""Test a model on labelled documents."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import tee
+
+from ..atomic import check_writable
+from ..classifier import Classifier
+from ..corpus.read import as_test_set
+from ..document import Document, as_documents, require_label
+from ..errors import MaxentError, warn
+from ..overwriting import REPORT, check_replaceable
+from ..prediction import Prediction
+from ..validation.metrics import Evaluation, summarise
+from .report import ConfidentMistakes, write_report
+
+
+def evaluate(
+    model: Classifier,
+    documents: Iterable[Document],
+    *,
+    threshold: float = 0.0,
+    report: str | os.PathLike[str] | None = None,
+    force: bool = False,
+) -> Evaluation:
+    """Read the documents once. `report` names an HTML page to write as well. It replaces only an
+    earlier report, unless `force` is true."""
+    if not isinstance(model, Classifier):
+        raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
+    pairs = predictions_beside(model, as_test_set(documents), threshold)
+    if report is None:
+        return evaluate_pairs(model, pairs)
+    check_writable(report)
+    if not force:
+        check_replaceable(report, REPORT)
+    mistakes = ConfidentMistakes(model.labels)
+    evaluation = evaluate_pairs(model, mistakes.watch(pairs))
+    write_report(report, model, evaluation, mistakes.surest_first(), threshold)
+    return evaluation
+
+
+def predictions_beside(
+    model: Classifier, documents: Iterable[Document], threshold: float = 0.0
+) -> Iterator[tuple[Document, Prediction]]:
+    ours, theirs = tee(as_documents(documents))
+    return zip(ours, model.classify_many(theirs, threshold=threshold), strict=True)
+
+
+def evaluate_pairs(model: Classifier, pairs: Iterable[tuple[Document, Prediction]]) -> Evaluation:
+    evaluation = summarise(
+        (require_label(document, number), prediction.label, prediction.probability)
+        for number, (document, prediction) in enumerate(pairs, 1)
+    )
+    if unknown := sorted(evaluation.per_label.keys() - set(model.labels)):
+        affected = sum(evaluation.per_label[label].support for label in unknown)
+        names = ", ".join(map(repr, unknown[:10])) + (" and more" if len(unknown) > 10 else "")
+        warn(
+            f"the model does not know the label(s) {names}: {affected:,} document(s) count as wrong"
+        )
+    return replace(evaluation, unknown_labels=tuple(unknown))

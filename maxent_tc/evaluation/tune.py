@@ -1,0 +1,164 @@
+"""The `tune` function: learn a recipe's weight tables, bands and prior by cross-validation."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..atomic import replacing
+from ..backends import load_backend
+from ..document import Document
+from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError
+from ..features.counts import count_corpus
+from ..features.template.editing import written_tables
+from ..features.template.parser import parse_template
+from ..progress import Progress, Reporter, silent
+from ..recipe import Recipe
+from ..training.options import RecipeChoice, make_recipe
+from ..validation.out_of_fold import fair_folds
+from .moves import Move, moves_for
+from .scoring import Score, cross_validate
+
+FOLDS, SECONDS = 3, 60.0
+_FACTORS = (2.0, 1.4)  # the finer is tried once the coarser gains nothing
+
+
+@dataclass(frozen=True)
+class Tuning:
+    start: Recipe
+    recipe: Recipe  # the tuned one, for `train`
+    before: Score
+    after: Score  # optimistic, as the recipe was chosen on these folds
+    folds: int
+    trials: int
+    finished: bool  # False if time ran out first
+
+    def settings(self) -> list[tuple[str, str, str]]:
+        """Each table, and the smoothing: its name, as it was, and as it is."""
+        tables = (written_tables(recipe.template) for recipe in (self.start, self.recipe))
+        rows = [(old.name, str(old), str(new)) for old, new in zip(*tables, strict=True)]
+        return [*rows, ("smoothing", self.start.smoothing, self.recipe.smoothing)]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """The whole recipe if the name ends in .json; otherwise its template alone."""
+        text = self.recipe.template
+        if is_recipe_file(path):
+            text = json.dumps(self.recipe.to_dict(), ensure_ascii=False, indent=1) + "\n"
+        with replacing(path) as file:
+            file.write(text.encode(errors="backslashreplace"))
+
+
+def is_recipe_file(path: str | os.PathLike[str]) -> bool:
+    return os.fspath(path).lower().endswith(".json")
+
+
+def tune(
+    documents: Iterable[Document],
+    recipe: RecipeChoice = "default",
+    backend: str = "auto",
+    *,
+    seconds: float = SECONDS,
+    folds: int | None = None,
+    keep_prior: bool = False,
+    progress: Reporter = silent,
+    **options: Any,
+) -> Tuning:
+    """Change one thing at a time, and keep what clearly helps. `seconds` covers the whole call,
+    reading included. `options`, as for `train`, set where the search starts."""
+    if not (isinstance(seconds, int | float) and seconds > 0):
+        raise RecipeError(f"seconds must be above 0, not {seconds!r:.60}")
+    clock = _Clock(seconds)
+    start, xp = make_recipe(recipe, **options), load_backend(backend)
+    moves = moves_for(start, keep_prior)
+    if not moves:
+        raise RecipeError("nothing to tune: the prior is kept, and the template has no tables")
+
+    def reading(step: Progress) -> None:
+        clock.check(step)
+        progress(step)
+
+    try:
+        template = parse_template(start.template)
+        counted = count_corpus(documents, start.extractor(), template, xp, reading)
+        tests = fair_folds(counted, folds, FOLDS)
+        if not tests:
+            raise CorpusError("too few documents to tune on: no label has two different texts")
+        before = cross_validate(counted, start, tests, clock.check)
+    except _TimeUpError:
+        raise MaxentError(
+            f"{seconds:g} seconds are too few to read the corpus and cross-validate once: "
+            "give more seconds, or fewer documents"
+        ) from None
+
+    def score(candidate: Recipe) -> Score:
+        clock.check()
+        progress(Progress("tuning", trials, None, f"loss {after.loss:.4f}"))
+        return cross_validate(counted, candidate, tests, clock.check)
+
+    best, after, trials, finished = start, before, 0, False
+    with contextlib.suppress(_TimeUpError):
+        for standing in _climb(start, before, moves, score):
+            (best, after), trials = standing, trials + 1
+        finished = True
+    return Tuning(start, best, before, after, len(tests), trials, finished)
+
+
+def _climb(
+    best: Recipe, lowest: Score, moves: Sequence[Move], score: Callable[[Recipe], Score]
+) -> Iterator[tuple[Recipe, Score]]:
+    """Coordinate search. Yields the best so far after each trial."""
+    tried = {_meaning(best)}
+    for size in _FACTORS:
+        previous = None
+        while previous is not best:
+            previous = best
+            for move in moves:
+                for factor in (size, 1 / size):
+                    origin = best
+                    while _meaning(candidate := move(best, factor)) not in tried:
+                        tried.add(_meaning(candidate))
+                        found = _attempt(score, candidate)
+                        if found and found.clearly_beats(lowest):
+                            best, lowest = candidate, found
+                        yield best, lowest
+                    if best is not origin:  # the other way leads back
+                        break
+
+
+def _meaning(recipe: Recipe) -> object:
+    """A table that no feature uses is no part of it, and so costs no trials."""
+    return parse_template(recipe.template).rules, recipe.smoothing
+
+
+def _attempt(score: Callable[[Recipe], Score], candidate: Recipe) -> Score | None:
+    """None for a step that training refuses, such as one to a negative value under GIS."""
+    with warnings.catch_warnings(), contextlib.suppress(MaxentError):
+        warnings.simplefilter("ignore", MaxentWarning)  # the first recipe has given them already
+        return score(candidate)
+    return None
+
+
+class _TimeUpError(Exception):
+    pass
+
+
+class _Clock:
+    """Work can stop only between its steps, so stop when the longest of them no longer fits."""
+
+    def __init__(self, seconds: float) -> None:
+        self.last = time.monotonic()
+        self.deadline, self.longest = self.last + seconds, 0.0
+
+    def check(self, step: Progress | None = None) -> None:
+        now = time.monotonic()
+        if step is None or step.stage != "reading":  # loading a segmenter does not come again
+            self.longest = max(self.longest, now - self.last)
+        self.last = now
+        if now + self.longest > self.deadline:
+            raise _TimeUpError

@@ -1,1 +1,0 @@
-"""Train many models on one corpus: to compare recipes, tune one, or audit the labels."""

@@ -1,0 +1,258 @@
+"""Why a model gave a label: each term's share of the lead over the runner-up."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import accumulate, groupby
+from operator import mul
+from typing import Any, NamedTuple
+
+from ..display import printable, table
+from ..errors import MaxentError
+from ..features.featuriser import Engine
+from ..features.text.segment import Token
+from ..features.text.terms import is_punctuation
+from ..prediction import Prediction
+
+BIAS = "(bias)"
+# A character joins a span with this many times the mean pull, so that a span stays word-like.
+_JOINS = 0.5
+_NOTABLE, _STRONG = 0.15, 0.5  # of the strongest span
+_ANSI = {
+    (True, True): "1;30;42",
+    (True, False): "32;4",
+    (False, True): "1;37;41",
+    (False, False): "31;4",
+}
+
+
+class Contribution(NamedTuple):
+    term: str
+    contribution: float  # above 0 for the label, below for the runner-up
+
+
+class Span(NamedTuple):
+    part: str  # "title" or "body"
+    start: int  # in the text as it was given
+    end: int
+    text: str
+    contribution: float
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    prediction: Prediction
+    label: str  # the likeliest, even where the prediction gives none
+    runner_up: str
+    score: float  # the label's score less the runner-up's: the sum of `terms`
+    terms: Sequence[Contribution]  # strongest first
+    spans: Sequence[Span]  # the same, spread over the text; only the notable, strongest first
+    title: str
+    body: str
+
+    def headline(self) -> str:
+        if self.prediction.label is None:
+            return "No label: the model knows nothing in this text"
+        p = self.prediction.probabilities
+        return (
+            f"{self.label} ({p[self.label]:.1%}) leads {self.runner_up} "
+            f"({p[self.runner_up]:.1%}) by {self.score:.2f}"
+        )
+
+    def strongest(self, top: int = 10) -> list[Contribution]:
+        """The strongest terms, then one entry for all the rest, so that they add up to `score`."""
+        if top < 1:
+            raise MaxentError(f"top takes 1 or more terms, not {top}")
+        rest = [contribution for _, contribution in self.terms[top:]]
+        others = [Contribution(f"({len(rest):,} more)", math.fsum(rest))] if rest else []
+        return [*self.terms[:top], *others]
+
+    def to_table(self, top: int = 10) -> str:
+        # Quotes show the space in a term such as "a ".
+        rows = [
+            (f'"{term}"' if term != term.strip() else term, f"{contribution:+.3f}")
+            for term, contribution in self.strongest(top)
+        ]
+        return table([("term", "contribution"), *rows, ("(total)", f"{self.score:+.3f}")])
+
+    def pieces(self, part: str, limit: int | None = None) -> Iterator[tuple[str, float]]:
+        """The title or body, cut at the spans: each piece with its contribution. With a `limit`,
+        only the passage of that many characters that pulls hardest."""
+        text = self.title if part == "title" else self.body
+        spans = sorted(span for span in self.spans if span.part == part)
+        done, end = (0, len(text)) if limit is None else _passage(spans, len(text), limit)
+        yield "…" * (done > 0), 0.0
+        for span in spans:
+            if done < span.end and span.start < end:
+                yield text[done : span.start], 0.0
+                yield text[max(span.start, done) : min(span.end, end)], span.contribution
+                done = span.end
+        yield text[done:end] + "…" * (end < len(text)), 0.0
+
+    def to_text(self, colour: bool = False) -> str:
+        """For a terminal. Without colour, [+…] speaks for the label and [-…] for the runner-up."""
+
+        def shown(text: str, contribution: float) -> str:
+            text = _printable_lines(text)
+            if not contribution:
+                return text
+            if not colour:
+                return f"[{'+' if contribution > 0 else '-'}{text}]"
+            code = _ANSI[contribution > 0, self._strength(contribution) > _STRONG]
+            return f"\x1b[{code}m{text}\x1b[0m"
+
+        parts = (
+            "".join(shown(*piece) for piece in self.pieces(part)) for part in ("title", "body")
+        )
+        return "\n".join([printable(self.headline()), *filter(None, parts)])
+
+    def to_html(self, limit: int | None = None) -> str:
+        """A fragment with no script and no style sheet. `limit` is as for `pieces`."""
+
+        def shown(text: str, contribution: float) -> str:
+            text = escape(_printable_lines(text))
+            if not contribution:
+                return text
+            hue = "40,170,80" if contribution > 0 else "230,60,50"
+            opacity = 0.15 + 0.45 * self._strength(contribution)
+            style = f"color:inherit;background:rgba({hue},{opacity:.2f})"
+            return f'<mark style="{style}" title="{contribution:+.2f}">{text}</mark>'
+
+        title, body = (
+            "".join(shown(*p) for p in self.pieces(part, limit)) for part in ("title", "body")
+        )
+        text = f"<b>{title}</b>\n{body}" if title else body
+        headline = escape(printable(self.headline()))
+        # The classes keep Jupyter from typesetting what stands between two dollar signs.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{headline}</p>'
+            f'<p style="white-space:pre-wrap">{text}</p></div>'
+        )
+
+    def to_dict(self, top: int | None = None) -> dict[str, Any]:
+        terms = self.terms if top is None else self.strongest(top)
+        return {
+            "label": self.prediction.label,
+            "probability": self.prediction.probability,
+            "runner_up": self.runner_up,
+            "score": self.score,
+            "terms": [term._asdict() for term in terms],
+            "spans": [span._asdict() for span in self.spans],
+        }
+
+    def _strength(self, contribution: float) -> float:
+        return abs(contribution / self.spans[0].contribution)
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"<Explanation: {printable(self.headline())}>"
+
+
+def _printable_lines(text: str) -> str:
+    lines = text.replace("\r\n", "\n").replace("\t", " ").split("\n")
+    return "\n".join(map(printable, lines))
+
+
+def _passage(spans: Sequence[Span], length: int, limit: int) -> tuple[int, int]:
+    starts = [span.start for span in spans]
+    sums = [0.0, *accumulate(abs(span.contribution) for span in spans)]
+
+    def pull(start: int) -> float:
+        return sums[bisect_left(starts, start + limit)] - sums[bisect_left(starts, start)]
+
+    lead_in = limit // 10
+    candidates = (max(min(start - lead_in, length - limit), 0) for start in [0, *starts])
+    start = max(candidates, key=pull)
+    return start, min(start + limit, length)
+
+
+def explain(engine: Engine, prediction: Prediction, title: str, body: str) -> Explanation:
+    """`engine` is on the python backend."""
+    labels, parameters = engine.header.labels, engine.parameters
+    row, slots = engine.features(engine.counter.count([(title, body)])), engine.template.slots
+    weights, starts = parameters.weights, [column * len(labels) for column in row.columns]
+
+    def score_of(label: int) -> float:
+        return math.fsum(map(mul, row.values, [weights[start + label] for start in starts]))
+
+    first = prediction.distribution.index(prediction.probability)
+    # By score: far behind the winner, probabilities round to the same number.
+    second = max((label for label in range(len(labels)) if label != first), key=score_of)
+    by_term: dict[str, float] = {}
+    bias = []
+    for column, start, value in zip(row.columns, starts, row.values, strict=True):
+        lead = value * (weights[start + first] - weights[start + second]) * engine.header.step
+        if column < slots * len(parameters.terms):
+            term = parameters.terms[column // slots]
+            by_term[term] = by_term.get(term, 0.0) + lead
+        else:
+            bias.append((BIAS, lead))
+    terms = [Contribution(*pair) for pair in [*by_term.items(), *bias]]
+    terms.sort(key=lambda term: -abs(term.contribution))
+    spans = _spans({"title": title, "body": body}, by_term, engine)
+    score = math.fsum(term.contribution for term in terms)
+    return Explanation(prediction, labels[first], labels[second], score, terms, spans, title, body)
+
+
+def _spans(parts: Mapping[str, str], by_term: Mapping[str, float], engine: Engine) -> list[Span]:
+    """Share each term among its appearances and their characters, then join strong neighbours."""
+    tokens = {part: list(engine.extractor.spans(text)) for part, text in parts.items()}
+    appearances = Counter(token.term for found in tokens.values() for token in found)
+    shares = {term: by_term.get(term, 0.0) / times for term, times in appearances.items()}
+    pulls = {part: _pulls(tokens[part], shares) for part in parts}
+    sizes = [abs(pull) for found in pulls.values() for _, _, pull in found]
+    floor = _JOINS * sum(sizes) / (len(sizes) or 1)
+    spans = []
+    for part, text in parts.items():
+        sides = [
+            0 if abs(pull) <= floor or is_punctuation(text[start:end]) else math.copysign(1, pull)
+            for start, end, pull in pulls[part]
+        ]
+        for side, run in groupby(zip(sides, pulls[part], strict=True), lambda unit: unit[0]):
+            for units in _adjacent([unit for _, unit in run], text) if side else ():
+                start, end = units[0][0], units[-1][1]
+                spans.append(Span(part, start, end, text[start:end], sum(u[2] for u in units)))
+    spans.sort(key=lambda span: -abs(span.contribution))
+    return [s for s in spans if abs(s.contribution) >= _NOTABLE * abs(spans[0].contribution)]
+
+
+_Unit = tuple[int, int, float]  # a character, or a word that no term splits, and its pull
+
+
+def _pulls(tokens: Sequence[Token], shares: Mapping[str, float]) -> list[_Unit]:
+    placed = [token for token in tokens if token.start < token.end]
+    ends: dict[int, int] = {}
+    for token in placed:
+        ends[token.start] = min(token.end, ends.get(token.start, token.end))
+    starts = sorted(ends)
+    index, pulls = {start: n for n, start in enumerate(starts)}, [0.0] * len(starts)
+    for token in placed:
+        first = last = index[token.start]
+        while last + 1 < len(starts) and starts[last + 1] < token.end:
+            last += 1
+        for unit in range(first, last + 1):
+            pulls[unit] += shares[token.term] / (last + 1 - first)
+    # A plugin's tokens may overlap; units must not.
+    limits = [*starts[1:], max(ends.values(), default=0)]
+    return [(s, min(ends[s], limit), p) for s, limit, p in zip(starts, limits, pulls, strict=False)]
+
+
+def _adjacent(units: list[_Unit], text: str) -> Iterator[list[_Unit]]:
+    """Runs with nothing between their units but white space: no markup, and no dropped word."""
+    run = units[:1]
+    for unit in units[1:]:
+        if text[run[-1][1] : unit[0]].strip():
+            yield run
+            run = []
+        run.append(unit)
+    yield run

@@ -1,0 +1,151 @@
+"""What is in a model: its recipe, its size, and the terms that speak most for each label."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from operator import add
+from textwrap import indent
+from typing import Any, NamedTuple
+
+from ..backends import python
+from ..backends.protocol import COUNT_STEP
+from ..classifier import Classifier
+from ..display import printable, table
+from ..errors import MaxentError
+from ..features.text.segment import CHARACTERS
+from ..recipe import Recipe
+from ..storage.contents import PluginUse
+
+
+class TellingTerm(NamedTuple):
+    term: str
+    strength: float  # the label's weight less the other labels' mean, times the term's own factor
+
+
+@dataclass(frozen=True, repr=False)
+class Inspection:
+    recipe: Recipe
+    labels: Sequence[str]
+    terms: int
+    weights: int
+    size: int  # bytes, when saved
+    training: Mapping[str, Any]
+    plugins: Sequence[PluginUse]
+    telling_terms: Mapping[str, Sequence[TellingTerm]]  # by label, strongest first
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "recipe": self.recipe.to_dict(),
+            "labels": list(self.labels),
+            "terms": self.terms,
+            "weights": self.weights,
+            "size": self.size,
+            "training": dict(self.training),
+            "plugins": [use._asdict() for use in self.plugins],
+            "telling_terms": {
+                label: [term._asdict() for term in terms]
+                for label, terms in self.telling_terms.items()
+            },
+        }
+
+    def __str__(self) -> str:
+        recipe = self.recipe.to_dict()
+        template = recipe.pop("template").strip().expandtabs(4).splitlines()
+        recipe["stopwords"] = f"{len(self.recipe.stopwords):,} words"
+        recipe["user_dict"] = f"{len(self.recipe.user_dict.splitlines()):,} lines"
+        plugins = [
+            (f"{use.kind} {use.component}", f"{use.plugin} {use.version}") for use in self.plugins
+        ]
+        telling = [
+            (label, " ".join(term for term, _ in terms))
+            for label, terms in self.telling_terms.items()
+        ]
+        sections = {
+            "Recipe": table(_rows(recipe), left=2),
+            "Template": "\n".join(map(printable, template)),
+            "Training": table(_rows(self.training), left=2),
+            "Plugins": table(plugins, left=2) or "none",
+            "Most telling terms": table(telling, left=2),
+        }
+        parts = (f"{name}\n{indent(text, '  ')}" for name, text in sections.items())
+        return "\n\n".join([self._headline(), *parts])
+
+    def __repr__(self) -> str:
+        return f"<Inspection: {self._headline()}>"
+
+    def _headline(self) -> str:
+        return (
+            f"{len(self.labels):,} labels, {self.terms:,} terms, {self.weights:,} weights, "
+            f"{self.size / 1000:,.1f} KB"
+        )
+
+
+def _rows(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _rows(value, f"{prefix}{name} ")
+        elif isinstance(value, tuple):
+            yield prefix + name, ",".join(value)
+        elif value is not None:
+            yield prefix + name, f"{value:.4g}" if isinstance(value, float) else value
+
+
+def inspect(model: Classifier, top: int = 10) -> Inspection:
+    """`top` is the most terms to list for a label."""
+    if not isinstance(model, Classifier):
+        raise MaxentError(f"inspect() takes a model from train or load, not {model!r:.60}")
+    if not isinstance(top, int) or top < 1:
+        raise MaxentError(f"top takes 1 or more terms, not {top!r}")
+    return Inspection(
+        model.recipe,
+        model.labels,
+        len(model.parameters.terms),
+        len(model.parameters.weights),
+        len(model.to_bytes()),
+        model.training,
+        model.header.plugins,
+        dict(zip(model.labels, _telling_terms(model, top), strict=True)),
+    )
+
+
+def _telling_terms(model: Classifier, top: int) -> Iterator[list[TellingTerm]]:
+    terms = model.parameters.terms
+    # Most pairs of characters with a digit, a mark or a space in them are pieces of nothing.
+    every = all if model.extractor.segmenter is CHARACTERS else any
+    readable = [number for number, term in enumerate(terms) if every(map(str.isalpha, term))]
+    for strengths in _strengths(model):
+        best = heapq.nlargest(top, readable, key=strengths.__getitem__)
+        yield [TellingTerm(terms[n], strengths[n]) for n in best if strengths[n] > 0]
+
+
+def _strengths(model: Classifier) -> Iterator[list[float]]:
+    """For each label, every term's strength: the mean over its slots."""
+    weights, labels, slots = model.parameters.weights, len(model.labels), model.template.slots
+    stride = slots * labels
+    end = len(model.parameters.terms) * stride  # a bias lies beyond
+    totals = [sum(weights[start : start + labels]) for start in range(0, end, labels)]
+    unit = model.header.step / (labels - 1) / slots
+    factors = list(_slot_factors(model))
+    for label in range(labels):
+        strengths = [0.0] * len(model.parameters.terms)
+        for slot, of_terms in enumerate(factors):
+            own = weights[slot * labels + label : end : stride]
+            leads = (
+                (weight * labels - total) * factor * unit
+                for weight, total, factor in zip(own, totals[slot::slots], of_terms, strict=True)
+            )
+            strengths = list(map(add, strengths, leads))
+        yield strengths
+
+
+def _slot_factors(model: Classifier) -> Iterator[list[float]]:
+    """The part of a feature's value that needs no document, with the usual sign of the rest."""
+    compiled = model.plain_engine.feature_map.rules
+    for rule, (_, of_word, of_term) in zip(model.template.rules, compiled, strict=True):
+        usual = python.total(of_word.table(COUNT_STEP)) if of_word.by_posting else 1.0
+        sign = math.copysign(1, usual)
+        factors = [1.0] * len(model.parameters.terms) if of_term is None else of_term.data
+        yield from [[sign * factor for factor in factors]] * rule.slots

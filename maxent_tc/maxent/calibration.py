@@ -1,0 +1,67 @@
+"""Make stated probabilities match how often the model is right on held-out documents."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..backends.protocol import Array, Backend
+from ..features.featuriser import doubted
+
+_DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)
+_SHARPENINGS = (1.0, 1.15, 1.3, 1.5)
+_EVIDENCE = 3.0  # the gain in log-likelihood that a doubt must bring: one chance in 70
+
+
+class HeldOut(NamedTuple):
+    scores: Array  # documents by labels
+    targets: Array  # the same shape
+    weights: Array  # a column
+
+
+def fit_temperature(held_out: HeldOut, start: float, xp: Backend) -> tuple[float, float]:
+    """The factor on the scores that makes the targets likeliest, and the loss that remains.
+
+    This is maximum entropy again, with the score as the one feature, solved by Newton's method.
+    """
+    scores, targets, weights = held_out
+    # A cut with no mistake would ask for infinite confidence, so allow for one unseen mistake.
+    unseen = 1 / (len(scores) + 2)
+    targets = targets * (1 - unseen) + unseen * len(scores) / len(xp.flat(scores))
+    observed = xp.total(xp.row_sums(targets * scores) * weights)
+    factor = start
+    for _ in range(20):
+        p = xp.softmax(scores * factor)
+        weighted = p * scores
+        mean = xp.row_sums(weighted)
+        spread = xp.total((xp.row_sums(weighted * scores) - mean * mean) * weights)
+        change = (observed - xp.total(mean * weights)) / (abs(spread) + 1e-12)
+        if abs(change) < 0.002 * factor:
+            break
+        factor = min(max(factor + change, factor / 2, 0.005), factor * 2, 50.0)
+    loss = -xp.total(xp.row_sums(targets * xp.log(p + 1e-300)) * weights)
+    return factor, loss / xp.total(weights)
+
+
+def fit_doubt(held_out: HeldOut, temperature: float, xp: Backend) -> tuple[float, float]:
+    """Where labels are noisy, even the surest answers are often wrong, and no temperature mends
+    that. Find the share of probability to spread over all labels, and a temperature to go with it.
+    """
+    scores, targets, weights = held_out
+    labels = len(xp.flat(scores)) // len(scores)
+    winners = xp.arange(len(scores)) * labels + xp.integers(xp.best(scores))
+    right = xp.take(xp.flat(targets), winners)
+    weights = xp.flat(weights) * (len(scores) / xp.total(weights))
+
+    def loss(confidence: Array, doubt: float) -> float:
+        stated = doubted(confidence, doubt, labels)
+        return -xp.total(xp.log(abs(1 - right - stated) + 1e-9) * weights)
+
+    best = 0.0, temperature, 0.0
+    for sharpening in _SHARPENINGS:
+        confidence = xp.take(xp.flat(xp.softmax(scores * (temperature * sharpening))), winners)
+        if sharpening == 1:
+            best = loss(confidence, 0) - _EVIDENCE, temperature, 0.0
+        best = min(best, *((loss(confidence, d), temperature * sharpening, d) for d in _DOUBTS))
+        if not best[2]:
+            break
+    return best[1:]

@@ -1,0 +1,96 @@
+"""'auto' smoothing: choose the prior and calibrate the probabilities on a validation split."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..backends.protocol import Array
+from ..progress import Progress, Reporter
+from .calibration import HeldOut, fit_doubt, fit_temperature
+from .dual import DualSolver, require_prior
+from .problem import Problem
+
+# The more documents a label has past this, the narrower the prior that suited them.
+_FEW_DOCUMENTS = 500
+_WIDENING = (0.2, 1.0)  # each is one sweep, warm-started from the last
+# A later sweep has an edge just by coming later, so it has to win clearly.
+_CLEAR_GAIN = 0.985
+_MOST_SWEEPS = 50
+# For each root of log(labels), as the gap is an entropy. Validation accuracy has stopped moving
+# by the first; a corpus too small to cut can afford the second.
+_TOLERANCE, _SMALL_CORPUS_TOLERANCE = 1.1, 0.1
+
+
+class Choice(NamedTuple):
+    weights: Array
+    variance: float
+    temperature: float  # the factor on the weights that calibrates them
+    doubt: float
+    validation_scores: Array | None  # from before the cut joined the training data
+
+
+def fit_automatically(
+    problem: Problem,
+    held_out: Sequence[int],
+    iterations: int | None,
+    tolerance: float | None,
+    progress: Reporter,
+) -> Choice:
+    xp = problem.xp
+    present = xp.flat(problem.event_weights) > 0
+    everything = xp.nonzero(present)
+    unit = len(everything) / (xp.total(xp.take(problem.matrix.squared_norms(), everything)) or 1)
+    plenty = max(len(everything) / problem.labels / _FEW_DOCUMENTS, 1)
+    # A document of weight w meets the prior as if it were w times as wide.
+    weights = problem.event_weights
+    heaviness = xp.total(weights * weights) / xp.total(weights)
+    variance = require_prior(problem.smoothing) * unit / math.sqrt(plenty) / heaviness
+    temperature, doubt, scores = _usual_temperature(problem), 0.0, None
+    if tolerance is None:
+        tolerance = _TOLERANCE if held_out else _SMALL_CORPUS_TOLERANCE
+        tolerance *= math.sqrt(math.log(problem.labels))
+    if held_out:
+        rows = xp.integers(held_out)
+        xp.put(present, rows, xp.zeros(len(rows)))
+        solver, temperature, cut = _walk(problem, xp.nonzero(present), rows, variance, progress)
+        temperature, doubt = fit_doubt(cut, temperature, xp)
+        scores = cut.scores * temperature
+    else:
+        solver = DualSolver(problem, variance, largest_variance=variance)
+    for sweep in range(1, (iterations or _MOST_SWEEPS) + 1):
+        distance = solver.sweep(everything)
+        progress(Progress("training", sweep, iterations, f"off by {distance:.2g}"))
+        if distance < tolerance:
+            break
+    return Choice(solver.weights(), solver.variance, temperature, doubt, scores)
+
+
+def _usual_temperature(problem: Problem) -> float:
+    """A margin enlarges the scores, and this about undoes that."""
+    return 6 / (6 + problem.smoothing.margin)
+
+
+def _walk(
+    problem: Problem, training: Array, held_out: Array, widest: float, progress: Reporter
+) -> tuple[DualSolver, float, HeldOut]:
+    """Widen the prior for as long as that helps the held-out documents."""
+    xp = problem.xp
+    targets, weights = (
+        xp.take(problem.empirical, held_out),
+        xp.take(problem.event_weights, held_out),
+    )
+    solver = DualSolver(problem, _WIDENING[0] * widest, largest_variance=widest)
+    selection = solver.accumulator.select(held_out)
+    temperature, lowest = _usual_temperature(problem), math.inf
+    for step, share in enumerate(_WIDENING):
+        solver = solver.loosened(share * widest) if step else solver
+        solver.sweep(training)
+        cut = HeldOut(solver.accumulator.scores(selection), targets, weights)
+        temperature, loss = fit_temperature(cut, temperature, xp)
+        progress(Progress("choosing the prior", step + 1, len(_WIDENING), f"loss {loss:.3f}"))
+        if loss > lowest * _CLEAR_GAIN:
+            break
+        best, lowest = (solver, temperature, cut), loss
+    return best

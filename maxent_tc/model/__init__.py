@@ -1,1 +1,0 @@
-"""A trained text classifier: its file, and text in, prediction out."""

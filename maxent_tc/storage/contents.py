@@ -1,0 +1,60 @@
+"""What a model consists of."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .. import registry
+from ..errors import PluginError, warn
+from ..recipe import Recipe
+
+
+class PluginUse(NamedTuple):
+    kind: str
+    component: str
+    plugin: str
+    version: str
+
+    @property
+    def runs_while_classifying(self) -> bool:
+        return self.kind in ("normaliser", "segmenter", "attribute")
+
+
+class Header(NamedTuple):
+    """The small part, which loading reads at once."""
+
+    recipe: Recipe
+    labels: tuple[str, ...]
+    step: float  # what 1 in `Parameters.weights` is worth
+    off_value: float
+    doubt: float  # the share of probability that is spread evenly over the labels
+    plugins: tuple[PluginUse, ...]
+    training: Mapping[str, Any]  # figures for people: docs/model-file.md lists them
+
+
+class Parameters(NamedTuple):
+    """The large part, which waits for the first text."""
+
+    terms: Sequence[str]
+    punctuation: array[int]  # terms of punctuation alone: features, but no sign that we know a text
+    statistics: Mapping[str, array[float]]
+    weights: array[int]  # 16-bit: the template's columns by labels
+
+
+def check_plugins(header: Header) -> None:
+    for use in header.plugins:
+        if not use.runs_while_classifying:
+            continue
+        offer = registry.sole_offer(use.kind, use.component)
+        if offer is None:
+            raise PluginError(
+                f"this model needs the plugin {use.plugin!r}, for its {use.kind} "
+                f"{use.component!r}: install it (and pluggy), or register it before loading"
+            )
+        if (offer.plugin, offer.version) != (use.plugin, use.version):
+            warn(
+                f"the model's {use.kind} {use.component!r} came from plugin {use.plugin!r} "
+                f"{use.version}, and now from {offer.plugin!r} {offer.version}: results may differ"
+            )

@@ -1,0 +1,224 @@
+"""The model file. docs/model-file.md describes the format."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import struct
+import sys
+import zlib
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any, BinaryIO
+
+from .. import limits
+from ..errors import ModelFileError
+from ..features.template.attributes import STATISTICS
+from ..features.template.tree import Template
+from ..recipe import Recipe
+from .contents import Header, Parameters, PluginUse
+from .lines import Lines
+
+FORMAT = 1
+_MAGIC = b"maxent_tc model\n"
+_PREFIX = struct.Struct("<16sHQI")  # magic, format, length of the rest, its CRC-32
+_LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
+
+
+def encode(header: Header, parameters: Parameters) -> bytes:
+    described = {**header._asdict(), "recipe": header.recipe.to_dict()}
+    described["statistics"] = sorted(parameters.statistics)
+    texts = json.dumps(described, ensure_ascii=False, sort_keys=True), "\n".join(parameters.terms)
+    sections = [
+        _section(text.encode("utf-8", "surrogatepass"), zlib.Z_DEFAULT_STRATEGY) for text in texts
+    ]
+    statistics = map(parameters.statistics.__getitem__, described["statistics"])
+    arrays: list[array[Any]] = [parameters.punctuation, *statistics, parameters.weights]
+    # Numbers seldom repeat in runs, so searching for repeats would only take time.
+    sections += [_section(_planes(values), zlib.Z_RLE) for values in arrays]
+    rest = b"".join(sections)
+    try:
+        _split(memoryview(rest))
+        _header(json.loads(texts[0]))
+    except ValueError as error:
+        raise ModelFileError(f"this model could not be loaded again: {error}") from error
+    return _PREFIX.pack(_MAGIC, FORMAT, len(rest), zlib.crc32(rest)) + rest
+
+
+def _section(data: bytes, strategy: int) -> bytes:
+    compressor = zlib.compressobj(level=4, memLevel=9, strategy=strategy)
+    stored = compressor.compress(data) + compressor.flush()
+    return _LENGTHS.pack(len(stored), len(data)) + stored
+
+
+def _significance(size: int) -> range:
+    return range(size)[:: 1 if sys.byteorder == "little" else -1]
+
+
+def _planes(values: array[Any]) -> bytes:
+    """All the lowest bytes, then all the next, and so on: like bytes together pack better."""
+    data, size = values.tobytes(), values.itemsize
+    return b"".join(data[place::size] for place in _significance(size))
+
+
+def _from_planes(data: bytes, typecode: str) -> array[Any]:
+    size = array(typecode).itemsize
+    count, woven = len(data) // size, bytearray(len(data))
+    for plane, place in enumerate(_significance(size)):
+        woven[place::size] = data[plane * count : (plane + 1) * count]
+    return array(typecode, woven)
+
+
+def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Parameters]]:
+    """Check the whole file and read its header. The rest is unpacked on request."""
+    rest = memoryview(_checked_rest(file, name))
+    try:
+        sections = _split(rest)
+        described = json.loads(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
+        header, statistics = _header(described), list(described["statistics"])
+    except _MALFORMED as error:
+        raise _malformed(name, error) from error
+
+    def parameters(template: Template) -> Parameters:
+        try:
+            return _parameters(sections[1:], statistics, template, len(header.labels))
+        except _MALFORMED as error:
+            raise _malformed(name, error) from error
+
+    return header, parameters
+
+
+_MALFORMED = (
+    ValueError,
+    TypeError,
+    LookupError,
+    OverflowError,
+    RecursionError,
+    struct.error,
+    zlib.error,
+)
+
+
+def _malformed(name: str, error: Exception) -> ModelFileError:
+    cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+    return ModelFileError(f"{name} has a valid checksum but is not a valid model: {cause}")
+
+
+def _checked_rest(file: BinaryIO, name: str) -> bytes:
+    if isinstance(file, io.TextIOBase) or isinstance(prefix := file.read(_PREFIX.size), str):
+        raise ModelFileError(f"{name} is open as text: open a model in binary mode, 'rb'")
+    if not _MAGIC.startswith(prefix[: len(_MAGIC)]):
+        raise ModelFileError(f"{name} is not a maxent_tc model file")
+    if len(prefix) < _PREFIX.size:
+        raise ModelFileError(
+            f"{name} is {'truncated' if prefix else 'empty'}: it has {len(prefix)} bytes"
+        )
+    _, version, length, checksum = _PREFIX.unpack(prefix)
+    if version != FORMAT:
+        raise ModelFileError(
+            f"{name} has format {version} and this release reads {FORMAT}: "
+            "upgrade maxent_tc, unless the file is damaged"
+        )
+    rest = file.read()
+    if len(rest) < length:
+        have, whole = len(prefix) + len(rest), len(prefix) + length
+        raise ModelFileError(f"{name} is truncated or damaged: it has {have:,} of {whole:,} bytes")
+    if len(rest) > length:
+        raise ModelFileError(f"{name} is damaged: it has {len(rest) - length:,} bytes too many")
+    if zlib.crc32(rest) != checksum:
+        raise ModelFileError(f"{name} is damaged: its checksum does not match")
+    return rest
+
+
+def _split(rest: memoryview) -> list[tuple[memoryview, int]]:
+    sections: list[tuple[memoryview, int]] = []
+    while rest:
+        stored, unpacked = _LENGTHS.unpack_from(rest)
+        sections.append((rest[_LENGTHS.size : _LENGTHS.size + stored], unpacked))
+        rest = rest[_LENGTHS.size + stored :]
+        _require(len(sections) <= 4 + len(STATISTICS), "it has too many sections")
+    _require(len(sections) >= 4, "it has too few sections")
+    sizes = [unpacked for _, unpacked in sections]
+    _require(
+        sum(sizes) <= limits.MODEL_BYTES, f"over the limit of {limits.MODEL_BYTES:,} bytes unpacked"
+    )
+    # Weights may be nearly all zero, but text that packs so well is no header or list of terms.
+    for packed, size in sections[:2]:
+        allowed = min(2**22 + limits.COMPRESSION_RATIO * len(packed), limits.WHOLE_FILE_BYTES)
+        _require(size <= allowed, "its header or its terms are over the limit")
+    return sections
+
+
+def _unpack(stored: memoryview, size: int) -> bytes:
+    data = zlib.decompressobj().decompress(stored, size + 1)
+    _require(len(data) == size, "a section has the wrong length")
+    return data
+
+
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+def _header(described: dict[str, Any]) -> Header:
+    _require(isinstance(described["labels"], list), "the labels are not a list")
+    labels = tuple(described["labels"])
+    plugins = tuple(PluginUse(*map(str, use)) for use in described["plugins"])
+    step, off_value = float(described["step"]), float(described["off_value"])
+    _require(all(isinstance(label, str) and label for label in labels), "a label is not text")
+    _require(
+        2 <= len(set(labels)) == len(labels) <= limits.LABELS, "the labels repeat or are too few"
+    )
+    # Scores have to fit 32-bit floats.
+    in_range = 0 < step < 1e30 and 0 <= off_value < 1e30 and step * off_value < 1e20
+    doubt = float(described["doubt"])
+    _require(in_range and 0 <= doubt < 1, "a number is out of range")
+    recipe = Recipe.from_dict(dict(described["recipe"]))
+    return Header(
+        recipe, labels, step, off_value, doubt, plugins, _training(dict(described["training"]))
+    )
+
+
+def _training(figures: dict[str, Any]) -> dict[str, Any]:
+    """Callers format these as numbers. Figures that a later release adds pass through."""
+    numbers = [
+        figures.get(name, 0)
+        for name in "documents terms variance temperature full_size full_accuracy".split()
+    ]
+    if "validation" in figures:
+        found = figures["validation"]
+        _require(isinstance(found, dict), "a training figure is amiss")
+        numbers += [found["documents"], found["accuracy"], found["macro_f1"]]
+    _require(
+        all(isinstance(number, int | float) and math.isfinite(number) for number in numbers),
+        "a training figure is amiss",
+    )
+    return figures
+
+
+def _parameters(
+    sections: Sequence[tuple[memoryview, int]], names: list[str], template: Template, labels: int
+) -> Parameters:
+    _require(
+        set(names) == STATISTICS & template.attributes.keys(),
+        "the statistics do not fit the template",
+    )
+    terms = Lines(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
+    _require(
+        sections[-1][1] == 2 * template.columns(len(terms)) * labels,
+        "the weights do not fit the terms",
+    )
+    _require(all(size <= 4 * len(terms) for _, size in sections[1:-1]), "a section is too long")
+    typecodes = ["i", *"f" * len(names), "h"]
+    punctuation, *columns, weights = (
+        _from_planes(_unpack(*section), typecode)
+        for section, typecode in zip(sections[1:], typecodes, strict=True)
+    )
+    _require(
+        all(map(range(len(terms)).__contains__, punctuation)), "a term's number is out of range"
+    )
+    _require(
+        all(len(c) == len(terms) and math.isfinite(sum(c)) for c in columns), "a statistic is amiss"
+    )
+    return Parameters(terms, punctuation, dict(zip(names, columns, strict=True)), weights)

@@ -1,0 +1,178 @@
+"""From (true label, predicted label, probability) to the figures of a test."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, groupby
+from typing import Any, NamedTuple
+
+from ..errors import CorpusError, MaxentError
+
+_CALIBRATION_BINS = 10
+
+
+class Scores(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+class Bin(NamedTuple):
+    confidence: float
+    accuracy: float
+    documents: int
+
+
+class OperatingPoint(NamedTuple):
+    """What a threshold gives: the share of documents answered, and of those the share right."""
+
+    threshold: float
+    precision: float
+    coverage: float
+
+
+def check_precision(precision: float) -> None:
+    if not 0 < precision <= 1:
+        raise MaxentError(f"a precision is above 0 and at most 1, not {precision}")
+
+
+def _scores(right: int, predicted: int, true: int) -> Scores:
+    return Scores(
+        right / (predicted or 1), right / (true or 1), 2 * right / (predicted + true or 1), true
+    )
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A document given no label counts as wrong."""
+
+    documents: int
+    accuracy: float
+    micro: Scores
+    macro: Scores  # the mean over the labels that are true or predicted
+    per_label: Mapping[str, Scores] = field(repr=False)
+    confusion: Mapping[str, Mapping[str | None, int]] = field(repr=False)  # [true][predicted]
+    # Of the documents that were given a label:
+    confidences: Sequence[float] = field(repr=False)
+    hits: Sequence[int] = field(repr=False)
+    unknown_labels: Sequence[str] = field(default=(), repr=False)  # true, but not the model's
+
+    @property
+    def unanswered(self) -> int:
+        return self.documents - len(self.hits)
+
+    def calibration(self) -> list[Bin]:
+        bins: dict[int, list[float]] = {}
+        for confidence, hit in zip(self.confidences, self.hits, strict=True):
+            sums = bins.setdefault(
+                min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1), [0, 0, 0]
+            )
+            sums[:] = sums[0] + confidence, sums[1] + hit, sums[2] + 1
+        return [Bin(sure / n, right / n, int(n)) for _, (sure, right, n) in sorted(bins.items())]
+
+    @property
+    def calibration_error(self) -> float:
+        """The expected gap between stated probability and accuracy, over ten bins."""
+        gaps = (
+            abs(part.confidence - part.accuracy) * part.documents for part in self.calibration()
+        )
+        return sum(gaps) / (len(self.hits) or 1)
+
+    def commonest_confusions(self) -> list[tuple[str, str | None, int]]:
+        """(true label, wrong answer, documents), the commonest first."""
+        mistakes = [
+            (true, predicted, count)
+            for true, row in self.confusion.items()
+            for predicted, count in row.items()
+            if predicted != true
+        ]
+        return sorted(mistakes, key=lambda mistake: -mistake[2])
+
+    def points(self) -> list[OperatingPoint]:
+        """Every threshold that makes a difference, from the highest down."""
+        return list(self.each_point())
+
+    def each_point(self) -> Iterator[OperatingPoint]:
+        right, answered = sorted(compress(self.confidences, self.hits)), 0
+        for confidence, tied in groupby(sorted(self.confidences, reverse=True)):
+            answered += sum(1 for _ in tied)
+            hits = len(right) - bisect_left(right, confidence)
+            yield OperatingPoint(confidence, hits / answered, answered / self.documents)
+
+    def point_at(self, threshold: float) -> OperatingPoint:
+        pairs = zip(self.confidences, self.hits, strict=True)
+        hits = bytes(hit for confidence, hit in pairs if confidence >= threshold)
+        return OperatingPoint(threshold, sum(hits) / (len(hits) or 1), len(hits) / self.documents)
+
+    def threshold_for(self, precision: float) -> OperatingPoint:
+        """The lowest threshold at which this share of the answers was right."""
+        check_precision(precision)
+        reached = (cut for cut in self.each_point() if cut.precision >= precision)
+        if lowest := min(reached, default=None):
+            return lowest
+        most = max((cut.precision for cut in self.each_point()), default=0)
+        raise MaxentError(
+            f"no threshold reaches a precision of {precision}; the best is {most:.3f}"
+        )
+
+    def rounded(self, cut: OperatingPoint) -> OperatingPoint:
+        """The same cut with a threshold of few digits. It keeps clear of the probabilities on
+        either side, whose last digits depend on the backend."""
+        lower = (confidence for confidence in self.confidences if confidence < cut.threshold)
+        gap = cut.threshold - max(lower, default=0.9 * cut.threshold)
+        middle = cut.threshold - gap / 2
+        for digits in range(1, 16):
+            if abs(round(middle, digits) - middle) < 0.4 * gap:
+                return cut._replace(threshold=round(middle, digits))
+        return cut
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "documents": self.documents,
+            "accuracy": self.accuracy,
+            "unanswered": self.unanswered,
+            "unknown_labels": list(self.unknown_labels),
+            "calibration_error": self.calibration_error,
+            "micro": self.micro._asdict(),
+            "macro": self.macro._asdict(),
+            "labels": {label: scores._asdict() for label, scores in self.per_label.items()},
+            # No label is empty, so "" is free to stand for no answer.
+            "confusion": {
+                true: {predicted or "": count for predicted, count in row.items()}
+                for true, row in self.confusion.items()
+            },
+        }
+
+
+def summarise(results: Iterable[tuple[str, str | None, float]]) -> Evaluation:
+    confusion: dict[str, Counter[str | None]] = {}
+    predictions: Counter[str] = Counter()
+    confidences, hits = array("d"), bytearray()
+    for true, predicted, probability in results:
+        if true not in confusion:
+            confusion[true] = Counter()
+        confusion[true][predicted] += 1
+        if predicted is not None:
+            predictions[predicted] += 1
+            confidences.append(probability)
+            hits.append(predicted == true)
+    if not confusion:
+        raise CorpusError("there are no documents to evaluate")
+    rows = {label: confusion.get(label, Counter()) for label in sorted({*confusion, *predictions})}
+    per_label = {
+        label: _scores(row[label], predictions[label], row.total()) for label, row in rows.items()
+    }
+    documents = sum(scores.support for scores in per_label.values())
+    precision, recall, f1, _ = (
+        sum(column) / len(rows) for column in zip(*per_label.values(), strict=True)
+    )
+    micro, macro = (
+        _scores(sum(hits), len(hits), documents),
+        Scores(precision, recall, f1, documents),
+    )
+    return Evaluation(documents, micro.recall, micro, macro, per_label, rows, confidences, hits)
