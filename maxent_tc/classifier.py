@@ -1,4 +1,4 @@
-"""The trained model that users hold."""
+"""The trained model that users hold: a featuriser and a linear model."""
 
 from __future__ import annotations
 
@@ -6,25 +6,23 @@ import functools
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, repeat
-from numbers import Real
-from operator import getitem
+from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from .atomic import replacing
-from .backends import load_backend, python
-from .backends.protocol import Backend
-from .backends.python.arrays import softmax_row
-from .backends.python.single import SingleScorer
-from .document import Document, batches, check_text
-from .errors import MaxentError
-from .features.featuriser import Answers, Engine, doubted, known_share
-from .features.template.parser import parse_template
+from .backends import load_backend
+from .backends.python.single import SingleScorer, single_scorer
+from .document import Document, Text, batches, text_of
+from .features.featuriser import Featuriser
 from .features.template.tree import Template
-from .prediction import Prediction
+from .features.text.normalise import NORMALISERS
+from .features.values import extra_attributes
+from .maxent.model import MaxentModel
+from .maxent.weights import WeightTable
+from .prediction import Prediction, check_threshold, decide, predict
 from .recipe import Recipe
-from .storage import file as storage
 from .storage.contents import Header, Parameters, check_plugins
+from .storage.file import decode, encode
 from .threads import map_in_threads
 
 if TYPE_CHECKING:
@@ -36,25 +34,28 @@ _CALL_COST = 30  # a document costs as much as this many more characters
 # Under this many characters times (labels + 20), array calls cost more than they save.
 _SHORT_TEXT = 7000
 
-# Prediction(...) without its Python-level constructor, which would double a headline's cost.
-_prediction = functools.partial(tuple.__new__, Prediction)
-
 
 class Classifier:
-    """Made by `train` or `load`. It never changes, so threads can share it."""
+    """A text classifier, made by `train` or `load`. It never changes, so threads can share it.
+
+    Attributes:
+        labels: Every label that it can give, in sorted order.
+        header: What its file says about it, such as the `plugins` that it needs.
+    """
 
     def __init__(
         self, header: Header, parameters: Callable[[Template], Parameters], backend: str = "auto"
     ) -> None:
         check_plugins(header)
         self.header, self.labels, self._read_parameters = header, header.labels, parameters
-        self.extractor = header.recipe.extractor()
-        self.template = parse_template(header.recipe.template)
+        self.extractor, self.template = header.recipe.extractor(), header.recipe.parsed_template
+        self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
 
     @property
     def recipe(self) -> Recipe:
+        """The configuration that it was trained with."""
         return self.header.recipe
 
     @property
@@ -66,42 +67,81 @@ class Classifier:
     def parameters(self) -> Parameters:
         return self._read_parameters(self.template)
 
-    def _engine_on(self, xp: Backend) -> Engine:
-        return Engine(self.header, self.parameters, self.extractor, self.template, xp)
+    @functools.cached_property
+    def featuriser(self) -> Featuriser:
+        """The half that turns a text into a row of feature values."""
+        return Featuriser(self.extractor, self.template, self.parameters.vocabulary, self._python)
 
     @functools.cached_property
-    def plain_engine(self) -> Engine:
-        return self._engine_on(python)
+    def linear_model(self) -> MaxentModel:
+        """The half that turns a row into probabilities."""
+        header = self.header
+        weights = WeightTable(self.parameters.weights, len(self.labels), header.step)
+        return MaxentModel(self.labels, weights, header.off_value, doubt=header.doubt)
 
-    @functools.cached_property
-    def _bulk_engine(self) -> Engine:
-        xp = self._backend = self._backend or load_backend("auto")
-        return self.plain_engine if xp is python else self._engine_on(xp)
+    def classify(
+        self, body: str | Document, title: str = "", *, threshold: float = 0.0
+    ) -> Prediction:
+        """Label one text.
 
-    def _engine_for(self, work: int) -> Engine:
-        self._work += work
-        return (
-            self._bulk_engine
-            if self._backend or self._work > _WORTH_IMPORTING
-            else self.plain_engine
-        )
-
-    def classify(self, body: str, title: str = "", *, threshold: float = 0.0) -> Prediction:
-        check_text(title, body)
+        Args:
+            body: The text, or a `Document` with its own title.
+            title: Its title, if it has one.
+            threshold: Give no label under this probability.
+        """
+        text = text_of(body, title)
         if threshold != 0:
-            _check_threshold(threshold)
-        length = len(body) + len(title)
-        engine = self.plain_engine if length < self._short_text else self._engine_for(length)
-        if engine.single:
-            return self._classify_one(engine.single, title, body, threshold)
-        return self._predictions(engine.classify([(title, body)]), threshold)[0]
+            check_threshold(threshold)
+        length = len(text[0]) + len(text[1])
+        featuriser = self.featuriser if length < self._short_text else self._featuriser_for(length)
+        if featuriser.xp is self._python and self._single:
+            return self._predict_one(self._single, threshold, text)
+        return self._predict(featuriser, threshold, [text])[0]
 
     def classify_many(
         self, documents: Iterable[Document | str], *, threshold: float = 0.0
     ) -> Iterator[Prediction]:
-        """One prediction for each document, in order, reading a little ahead."""
-        _check_threshold(threshold)
+        """Yield one prediction for each document, in order, reading a little ahead.
+
+        Args:
+            documents: Strings or `Document`s, such as those of `read_corpus`.
+            threshold: Give no label under this probability.
+        """
+        check_threshold(threshold)
         return chain.from_iterable(self._classify_batches(batches(documents), threshold))
+
+    def explain(self, body: str | Document, title: str = "") -> Explanation:
+        """Each term's contribution to the likeliest label's lead over the runner-up."""
+        from .explain.explanation import explain
+
+        title, body = text_of(body, title)
+        return explain(self.featuriser, self.linear_model, self.classify(body, title), title, body)
+
+    def _predict(
+        self, featuriser: Featuriser, threshold: float, texts: list[Text]
+    ) -> list[Prediction]:
+        if featuriser.xp is self._python and self._single:
+            return [self._predict_one(self._single, threshold, text) for text in texts]
+        return predict(featuriser, self.linear_model, featuriser.count(texts), threshold)
+
+    def _predict_one(self, single: SingleScorer, threshold: float, text: Text) -> Prediction:
+        scores, known_share = single.score(*text)
+        p = self.linear_model.distribution(scores)
+        return decide(self.labels, threshold, p, p.index(max(p)), known_share)
+
+    @functools.cached_property
+    def _single(self) -> SingleScorer | None:
+        return single_scorer(self.featuriser, self.linear_model)
+
+    @functools.cached_property
+    def _bulk_featuriser(self) -> Featuriser:
+        self._backend = self._backend or load_backend("auto")
+        return self.featuriser.on(self._backend)
+
+    def _featuriser_for(self, work: int) -> Featuriser:
+        self._work += work
+        in_bulk = self._backend or self._work > _WORTH_IMPORTING
+        return self._bulk_featuriser if in_bulk else self.featuriser
 
     def _classify_batches(
         self, stream: Iterator[list[Document]], threshold: float
@@ -112,56 +152,23 @@ class Classifier:
         ):
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
-        engine = self._engine_for(0)
+        featuriser = self._featuriser_for(0)
         work = ([(item.title, item.body) for item in batch] for batch in chain(ahead, stream))
-        if single := engine.single:
-            for texts in work:
-                yield [self._classify_one(single, title, body, threshold) for title, body in texts]
-        else:
-            apply = map_in_threads if engine.gains_from_threads else map
-            for answers in apply(engine.classify, work):
-                yield self._predictions(answers, threshold)
+        apply = map_in_threads if self._gains_from_threads(featuriser) else map
+        yield from apply(functools.partial(self._predict, featuriser, threshold), work)
 
-    def _classify_one(
-        self, single: SingleScorer, title: str, body: str, threshold: float
-    ) -> Prediction:
-        scores, known, punctuation, tokens = single.score(title, body)
-        distribution = softmax_row(scores)
-        if doubt := self.header.doubt:
-            distribution = [doubted(p, doubt, len(scores)) for p in distribution]
-        probability = max(distribution)
-        sure = known > punctuation and probability >= threshold
-        label = self.labels[distribution.index(probability)] if sure else None
-        return _prediction(
-            (label, probability, known_share(known, punctuation, tokens), self.labels, distribution)
-        )
-
-    def _predictions(self, answers: Answers, threshold: float) -> list[Prediction]:
-        (table, winners, shares), names = answers, self.labels
-        size = len(names)
-        # Slices of an array: unlike lists, they give the garbage collector nothing to do.
-        distributions = [table[start : start + size] for start in range(0, len(table), size)]
-        probabilities = list(map(getitem, distributions, winners))
-        labels: Iterable[str | None] = map(names.__getitem__, winners)
-        if threshold or not all(shares):
-            labels = [
-                label if share and probability >= threshold else None
-                for label, share, probability in zip(labels, shares, probabilities, strict=True)
-            ]
-        rows = zip(labels, probabilities, shares, repeat(names), distributions)
-        return list(map(tuple.__new__, repeat(Prediction), rows))
-
-    def explain(self, body: str, title: str = "") -> Explanation:
-        """Each term's contribution to the likeliest label's lead over the runner-up."""
-        from .explain.explanation import explain
-
-        return explain(self.plain_engine, self.classify(body, title), title, body)
+    def _gains_from_threads(self, featuriser: Featuriser) -> bool:
+        """Only array work lets go of the interpreter, and a plugin may not expect threads."""
+        built_in = set(self.extractor.normalisers) <= set(NORMALISERS.values())
+        in_bulk = self.extractor.is_plain_characters and not extra_attributes(self.template)
+        return featuriser.xp is not self._python and built_in and in_bulk
 
     def to_bytes(self) -> bytes:
-        return storage.encode(self.header, self.parameters)
+        """The contents of its file."""
+        return encode(self.header, self.parameters)
 
     def save(self, target: str | os.PathLike[str] | BinaryIO) -> None:
-        """A file already at this path stays whole until the new one is complete."""
+        """Write it to a path or a binary file. An old file stays whole until the new one is."""
         data = self.to_bytes()
         if isinstance(target, str | os.PathLike):
             with replacing(target) as file:
@@ -170,22 +177,26 @@ class Classifier:
             target.write(data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        on_python = self._backend is python  # any other backend may be missing where this arrives
+        on_python = self._backend is self._python  # any other may be missing where this arrives
         return load, (self.to_bytes(), "python" if on_python else "auto")
 
     def __repr__(self) -> str:
         return f"<Classifier: recipe {self.recipe.name!r}, {len(self.labels)} labels>"
 
 
-def _check_threshold(threshold: float) -> None:
-    if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
-        raise MaxentError(f"a threshold is a probability from 0 to 1, not {threshold!r}")
-
-
 def load(source: str | os.PathLike[str] | bytes | BinaryIO, backend: str = "auto") -> Classifier:
-    """Open a model from a path, from bytes or from a binary file. Nothing in it is run as code."""
+    """Open a saved model. Nothing in it is run as code.
+
+    Args:
+        source: A path, the file's bytes, or a file opened in binary mode.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest once there is much text.
+
+    Raises:
+        ModelFileError: The file is damaged, is no model, or comes from a later release.
+        PluginError: The model needs a plugin that is not installed.
+    """
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as file:
-            return Classifier(*storage.decode(file, os.fspath(source)), backend)
+            return Classifier(*decode(file, os.fspath(source)), backend)
     stream = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
-    return Classifier(*storage.decode(stream, "the model"), backend)
+    return Classifier(*decode(stream, "the model"), backend)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -65,6 +65,15 @@ def check_text(title: object, body: object, identifier: str | None = None) -> No
         )
 
 
+def text_of(body: str | Document, title: str) -> Text:
+    if isinstance(body, Document):
+        if title:
+            raise CorpusError("a Document has its own title: give no other beside it")
+        return body.title, body.body
+    check_text(title, body)
+    return title, body
+
+
 def require_label(document: Document, number: int) -> str:
     if not document.label or document.label.isspace():
         raise CorpusError(
@@ -78,6 +87,10 @@ def as_documents(items: Iterable[Document | str]) -> Iterator[Document]:
     """A plain string among the items is a body."""
     if isinstance(items, str | bytes | os.PathLike):
         raise CorpusError("expected an iterable of documents; read a path with read_corpus(path)")
+    if isinstance(items, Mapping) or hasattr(items, "columns"):  # these iterate over their keys
+        raise CorpusError(
+            f"expected an iterable of documents, not a {type(items).__name__}: give its texts"
+        )
     try:
         stream = iter(items)
     except TypeError as error:

@@ -2,7 +2,8 @@
 
 from . import limits
 from .backends import load_backend
-from .backends.protocol import COUNT_STEP, Array, Backend, Block, Categories, Counter, Sparse
+from .backends.counting import COUNT_STEP, Backend, Block, Categories, Counter
+from .backends.protocol import Array, Sparse
 from .charts import Painter, Panel
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion

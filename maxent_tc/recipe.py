@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 from . import registry
 from .errors import RecipeError, suggest
 from .features.template.builtin import TEMPLATES
+from .features.template.parser import parse_template
+from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.segment import SEGMENTERS
 from .features.text.stopwords import STOPWORD_LISTS
@@ -57,6 +60,13 @@ class Recipe:
             for name, value in values.items()
         }
         return cls(**fields)
+
+    @functools.cached_property
+    def parsed_template(self) -> Template:
+        return parse_template(self.template)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.to_dict()  # a parsed template holds functions, which do not pickle
 
     def extractor(self) -> Extractor:
         normalisers = tuple(

@@ -1,6 +1,7 @@
 """The `numpy` backend's entry point."""
 
 from collections.abc import Callable
+from typing import cast
 
 from maxent_tc.hooks import hookimpl
 from maxent_tc.plugin import Backend, require
@@ -11,7 +12,7 @@ def _load() -> Backend:
         require(module, install="numpy scipy", extra="numpy")
     from . import numpy_backend
 
-    return numpy_backend
+    return cast(Backend, numpy_backend)
 
 
 @hookimpl

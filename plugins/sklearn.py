@@ -99,12 +99,13 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         texts = _texts(X, self.title_column, self.body_column)
         # The model sorts its labels as strings, so 10 comes before 2 there.
-        order = [self.model_.labels.index(str(each)) for each in self.classes_]
+        # It also lacks any class whose documents all weigh 0.
+        order = [list(map(str, self.classes_)).index(label) for label in self.model_.labels]
         table = np.tile(self.class_prior_, (len(texts), 1))
         documents = (maxent_tc.Document(body, title) for title, body in texts)
         for row, prediction in enumerate(self.model_.classify_many(documents)):
             if prediction.label is not None:
-                table[row] = np.take(prediction.distribution, order)
+                table[row, order] = prediction.distribution
         return table
 
     def predict_log_proba(self, X: Any) -> Any:

@@ -161,7 +161,9 @@ def test_label_weights_move_the_boundary():
 def test_text_options_decide_the_terms():
     def vocabulary(**options):
         extra = Document("ＮＢＡ 的/uj", label="体育")
-        return set(train([*TEN, extra], **{"segmenter": "tagged"} | options).parameters.terms)
+        return set(
+            train([*TEN, extra], **{"segmenter": "tagged"} | options).parameters.vocabulary.terms
+        )
 
     everything = vocabulary()
     assert everything == {*" ".join(SPORT + MONEY).split(), "nba", "的"}
@@ -181,7 +183,7 @@ def test_a_user_dictionary_travels_with_the_model(tmp_path):
     ).to_bytes()
     path.unlink()
     model = maxent_tc.load(data)
-    assert "蓝鲸x战队" in model.parameters.terms
+    assert "蓝鲸x战队" in model.parameters.vocabulary.terms
     assert model.classify("蓝鲸X战队").label == "体育"
 
 
@@ -203,7 +205,7 @@ def test_a_prior_softens_the_answers():
 def test_discounting_makes_features_of_unseen_pairs():
     def features(smoothing):
         model = train(segmenter="spaces", template=COUNTS, trainer="gis", smoothing=smoothing)
-        return sum(map(bool, model.parameters.weights)) / len(model.parameters.terms)
+        return sum(map(bool, model.parameters.weights)) / len(model.parameters.vocabulary.terms)
 
     assert (features("none"), features("absolute")) == (1, 2)  # no word is under both labels
 

@@ -3,6 +3,7 @@
 import ast
 import configparser
 import importlib.util
+import re
 import shutil
 import subprocess
 import sys
@@ -15,9 +16,17 @@ import maxent_tc
 ROOT = Path(__file__).parent.parent
 FOLDERS = {"maxent_tc": ROOT / "maxent_tc", "maxent_tc_plugins": ROOT / "plugins"}
 
-# Each may import itself, those before it, and the basics: the top-level modules not listed here.
-STAGES = """text corpus template recipe backends features maxent model training analysis
-experiments plugin cli __main__ __init__""".split()
+# The README lists the stages. Each may import itself, those before it, and the basics, which are
+# the top-level modules that it does not list.
+LAYOUT = (ROOT / "README.md").read_text("utf-8").partition("## Layout")[2]
+STAGES = [*re.findall(r"(?m)^\| `(\w+)(?:/|\.py)`", LAYOUT), "__main__", "__init__"]
+# A backend serves two stages, and these parts of it belong to the later one.
+PARTS = {"backends.python.terms": "features", "backends.python.single": "features"}
+# Made on first use: these let a backend count, and give a classifier its convenient methods.
+LATE_IMPORTS = {
+    ("maxent_tc.backends.python.__init__", "maxent_tc.backends.python.terms"),
+    ("maxent_tc.classifier", "maxent_tc.explain.explanation"),
+}
 PUBLIC = {"maxent_tc", "maxent_tc.plugin", "maxent_tc.hooks"}
 
 
@@ -34,9 +43,11 @@ CORE, PLUGINS = modules_of("maxent_tc"), modules_of("maxent_tc_plugins")
 
 
 def imports_of(module):
-    """The modules that a file imports, at any depth of its code."""
+    """The modules that a file imports, at any depth of its code, other than for its types."""
     files = CORE | PLUGINS
-    for node in ast.walk(ast.parse(files[module].read_bytes())):
+    tree = ast.parse(files[module].read_bytes())
+    tree.body = [n for n in tree.body if getattr(getattr(n, "test", 0), "id", 0) != "TYPE_CHECKING"]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -51,7 +62,7 @@ def imports_of(module):
 
 
 def rank(module):
-    stage = [*module.split("."), "__init__"][1]
+    stage = PARTS.get(module.partition(".")[2]) or [*module.split("."), "__init__"][1]
     return STAGES.index(stage) if stage in STAGES else -1
 
 
@@ -86,7 +97,33 @@ def test_a_stage_imports_only_from_earlier_stages():
         # The command line is a user of the public names like any other.
         if not (name == "maxent_tc" and module.startswith("maxent_tc.cli."))
     }
-    assert not backwards
+    assert backwards == LATE_IMPORTS
+
+
+def loaded_by(modules):
+    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_importing_a_stage_loads_no_later_one():
+    modules = [name.removesuffix(".__init__") for name in CORE]
+    for stage in range(-1, STAGES.index("cli")):
+        own = [name for name in modules if rank(name) == stage and name != "maxent_tc.hooks"]
+        loaded = loaded_by(own) & set(modules) - {"maxent_tc"}
+        assert max(map(rank, loaded)) == stage, own
+
+
+def test_maxent_knows_nothing_about_text():
+    code = """
+import sys
+from maxent_tc import EventCollection, fit
+fit(EventCollection([(["a"], 0), (["b"], 1)]), iterations=2, backend="python")
+print(*sys.modules)
+"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    loaded |= loaded_by(name for name in CORE if ".maxent." in name and "__" not in name)
+    about_text = ("maxent_tc.features", "maxent_tc.corpus", "maxent_tc.document")
+    assert [name for name in loaded if name.startswith(about_text)] == []
 
 
 def test_plugins_use_only_public_modules():
@@ -117,8 +154,8 @@ def test_classifying_imports_neither_pluggy_nor_training(model, tmp_path):
     model.save(tmp_path / "m")
     code = "import sys, maxent_tc; maxent_tc.load(sys.argv[1]).classify('a'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path / "m"], text=True)
-    watched = {"maxent_tc.model", "maxent_tc.training", "pluggy", "numpy"}
-    assert watched & set(loaded.split()) == {"maxent_tc.model"}
+    watched = {"maxent_tc.classifier", "maxent_tc.training", "pluggy", "numpy"}
+    assert watched & set(loaded.split()) == {"maxent_tc.classifier"}
 
 
 ALONE = """

@@ -11,7 +11,7 @@ from maxent_tc.storage.lines import Lines
 
 TEXT = "球队在决赛中赢得冠军"
 HEAVY = {"pluggy", "numpy", "scipy", "jieba", "chardet", "tqdm", "maxent_tc_plugins"} | {
-    f"maxent_tc.{name}" for name in ("hooks", "training", "maxent", "analysis", "experiments")
+    f"maxent_tc.{name}" for name in ("hooks", "training", "maxent.fit", "validation", "evaluation")
 }
 # Ends the process at once, because the library might catch an exception.
 NO_WRITING = """

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import cast
 
 from .. import registry
 from ..errors import PluginError, warn
-from .protocol import Backend
+from .counting import Backend
 
 
 def _python() -> Backend:
     from . import python
 
-    return python
+    return cast(Backend, python)  # its functions take only its own arrays
 
 
 BACKENDS: dict[str, Callable[[], Backend]] = {"python": _python}

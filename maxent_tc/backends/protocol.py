@@ -1,21 +1,36 @@
-"""What a backend provides. A backend is usually a module with these functions."""
+"""What a backend provides for maxent/: arithmetic on dense and sparse tables."""
 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
-from ..document import Text
-from ..features.template.attributes import Attribute
-from ..features.text.terms import Extractor
 
-# A backend's own vector or table. It has + - * / // % ** > >= and abs() element by element,
-# against a number, an array of its shape, or a column. len() is its number of rows.
-Array = Any
+class Array(Protocol):
+    """A backend's own vector or table. Its length is its number of rows.
 
-# A word's posting is count * COUNT_STEP + zone.
-COUNT_STEP = 4
+    The operators work element by element, against a number, an array of its shape, or a column.
+    """
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, rows: slice, /) -> Array: ...
+    def __abs__(self) -> Array: ...
+    def __neg__(self) -> Array: ...
+    def __add__(self, other: Array | float, /) -> Array: ...
+    def __radd__(self, other: float, /) -> Array: ...
+    def __sub__(self, other: Array | float, /) -> Array: ...
+    def __rsub__(self, other: float, /) -> Array: ...
+    def __mul__(self, other: Array | float, /) -> Array: ...
+    def __rmul__(self, other: float, /) -> Array: ...
+    def __truediv__(self, other: Array | float, /) -> Array: ...
+    def __rtruediv__(self, other: float, /) -> Array: ...
+    def __floordiv__(self, other: Array | float, /) -> Array: ...
+    def __mod__(self, other: Array | float, /) -> Array: ...
+    def __pow__(self, other: Array | float, /) -> Array: ...
+    def __gt__(self, other: Array | float, /) -> Array: ...
+    def __ge__(self, other: Array | float, /) -> Array: ...
 
 
 class Sparse(NamedTuple):
@@ -25,29 +40,6 @@ class Sparse(NamedTuple):
     columns: Any  # 32-bit integers
     values: Any  # and 32-bit floats
     width: int
-
-
-class Categories(NamedTuple):
-    codes: Array
-    names: Sequence[str]
-
-
-class Block(NamedTuple):
-    """The counted words of a batch of documents: an entry for each (document, term)."""
-
-    offsets: Array  # as in Sparse
-    terms: Array
-    postings: Array
-    extras: Mapping[str, Array | Categories]  # attributes that a posting does not hold
-    sizes: Array  # for each document, its tokens, those outside the vocabulary included
-
-
-class Counter(Protocol):
-    """Counts terms and numbers them. Given no vocabulary, it numbers each new term it meets."""
-
-    def __len__(self) -> int: ...
-    def count(self, texts: Sequence[Text]) -> Block: ...
-    def terms(self, numbers: Array) -> list[str]: ...
 
 
 class Accumulator(Protocol):
@@ -89,13 +81,12 @@ class Scorer(Protocol):
     def scores(self, features: Sparse) -> Array: ...
 
 
-class Backend(Protocol):
+class Arithmetic(Protocol):
     NAME: str
-    SPEED: int  # "auto" takes the highest
 
     # Making and reading arrays.
-    def integers(self, values: Iterable[int], /) -> Array: ...
-    def floats(self, values: Iterable[float], /) -> Array: ...
+    def integers(self, values: Iterable[int] | Array, /) -> Array: ...
+    def floats(self, values: Iterable[float] | Array, /) -> Array: ...
     def arange(self, size: int, /) -> Array: ...
     def zeros(self, size: int, /) -> Array: ...
     def table(self, vector: Array, width: int, /) -> Array: ...
@@ -110,7 +101,7 @@ class Backend(Protocol):
     def rint(self, values: Array, /) -> Array: ...
     def minimum(self, values: Array, other: Array | float, /) -> Array: ...
     def maximum(self, values: Array, other: Array | float, /) -> Array: ...
-    def quietly(self) -> Any:
+    def quietly(self) -> AbstractContextManager[Any]:
         """A context in which leaving a function's domain prints no warning."""
 
     # Reducing.
@@ -129,29 +120,6 @@ class Backend(Protocol):
         """For vectors. No place comes twice."""
 
     def nonzero(self, vector: Array, /) -> Array: ...
-
-    # Terms.
-    def counter(
-        self, extractor: Extractor, extras: Mapping[str, Attribute], terms: Sequence[str] | None, /
-    ) -> Counter: ...
-    def document_frequencies(
-        self, blocks: Sequence[Block], groups: Sequence[int], /
-    ) -> Iterator[tuple[int, Array, Array]]:
-        """For each group of documents but -1, ascending: its terms, and the documents with each."""
-
-    def renumber(self, block: Block, numbers: Array, /) -> Block:
-        """Give term t the number numbers[t], or drop it where that is -1."""
-
-    def assemble(
-        self,
-        offsets: Array,
-        rules: Sequence[tuple[Array, Array]],
-        norm: int,
-        bias: float,
-        width: int,
-        /,
-    ) -> Sparse:
-        """Join each rule's (columns, values) row by row, normalise, and append the bias."""
 
     # Events.
     def matrix(self, events: Sparse, /) -> Matrix: ...

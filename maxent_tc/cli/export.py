@@ -6,8 +6,8 @@ import argparse
 
 from ..classifier import Classifier
 from ..overwriting import EXPORT
-from ..storage import file as storage
 from ..storage.exporting import check_exportable, export, module_name
+from ..storage.file import decode
 from .outputs import add_force_argument, check_output
 from .terminal import say
 
@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     check_output(output, EXPORT, [arguments.model], arguments.force)
     with open(arguments.model, "rb") as file:
-        header, parameters = storage.decode(file, arguments.model)
+        header, parameters = decode(file, arguments.model)
     check_exportable(header)  # loading would first ask for a plugin that cannot help
     size = export(Classifier(header, parameters), output, force=arguments.force)
     say(

@@ -21,14 +21,7 @@ _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?"
 
 def json_objects(results: Results, top: int | None, with_columns: bool) -> Iterator[dict[str, Any]]:
     for record, prediction in results:
-        result: dict[str, Any] = {
-            "id": record[0].id,
-            "label": prediction.label,
-            "probability": prediction.probability,
-            "known_share": round(prediction.known_share, 3),
-        }
-        if top:
-            result["top"] = [{"label": name, "probability": p} for name, p in prediction.top(top)]
+        result = {"id": record[0].id} | prediction.to_dict(top)
         if with_columns:
             result["columns"] = _columns(record)
         yield result

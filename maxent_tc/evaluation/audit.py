@@ -10,11 +10,13 @@ from typing import Any
 
 from ..backends import load_backend
 from ..document import Document, as_documents
-from ..features.counts import count_corpus
-from ..features.template.parser import parse_template
-from ..progress import Progress, Reporter, silent
+from ..features.counts import Counts
+from ..progress import Reporter, reported, silent
+from ..training.counting import count_corpus
+from ..training.fitting import fit_counts
 from ..training.options import RecipeChoice, make_recipe
-from ..validation.out_of_fold import fair_folds, held_out_scores
+from ..validation.out_of_fold import Learnt, out_of_fold
+from ..validation.splits import fair_folds
 
 FOLDS = 5
 _START = 40  # characters of each text that are kept
@@ -58,30 +60,31 @@ def audit(
     """Judge each label by a model trained on the other folds. `options` are those of `train`."""
     recipe, xp = make_recipe(recipe, **options), load_backend(backend)
     entries: list[Entry] = []
-    template = parse_template(recipe.template)
-    counted = count_corpus(_noted(documents, entries), recipe.extractor(), template, xp, progress)
+    [counts] = count_corpus(_noted(documents, entries), [recipe], xp, progress)
 
-    tests, suspects = fair_folds(counted, folds, FOLDS), []
-    for done, rows in enumerate(tests):
-        progress(Progress("cross-validating", done, len(tests)))
-        table = xp.softmax(held_out_scores(counted, recipe, rows, silent))
-        for row, best, p in zip(rows, xp.best(table), xp.to_rows(table), strict=True):
-            if (given := p[counted.outcomes[row]]) < p[best]:
-                suspect = Suspect(
-                    **vars(entries[row]),
-                    probability=given,
-                    suggested=counted.labels[best],
-                    suggested_probability=p[best],
-                )
-                suspects.append(suspect)
+    def without_doubt(training: Counts) -> Learnt:
+        # Doubt would put a floor under every wrong label, and so hide the worst of them.
+        return fit_counts(training, recipe, last_use=True)._replace(doubt=0.0).learnt()
+
+    tests = reported(fair_folds(counts, folds, FOLDS), "cross-validating", progress)
+    answers, suspects = out_of_fold(counts, tests, without_doubt), []
+    for row, found in answers.items():
+        given = found.probabilities[entries[row].label]
+        if found.label is not None and given < found.probability:
+            suspect = Suspect(
+                **vars(entries[row]),
+                probability=given,
+                suggested=found.label,
+                suggested_probability=found.probability,
+            )
+            suspects.append(suspect)
     suspects.sort(key=lambda suspect: (suspect.probability, suspect.number))
 
     copies = collections.defaultdict(list)
-    for original, entry in zip(counted.originals, entries, strict=True):
+    for original, entry in zip(counts.originals, entries, strict=True):
         copies[original].append(entry)
     conflicts = [group for group in copies.values() if len({entry.label for entry in group}) > 1]
-    judged = {row for rows in tests for row in rows}
-    unjudged = [entry for row, entry in enumerate(entries) if row not in judged]
+    unjudged = [entry for row, entry in enumerate(entries) if row not in answers]
     return Audit(len(entries), suspects, conflicts, unjudged)
 
 

@@ -1,20 +1,21 @@
-"""The classifiers that the paper measures maximum entropy against.
-
-Each takes training events and batches of rows, and gives a table of rows by labels for each batch.
-"""
+"""The classifiers that the paper measures maximum entropy against."""
 
 from __future__ import annotations
 
 import heapq
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator
-from itertools import compress, count
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from ..backends.protocol import Array, Backend, Matrix, Sparse
+from ..backends.protocol import Arithmetic, Array, Matrix, Sparse
+from ..features.counts import Counts
 from ..features.template.builtin import TEMPLATES
 from ..maxent.events import EventCollection
+from ..recipe import Recipe
+from ..training.featurising import featurise
+from ..validation.out_of_fold import Learnt
 
 NEIGHBOURS = 10
 # Rows are compared a few at a time, in dense tables of at most about this size.
@@ -28,7 +29,10 @@ normalise l2
 """
 
 
-def naive_bayes(events: EventCollection, batches: Iterable[Sparse], xp: Backend) -> Iterator[Array]:
+Distributions = Callable[[Sparse, Arithmetic], Array]  # rows to a table of rows by labels
+
+
+def naive_bayes(events: EventCollection, xp: Arithmetic) -> Distributions:
     """Multinomial, with add-one smoothing: p(c|d) is in proportion to p(c) Π p(w|c)^count(w)."""
     labels = range(len(events.labels))
     pairs = zip(events.outcomes, events.weights, strict=True)
@@ -36,31 +40,31 @@ def naive_bayes(events: EventCollection, batches: Iterable[Sparse], xp: Backend)
     counts = xp.matrix(events.contexts).expectations(_table(mass, xp)) + 1
     totals = _table([[sum(column) for column in zip(*xp.to_rows(counts), strict=True)]], xp)
     log_likelihoods = xp.log(counts / xp.take(totals, xp.integers([0] * len(counts))))
-    sizes = map(sum, zip(*mass, strict=True))
-    priors = [math.log(size) if size else -math.inf for size in sizes]
-    for rows in batches:
+    priors = [math.log(sum(column)) for column in zip(*mass, strict=True)]
+
+    def distributions(rows: Sparse, xp: Arithmetic) -> Array:
         scores = xp.matrix(rows).scores(log_likelihoods)
-        yield xp.softmax(scores + _table([priors] * len(scores), xp))
+        return xp.softmax(scores + _table([priors] * len(scores), xp))
+
+    return distributions
 
 
-def nearest_neighbours(
-    events: EventCollection, batches: Iterable[Sparse], xp: Backend
-) -> Iterator[Array]:
+def nearest_neighbours(events: EventCollection, xp: Arithmetic) -> Distributions:
     """The ten most similar events vote, each with its similarity times its weight."""
-    matrix, candidates = xp.matrix(events.contexts), list(compress(count(), events.weights))
+    matrix = xp.matrix(events.contexts)
 
     def vote(cosines: array[float]) -> list[float]:
         votes = [0.0] * len(events.labels)
-        for event in heapq.nlargest(NEIGHBOURS, candidates, key=cosines.__getitem__):
+        for event in heapq.nlargest(NEIGHBOURS, range(len(events)), key=cosines.__getitem__):
             votes[events.outcomes[event]] += cosines[event] * events.weights[event]
         total = sum(votes)
         return [share / total if total else 1 / len(votes) for share in votes]
 
-    for rows in batches:  # rows and events are of unit length, so a product is a cosine
-        yield _table(list(map(vote, _products(matrix, rows, xp))), xp)
+    # Rows and events are of unit length, so a product is a cosine.
+    return lambda rows, xp: _table(list(map(vote, _products(matrix, rows, xp))), xp)
 
 
-def _products(matrix: Matrix, rows: Sparse, xp: Backend) -> Iterator[array[float]]:
+def _products(matrix: Matrix, rows: Sparse, xp: Arithmetic) -> Iterator[array[float]]:
     """For each row, its dot product with every event."""
     offsets, columns, values, width = rows
     step = min(max(_TABLE_CELLS // width, 1), _MOST_ROWS)
@@ -74,13 +78,24 @@ def _products(matrix: Matrix, rows: Sparse, xp: Backend) -> Iterator[array[float
         yield from (products[place::size] for place in range(size))
 
 
-def _table(rows: list[list[float]], xp: Backend) -> Array:
+def _table(rows: list[list[float]], xp: Arithmetic) -> Array:
     return xp.table(xp.floats([value for row in rows for value in row]), len(rows[0]))
+
+
+class _Model(NamedTuple):
+    labels: Sequence[str]
+    distributions: Distributions
 
 
 class Baseline(NamedTuple):
     template: str  # gives the terms their values
-    distributions: Callable[[EventCollection, Iterable[Sparse], Backend], Iterator[Array]]
+    fit: Callable[[EventCollection, Arithmetic], Distributions]
+
+    def learn(self, recipe: Recipe, counts: Counts) -> Learnt:
+        """From the terms that the recipe keeps."""
+        recipe = replace(recipe, template=self.template, label_weights=None)
+        featuriser, numbers, events, _ = featurise(counts.weighed(), recipe)
+        return Learnt(featuriser, _Model(events.labels, self.fit(events, counts.xp)), numbers)
 
 
 BASELINES = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..backends import load_backend
@@ -11,15 +12,15 @@ from ..corpus.read import as_test_set
 from ..document import Document, as_documents, require_label
 from ..errors import CorpusError, MaxentError, RecipeError, suggest, warn
 from ..features.counts import Counts
-from ..progress import Progress, Reporter, silent
+from ..progress import Reporter, reported, silent
 from ..recipe import Recipe
+from ..training.counting import count_corpus
+from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
 from ..validation import splits
-from ..validation.metrics import summarise
+from ..validation.out_of_fold import judge, out_of_fold
 from .baselines import BASELINES
 from .comparison import Comparison, Result
-from .counting import count_for_each, select
-from .trials import Answer, try_baseline, try_recipe
 
 FOLDS = 5
 
@@ -54,7 +55,7 @@ def compare(
     chosen = {name: make_recipe(choice, **options) for name, choice in named}
 
     reading = _Reading(documents, test)
-    counts = count_for_each(reading, list(chosen.values()), load_backend(backend), progress)
+    counts = count_corpus(reading, list(chosen.values()), load_backend(backend), progress)
     corpus, everything = counts[0], range(len(counts[0].outcomes))
     tested = everything if test is None else everything[reading.training :]
     tests: Sequence[Sequence[int]] = [tested]
@@ -64,18 +65,18 @@ def compare(
     else:
         _check_test_set(corpus, tested)
 
-    answers: dict[str, dict[int, Answer]] = {name: {} for name in [*chosen, *baselines]}
-    done = 0
-    for rows in tests:
-        for name, found in _trials(chosen, baselines, counts, rows):
-            answers[name].update(zip(rows, found, strict=True))
-            done += 1
-            progress(Progress("comparing", done, len(tests) * len(answers)))
-    truth = [corpus.labels[corpus.outcomes[row]] for row in tested]
-    results = {
-        name: _result(truth, [by_row[row] for row in tested]) for name, by_row in answers.items()
+    learners = {
+        name: (own, partial(learn, recipe, silent))
+        for (name, recipe), own in zip(chosen.items(), counts, strict=True)
     }
-    return Comparison(results, truth, len(tests) if test is None else None)
+    first = next(iter(chosen.values()))
+    learners |= {name: (corpus, partial(BASELINES[name].learn, first)) for name in baselines}
+    results: dict[str, Result] = {}
+    for name, (own, learner) in learners.items():
+        steps = reported(tests, "comparing", progress, len(results), len(learners))
+        answers = out_of_fold(own, steps, learner)
+        results[name] = Result(judge(own, answers), [found.label for found in answers.values()])
+    return Comparison(results, corpus.truth(tested), len(tests) if test is None else None)
 
 
 class _Reading:
@@ -116,7 +117,7 @@ def _check_names(recipes: list[str], baselines: list[str]) -> None:
 
 
 def _check_folds(corpus: Counts, tests: Sequence[Sequence[int]]) -> None:
-    weighed = [(row, o) for row, o in enumerate(corpus.outcomes) if corpus.weights[row]]
+    weighed = [(row, o) for row, o in enumerate(corpus.outcomes) if corpus.document_weights[row]]
     labels = {o for _, o in weighed}
     for tested in map(set, tests):
         taught = {o for row, o in weighed if row not in tested}
@@ -141,23 +142,3 @@ def _check_test_set(corpus: Counts, rows: range) -> None:
             f"{len(unknown):,} test document(s) count as wrong, as no training document has "
             f"their label, the first being {corpus.labels[unknown[0]]!r}"
         )
-
-
-def _trials(
-    recipes: Mapping[str, Recipe], baselines: list[str], counts: list[Counts], rows: Sequence[int]
-) -> Iterator[tuple[str, Iterator[Answer]]]:
-    """Each one's answers for these rows, when trained on all the others."""
-    others = sorted(set(range(len(counts[0].outcomes))).difference(rows))
-    previous = None
-    for (name, recipe), counted in zip(recipes.items(), counts, strict=True):
-        if counted is not previous:
-            training, test = select(counted, others), select(counted, rows)
-        yield name, try_recipe(recipe, training, test)
-        for baseline in baselines if previous is None else ():
-            yield baseline, try_baseline(BASELINES[baseline], recipe, training, test)
-        previous = counted
-
-
-def _result(truth: list[str], answers: list[Answer]) -> Result:
-    evaluation = summarise((true, *answer) for true, answer in zip(truth, answers, strict=True))
-    return Result(evaluation, [label for label, _ in answers])

@@ -11,8 +11,9 @@ from ..backends.protocol import Array
 from ..features.counts import Counts
 from ..progress import Reporter
 from ..recipe import Recipe
-from ..training.fitting import event_weights
-from ..validation.out_of_fold import held_out_scores
+from ..training.featurising import event_weights
+from ..training.fitting import fit_counts
+from ..validation.out_of_fold import Learnt, out_of_fold
 
 _STANDARD_ERRORS = 2.0
 _SMALLEST_GAIN = 0.002  # as a share of the loss
@@ -39,20 +40,25 @@ class Score:
 
 
 def cross_validate(
-    counted: Counts, recipe: Recipe, tests: Sequence[Sequence[int]], progress: Reporter
+    counts: Counts, recipe: Recipe, tests: Sequence[Sequence[int]], progress: Reporter
 ) -> Score:
     """The loss is taken at the best temperature, so merely louder scores gain nothing. Unlike
     accuracy it is smooth; unlike log loss it is bounded, so a few wrong labels cannot steer it."""
-    xp, labels = counted.xp, len(counted.labels)
-    rows = [row for test in tests for row in test]
-    parts = (xp.flat(held_out_scores(counted, recipe, test, progress)) for test in tests)
-    scores = xp.table(xp.floats([s for part in parts for s in xp.to_array(part, "d")]), labels)
+    xp, labels = counts.xp, len(counts.labels)
+
+    def without_doubt(training: Counts) -> Learnt:
+        return fit_counts(training, recipe, progress, last_use=True)._replace(doubt=0.0).learnt()
+
+    answers = out_of_fold(counts, tests, without_doubt)
+    rows, found = list(answers), (answer.probabilities for answer in answers.values())
+    p = xp.floats([each.get(label, 0.0) for each in found for label in counts.labels])
+    scores = xp.log(xp.table(p, labels) + 1e-300)
     scores = scores - xp.row_sums(scores) / labels
     scores = scores / (math.sqrt(xp.total(scores * scores) / len(rows)) or 1)
 
-    truth = [counted.outcomes[row] for row in rows]
+    truth = [counts.outcomes[row] for row in rows]
     targets = xp.table(xp.floats([own == c for own in truth for c in range(labels)]), labels)
-    weights = xp.take(xp.floats(event_weights(counted, recipe, ())), xp.integers(rows))
+    weights = xp.take(xp.floats(event_weights(counts, recipe)), xp.integers(rows))
     weights = weights / (xp.total(weights) or 1)
 
     def losses(log_temperature: float) -> Array:
@@ -62,8 +68,10 @@ def cross_validate(
     best = _lowest(lambda place: xp.total(losses(place)), *_LOG_TEMPERATURES)
     shares: dict[int, float] = collections.defaultdict(float)
     for row, loss in zip(rows, xp.to_array(losses(best), "d"), strict=True):
-        shares[counted.originals[row]] += loss
-    right = xp.floats([own == found for own, found in zip(truth, xp.best(scores), strict=True)])
+        shares[counts.originals[row]] += loss
+    right = xp.floats(
+        [a.label == true for a, true in zip(answers.values(), counts.truth(rows), strict=True)]
+    )
     return Score(xp.total(right * weights), sum(shares.values()), list(shares.values()))
 
 

@@ -15,13 +15,12 @@ from ..atomic import replacing
 from ..backends import load_backend
 from ..document import Document
 from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError
-from ..features.counts import count_corpus
 from ..features.template.editing import written_tables
-from ..features.template.parser import parse_template
 from ..progress import Progress, Reporter, silent
 from ..recipe import Recipe
+from ..training.counting import count_corpus
 from ..training.options import RecipeChoice, make_recipe
-from ..validation.out_of_fold import fair_folds
+from ..validation.splits import fair_folds
 from .moves import Move, moves_for
 from .scoring import Score, cross_validate
 
@@ -84,12 +83,11 @@ def tune(
         progress(step)
 
     try:
-        template = parse_template(start.template)
-        counted = count_corpus(documents, start.extractor(), template, xp, reading)
-        tests = fair_folds(counted, folds, FOLDS)
+        [counts] = count_corpus(documents, [start], xp, reading)
+        tests = fair_folds(counts, folds, FOLDS)
         if not tests:
             raise CorpusError("too few documents to tune on: no label has two different texts")
-        before = cross_validate(counted, start, tests, clock.check)
+        before = cross_validate(counts, start, tests, clock.check)
     except _TimeUpError:
         raise MaxentError(
             f"{seconds:g} seconds are too few to read the corpus and cross-validate once: "
@@ -99,7 +97,7 @@ def tune(
     def score(candidate: Recipe) -> Score:
         clock.check()
         progress(Progress("tuning", trials, None, f"loss {after.loss:.4f}"))
-        return cross_validate(counted, candidate, tests, clock.check)
+        return cross_validate(counts, candidate, tests, clock.check)
 
     best, after, trials, finished = start, before, 0, False
     with contextlib.suppress(_TimeUpError):
@@ -133,7 +131,7 @@ def _climb(
 
 def _meaning(recipe: Recipe) -> object:
     """A table that no feature uses is no part of it, and so costs no trials."""
-    return parse_template(recipe.template).rules, recipe.smoothing
+    return recipe.parsed_template.rules, recipe.smoothing
 
 
 def _attempt(score: Callable[[Recipe], Score], candidate: Recipe) -> Score | None:

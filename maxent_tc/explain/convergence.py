@@ -11,15 +11,14 @@ from ..backends import load_backend
 from ..charts import Panel, Series, draw
 from ..document import Document
 from ..errors import RecipeError
-from ..features.counts import count_corpus
-from ..features.template.parser import parse_template
 from ..maxent.fit import TRAINERS, run
 from ..maxent.problem import Problem
 from ..maxent.smoothing import resolve_smoothing
 from ..maxent.trace import TracePoint
 from ..progress import Reporter, silent
 from ..recipe import Recipe
-from ..training.fitting import event_weights, featurise
+from ..training.counting import count_corpus
+from ..training.featurising import featurise
 from ..training.options import RecipeChoice, make_recipe
 
 _PRIOR = "gaussian:1"
@@ -79,9 +78,8 @@ def trace_training(
     """
     recipes = _recipes(make_recipe(recipe, **options), trainer, smoothing)
     shared, xp = recipes[0], load_backend(backend)
-    template = parse_template(shared.template)
-    counted = count_corpus(documents, shared.extractor(), template, xp, progress)
-    events = featurise(counted, shared, event_weights(counted, shared, ()), last_use=True).events
+    [counts] = count_corpus(documents, [shared], xp, progress)
+    events = featurise(counts.weighed(), shared, last_use=True).events
     traces: dict[str, list[TracePoint]] = {}
     for each in recipes:
         # A problem remembers what it has worked out, which would favour the later trainers' times.

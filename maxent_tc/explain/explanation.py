@@ -9,17 +9,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import accumulate, groupby
-from operator import mul
 from typing import Any, NamedTuple
 
 from ..display import printable, table
 from ..errors import MaxentError
-from ..features.featuriser import Engine
+from ..features.featuriser import BIAS, Featuriser
 from ..features.text.segment import Token
-from ..features.text.terms import is_punctuation
+from ..features.text.terms import Extractor, is_punctuation
+from ..maxent.model import MaxentModel
 from ..prediction import Prediction
 
-BIAS = "(bias)"
 # A character joins a span with this many times the mean pull, so that a span stays word-like.
 _JOINS = 0.5
 _NOTABLE, _STRONG = 0.15, 0.5  # of the strongest span
@@ -176,37 +175,33 @@ def _passage(spans: Sequence[Span], length: int, limit: int) -> tuple[int, int]:
     return start, min(start + limit, length)
 
 
-def explain(engine: Engine, prediction: Prediction, title: str, body: str) -> Explanation:
-    """`engine` is on the python backend."""
-    labels, parameters = engine.header.labels, engine.parameters
-    row, slots = engine.features(engine.counter.count([(title, body)])), engine.template.slots
-    weights, starts = parameters.weights, [column * len(labels) for column in row.columns]
-
-    def score_of(label: int) -> float:
-        return math.fsum(map(mul, row.values, [weights[start + label] for start in starts]))
-
-    first = prediction.distribution.index(prediction.probability)
+def explain(
+    featuriser: Featuriser, model: MaxentModel, prediction: Prediction, title: str, body: str
+) -> Explanation:
+    row, labels = featuriser.row(title, body), model.labels
+    scores, first = model.scores(row), prediction.distribution.index(prediction.probability)
     # By score: far behind the winner, probabilities round to the same number.
-    second = max((label for label in range(len(labels)) if label != first), key=score_of)
+    second = max((c for c in range(len(labels)) if c != first), key=scores.__getitem__)
     by_term: dict[str, float] = {}
-    bias = []
-    for column, start, value in zip(row.columns, starts, row.values, strict=True):
-        lead = value * (weights[start + first] - weights[start + second]) * engine.header.step
-        if column < slots * len(parameters.terms):
-            term = parameters.terms[column // slots]
-            by_term[term] = by_term.get(term, 0.0) + lead
+    others = []
+    for column, value in row.items():
+        own = model.scores({column: value})
+        if (term := featuriser.term_of(column)) is None:
+            others.append((BIAS, own[first] - own[second]))
         else:
-            bias.append((BIAS, lead))
-    terms = [Contribution(*pair) for pair in [*by_term.items(), *bias]]
+            by_term[term] = by_term.get(term, 0.0) + own[first] - own[second]
+    terms = [Contribution(*pair) for pair in [*by_term.items(), *others]]
     terms.sort(key=lambda term: -abs(term.contribution))
-    spans = _spans({"title": title, "body": body}, by_term, engine)
+    spans = _spans({"title": title, "body": body}, by_term, featuriser.extractor)
     score = math.fsum(term.contribution for term in terms)
     return Explanation(prediction, labels[first], labels[second], score, terms, spans, title, body)
 
 
-def _spans(parts: Mapping[str, str], by_term: Mapping[str, float], engine: Engine) -> list[Span]:
+def _spans(
+    parts: Mapping[str, str], by_term: Mapping[str, float], extractor: Extractor
+) -> list[Span]:
     """Share each term among its appearances and their characters, then join strong neighbours."""
-    tokens = {part: list(engine.extractor.spans(text)) for part, text in parts.items()}
+    tokens = {part: list(extractor.spans(text)) for part, text in parts.items()}
     appearances = Counter(token.term for found in tokens.values() for token in found)
     shares = {term: by_term.get(term, 0.0) / times for term, times in appearances.items()}
     pulls = {part: _pulls(tokens[part], shares) for part in parts}

@@ -10,8 +10,7 @@ from operator import add
 from textwrap import indent
 from typing import Any, NamedTuple
 
-from ..backends import python
-from ..backends.protocol import COUNT_STEP
+from ..backends.counting import COUNT_STEP
 from ..classifier import Classifier
 from ..display import printable, table
 from ..errors import MaxentError
@@ -102,7 +101,7 @@ def inspect(model: Classifier, top: int = 10) -> Inspection:
     return Inspection(
         model.recipe,
         model.labels,
-        len(model.parameters.terms),
+        len(model.parameters.vocabulary.terms),
         len(model.parameters.weights),
         len(model.to_bytes()),
         model.training,
@@ -112,7 +111,7 @@ def inspect(model: Classifier, top: int = 10) -> Inspection:
 
 
 def _telling_terms(model: Classifier, top: int) -> Iterator[list[TellingTerm]]:
-    terms = model.parameters.terms
+    terms = model.parameters.vocabulary.terms
     # Most pairs of characters with a digit, a mark or a space in them are pieces of nothing.
     every = all if model.extractor.segmenter is CHARACTERS else any
     readable = [number for number, term in enumerate(terms) if every(map(str.isalpha, term))]
@@ -125,12 +124,12 @@ def _strengths(model: Classifier) -> Iterator[list[float]]:
     """For each label, every term's strength: the mean over its slots."""
     weights, labels, slots = model.parameters.weights, len(model.labels), model.template.slots
     stride = slots * labels
-    end = len(model.parameters.terms) * stride  # a bias lies beyond
+    end = len(model.parameters.vocabulary.terms) * stride  # a bias lies beyond
     totals = [sum(weights[start : start + labels]) for start in range(0, end, labels)]
     unit = model.header.step / (labels - 1) / slots
     factors = list(_slot_factors(model))
     for label in range(labels):
-        strengths = [0.0] * len(model.parameters.terms)
+        strengths = [0.0] * len(model.parameters.vocabulary.terms)
         for slot, of_terms in enumerate(factors):
             own = weights[slot * labels + label : end : stride]
             leads = (
@@ -143,9 +142,9 @@ def _strengths(model: Classifier) -> Iterator[list[float]]:
 
 def _slot_factors(model: Classifier) -> Iterator[list[float]]:
     """The part of a feature's value that needs no document, with the usual sign of the rest."""
-    compiled = model.plain_engine.feature_map.rules
+    xp, terms = model.featuriser.xp, len(model.parameters.vocabulary.terms)
+    compiled = model.featuriser.words.rules
     for rule, (_, of_word, of_term) in zip(model.template.rules, compiled, strict=True):
-        usual = python.total(of_word.table(COUNT_STEP)) if of_word.by_posting else 1.0
-        sign = math.copysign(1, usual)
-        factors = [1.0] * len(model.parameters.terms) if of_term is None else of_term.data
-        yield from [[sign * factor for factor in factors]] * rule.slots
+        usual = xp.total(of_word.table(COUNT_STEP)) if of_word.by_posting else 1.0
+        factors = xp.zeros(terms) + 1 if of_term is None else of_term
+        yield from [xp.to_array(factors * math.copysign(1, usual), "d").tolist()] * rule.slots

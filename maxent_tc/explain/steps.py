@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from array import array
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..backends import python
-from ..backends.protocol import Block
+from ..backends import load_backend
 from ..classifier import Classifier
 from ..document import check_text
 from ..errors import MaxentError, RecipeError, suggest
-from ..features.statistics import measure, statistics
+from ..features.featuriser import BIAS, Featuriser, Vocabulary
 from ..features.template.attributes import STATISTICS
-from ..features.template.parser import parse_template
-from ..features.template.tree import Bands, Call, Expression, Rule, Template, Weight
+from ..features.template.tree import Bands, Call, Expression, Rule, Weight
 from ..features.text.terms import ZONES, Extractor
-from ..features.values import FeatureMap, extra_attributes
 from ..maxent.smoothing import resolve_smoothing
+from ..recipe import Recipe
 from ..training.options import RecipeChoice, make_recipe
 
 _TRAINING_OPTIONS = frozenset({"cutoff", "trainer", "iterations", "tolerance", "label_weights"})
@@ -62,14 +61,6 @@ class DocumentSteps:
         return asdict(self)
 
 
-class _Counted(NamedTuple):
-    """A document counted against a vocabulary."""
-
-    block: Block
-    terms: Sequence[str]
-    statistics: Mapping[str, Any]
-
-
 def named_features(
     model: Classifier, body: str, title: str = "", *, label: str | None = None
 ) -> list[Feature]:
@@ -77,8 +68,7 @@ def named_features(
     check_text(title, body)
     if label is not None and label not in model.labels:
         raise MaxentError(f"{label!r} is not a label of the model; {suggest(label, model.labels)}")
-    counted = _count_for_model(model, title, body)
-    return _named(model.plain_engine.feature_map, counted, label)
+    return _named(model.featuriser, title, body, label)
 
 
 def document_steps(
@@ -95,19 +85,17 @@ def document_steps(
     if isinstance(source, Classifier):
         if given:
             raise RecipeError(f"a model keeps its recipe, so {min(given)} cannot be changed")
-        extractor, template, off_value = source.extractor, source.template, source.header.off_value
+        featuriser, off_value = source.featuriser, source.header.off_value
         features = named_features(source, body, title, label=label)
-        counted = _count_for_model(source, title, body)
     else:
         if unused := given & _TRAINING_OPTIONS:
             raise RecipeError(f"{min(unused)} is for training, and changes no step of a document")
         recipe = make_recipe(source, **options)
-        extractor, template = recipe.extractor(), parse_template(recipe.template)
+        featuriser = _featuriser_of_one(recipe, title, body)
         off_value = resolve_smoothing(recipe.smoothing).off_value
-        counted = _count_alone(extractor, template, title, body)
-        features = _named(_feature_map(template, counted), counted, label)
-    known = {counted.terms[number] for number in python.to_array(counted.block.terms, "i")}
-    values = _template_values(template, counted)
+        features = _named(featuriser, title, body, label)
+    extractor, known = featuriser.extractor, {feature.term for feature in features}
+    values = _template_values(featuriser, title, body)
     words = [
         CountedWord(term, word.count, ZONES[word.zone], term in known, values.get(term, {}))
         for term, word in extractor.words(title, body).items()
@@ -123,45 +111,32 @@ def _passage(extractor: Extractor, text: str) -> Passage:
     return Passage(cleaned, *([(token.term, token.tag) for token in stage] for stage in stages))
 
 
-def _count_for_model(model: Classifier, title: str, body: str) -> _Counted:
-    block = model.plain_engine.counter.count([(title, body)])
-    return _Counted(block, model.parameters.terms, model.parameters.statistics)
-
-
-def _count_alone(extractor: Extractor, template: Template, title: str, body: str) -> _Counted:
+def _featuriser_of_one(recipe: Recipe, title: str, body: str) -> Featuriser:
     """With no model, the vocabulary is the document's own terms."""
+    template, extractor, xp = recipe.parsed_template, recipe.extractor(), load_backend("python")
     if needed := (template.attributes.keys() & STATISTICS) - {"length"}:
         raise RecipeError(
             f"this template uses {min(needed)}, which is measured on a corpus: "
             "train a model with it, and give the model in place of the recipe"
         )
-    counter = python.counter(extractor, extra_attributes(template), None)
-    block = counter.count([(title, body)])
-    numbers = python.arange(len(counter))
-    terms = counter.terms(numbers)
-    frequencies = measure([block], [0], 1, len(terms), False, python)
-    columns = statistics(template.attributes, frequencies, numbers, terms, python)
-    return _Counted(block, terms, columns)
+    terms = list(extractor.words(title, body))
+    lengths = {"length": array("f", map(len, terms))}
+    return Featuriser(extractor, template, Vocabulary(terms, array("i"), lengths), xp)
 
 
-def _feature_map(template: Template, counted: _Counted) -> FeatureMap:
-    return FeatureMap(template, counted.statistics, len(counted.terms), python)
-
-
-def _named(feature_map: FeatureMap, counted: _Counted, label: str | None) -> list[Feature]:
-    row, slots = feature_map.features(counted.block), feature_map.template.slot_names()
-    ending = " & L" if label is None else f" & L={label}"
+def _named(featuriser: Featuriser, title: str, body: str, label: str | None) -> list[Feature]:
+    slots, ending = featuriser.template.slot_names(), " & L" if label is None else f" & L={label}"
     features = []
-    for column, value in zip(row.columns, row.values, strict=True):
-        number, slot = divmod(column, len(slots))
-        term = counted.terms[number] if number < len(counted.terms) else None
-        name = "(bias)" if term is None else term + slots[slot]
+    for column, value in featuriser.row(title, body).items():
+        term = featuriser.term_of(column)
+        name = BIAS if term is None else term + slots[column % len(slots)]
         features.append(Feature(name + ending, value, term, column))
     return features
 
 
-def _template_values(template: Template, counted: _Counted) -> dict[str, dict[str, str]]:
+def _template_values(featuriser: Featuriser, title: str, body: str) -> dict[str, dict[str, str]]:
     """Each word's F, P and so on, read from one binary feature for each."""
+    template, vocabulary = featuriser.template, featuriser.vocabulary
     rules = {
         bands: Rule((bands,), 1.0, rule.line)
         for rule in template.rules
@@ -172,9 +147,11 @@ def _template_values(template: Template, counted: _Counted) -> dict[str, dict[st
     slots = [(bands.name, band) for bands in rules for band in bands.names]
     binary = replace(template, rules=tuple(rules.values()), bias=0.0, norm=0)
     values: dict[str, dict[str, str]] = {}
-    for column in _feature_map(binary, counted).features(counted.block).columns:
+    for column in Featuriser(featuriser.extractor, binary, vocabulary, featuriser.xp).row(
+        title, body
+    ):
         number, slot = divmod(column, len(slots))
-        values.setdefault(counted.terms[number], {}).update([slots[slot]])
+        values.setdefault(vocabulary.terms[number], {}).update([slots[slot]])
     return values
 
 

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import collections
 import math
+import re
 from array import array
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
-from ..backends.protocol import Array, Backend, Block
+from ..backends.counting import Backend, Block
+from ..backends.protocol import Array
+from .featuriser import Vocabulary
+from .template.tree import Template
+from .text.terms import is_punctuation
 
 # Entropy is rounded to this many steps, which is finer than it is known and packs well.
 _ENTROPY_STEPS = 16
@@ -19,6 +25,7 @@ class Frequencies(NamedTuple):
 
     documents: int
     df: Array
+    held_out_df: Array  # the part of that from documents whose label is hidden
     mass: Array  # over the labels, the sum of the share of their documents that have the term
     information: Array  # and the sum of share * log(share)
     labels: int
@@ -33,18 +40,20 @@ def measure(
     xp: Backend,
 ) -> Frequencies:
     """`groups` has each document's label; or `labels` to count it but not look at its label,
-    as for a validation document; or -1 to leave it out."""
+    as for a validation document."""
     sizes = collections.Counter(groups)
-    df, mass, information = xp.zeros(terms), xp.zeros(terms), xp.zeros(terms)
+    df, held_out_df, mass, information = (xp.zeros(terms) for _ in range(4))
 
     for group, numbers, documents in xp.document_frequencies(blocks, groups):
         xp.add_at(df, numbers, documents)
-        if entropy and group < labels:
+        if group == labels:
+            xp.add_at(held_out_df, numbers, documents)
+        elif entropy:
             # The share of the label's documents, so that a large label does not claim every term.
             share = documents / sizes[group]
             xp.add_at(mass, numbers, share)
             xp.add_at(information, numbers, share * xp.log(share))
-    return Frequencies(len(groups) - sizes[-1], df, mass, information, labels)
+    return Frequencies(len(groups), df, held_out_df, mass, information, labels)
 
 
 def _entropy(frequencies: Frequencies, numbers: Array, xp: Backend) -> Array:
@@ -57,15 +66,11 @@ def _entropy(frequencies: Frequencies, numbers: Array, xp: Backend) -> Array:
     return (xp.log(mass) - information / mass) / math.log(frequencies.labels) + unseen
 
 
-def statistics(
-    names: Collection[str],
-    frequencies: Frequencies,
-    numbers: Array,
-    terms: Sequence[str],
-    xp: Backend,
-) -> dict[str, array[float]]:
-    """Those that a template names, for the terms that were kept."""
-    columns = {}
+def vocabulary_of(
+    terms: Sequence[str], numbers: Array, template: Template, frequencies: Frequencies, xp: Backend
+) -> Vocabulary:
+    """The terms with these numbers, and those of their statistics that the template names."""
+    names, columns = template.attributes, {}
     if "length" in names:
         columns["length"] = xp.floats(list(map(len, terms)))
     if "df" in names:
@@ -78,4 +83,10 @@ def statistics(
         # The nudge keeps both backends on the same side of an exact half step.
         steps = _entropy(frequencies, numbers, xp) * _ENTROPY_STEPS + 1e-6
         columns["entropy"] = xp.rint(steps) / _ENTROPY_STEPS
-    return {name: xp.to_array(column, "f") for name, column in columns.items()}
+    statistics = {name: xp.to_array(column, "f") for name, column in columns.items()}
+    return Vocabulary(terms, _punctuation(terms), statistics)
+
+
+def _punctuation(terms: Sequence[str]) -> array[int]:
+    marks = set(filter(is_punctuation, set(re.findall(r"[\W_]", "".join(terms)))))
+    return array("i", compress(count(), map(marks.issuperset, terms)))

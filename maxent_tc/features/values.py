@@ -12,7 +12,8 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..backends.protocol import COUNT_STEP, Array, Backend, Block, Categories, Sparse
+from ..backends.counting import COUNT_STEP, Backend, Block, Categories
+from ..backends.protocol import Array, Sparse
 from ..errors import TemplateError
 from .template.attributes import ATTRIBUTES, POSTING_ATTRIBUTES, STATISTICS, Attribute
 from .template.tree import OTHER, Bands, Call, Expression, Rule, Template, Weight, attributes_in
@@ -49,7 +50,9 @@ def _evaluate(expression: Expression, columns: _Columns, size: int, xp: Backend)
     if isinstance(expression, Call):
         name, arguments = expression
         function = _OPERATORS.get(name) or getattr(xp, _BACKEND_FUNCTIONS.get(name, name))
-        values = function(*(_evaluate(argument, columns, size, xp) for argument in arguments))
+        values: Array = function(
+            *(_evaluate(argument, columns, size, xp) for argument in arguments)
+        )
         # Checked at every step: one backend raises at 1 / 0, and in another min() would hide it.
         if not math.isfinite(xp.total(values)):
             raise ArithmeticError
@@ -62,7 +65,8 @@ def _band_of(bands: Bands, column: Any, xp: Backend) -> Array:
         members = dict(bands.members)
         by_code = [members.get(name, members.get(OTHER, 0)) for name in column.names]
         return xp.take(xp.integers(by_code), column.codes)
-    return sum(column >= start for start in (-float("inf"), *bands.starts[1:])) - 1
+    none: Array = xp.integers(xp.zeros(len(column)))
+    return sum((column >= start for start in bands.starts[1:]), none)
 
 
 def _factors(expression: Expression) -> Iterator[Expression]:
@@ -160,14 +164,14 @@ class CompiledRule(NamedTuple):
     term_factors: Array | None
 
 
-class FeatureMap:
-    """A template bound to a vocabulary's statistics."""
+class WordColumns:
+    """The group of columns that a template's rules make of a vocabulary's terms."""
 
     def __init__(
         self, template: Template, statistics: Mapping[str, Any], terms: int, xp: Backend
     ) -> None:
         self.template, self.xp = template, xp
-        self.width, self._slots = template.columns(terms), template.slots
+        self.width, self._slots = terms * template.slots, template.slots
         columns = {name: xp.floats(values) for name, values in statistics.items()}
         self.rules: list[CompiledRule] = []
         first_slot = 0
@@ -190,7 +194,7 @@ class FeatureMap:
             self.rules.append(CompiledRule(slot, word_factor, term_factors))
             first_slot += rule.slots
 
-    def features(self, block: Block) -> Sparse:
+    def rows(self, block: Block) -> Sparse:
         xp, rules = self.xp, []
         for slot, word_factor, term_factors in self.rules:
             columns, values = block.terms, word_factor.values(block)
@@ -199,4 +203,4 @@ class FeatureMap:
             if term_factors is not None:
                 values = values * xp.take(term_factors, block.terms)
             rules.append((columns, values))
-        return xp.assemble(block.offsets, rules, self.template.norm, self.template.bias, self.width)
+        return xp.assemble(block.offsets, rules, self.template.norm, self.width)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..backends.protocol import Array, Backend
-from ..features.featuriser import doubted
+from ..backends.protocol import Arithmetic, Array
+from .model import doubted
 
 _DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)
 _SHARPENINGS = (1.0, 1.15, 1.3, 1.5)
@@ -18,7 +18,7 @@ class HeldOut(NamedTuple):
     weights: Array  # a column
 
 
-def fit_temperature(held_out: HeldOut, start: float, xp: Backend) -> tuple[float, float]:
+def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> tuple[float, float]:
     """The factor on the scores that makes the targets likeliest, and the loss that remains.
 
     This is maximum entropy again, with the score as the one feature, solved by Newton's method.
@@ -42,7 +42,7 @@ def fit_temperature(held_out: HeldOut, start: float, xp: Backend) -> tuple[float
     return factor, loss / xp.total(weights)
 
 
-def fit_doubt(held_out: HeldOut, temperature: float, xp: Backend) -> tuple[float, float]:
+def fit_doubt(held_out: HeldOut, temperature: float, xp: Arithmetic) -> tuple[float, float]:
     """Where labels are noisy, even the surest answers are often wrong, and no temperature mends
     that. Find the share of probability to spread over all labels, and a temperature to go with it.
     """

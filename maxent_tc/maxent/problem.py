@@ -10,7 +10,7 @@ from array import array
 from collections.abc import Iterator
 from functools import cached_property
 
-from ..backends.protocol import Array, Backend, Matrix
+from ..backends.protocol import Arithmetic, Array, Matrix
 from ..errors import RecipeError
 from .events import EventCollection
 from .smoothing import Smoothing
@@ -19,7 +19,7 @@ Steps = Iterator[tuple[Array, float]]  # from a trainer: its weights, and how fa
 
 
 class Problem:
-    def __init__(self, events: EventCollection, smoothing: Smoothing, xp: Backend) -> None:
+    def __init__(self, events: EventCollection, smoothing: Smoothing, xp: Arithmetic) -> None:
         self.events, self.smoothing, self.xp = events, smoothing, xp
         self.labels = len(events.labels)
         self.event_weights = xp.table(xp.floats(events.weights), 1)

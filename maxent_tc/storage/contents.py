@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .. import registry
 from ..errors import PluginError, warn
+from ..features.featuriser import Vocabulary
 from ..recipe import Recipe
 
 
@@ -37,9 +38,7 @@ class Header(NamedTuple):
 class Parameters(NamedTuple):
     """The large part, which waits for the first text."""
 
-    terms: Sequence[str]
-    punctuation: array[int]  # terms of punctuation alone: features, but no sign that we know a text
-    statistics: Mapping[str, array[float]]
+    vocabulary: Vocabulary
     weights: array[int]  # 16-bit: the template's columns by labels
 
 

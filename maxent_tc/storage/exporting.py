@@ -14,13 +14,16 @@ import sys
 import zipfile
 from collections.abc import Iterator
 from importlib import resources
+from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..atomic import replacing
-from ..classifier import Classifier
 from ..errors import MaxentError, PluginError
 from ..overwriting import EXPORT, check_replaceable
 from .contents import Header
+
+if TYPE_CHECKING:
+    from ..classifier import Classifier
 
 _PREFIX = "_maxent_tc_"
 _PACKAGE = """\
@@ -84,7 +87,7 @@ def export(model: Classifier, path: str | os.PathLike[str], *, force: bool = Fal
     Returns:
         The number of bytes written.
     """
-    if not isinstance(model, Classifier):
+    if not isinstance(getattr(model, "header", None), Header):
         raise MaxentError(f"export() takes a model from train or load, not {model!r:.60}")
     check_exportable(model.header)
     if not force:

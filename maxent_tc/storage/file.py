@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 from .. import limits
 from ..errors import ModelFileError
+from ..features.featuriser import Vocabulary
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Template
 from ..recipe import Recipe
@@ -27,14 +28,15 @@ _LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
 
 
 def encode(header: Header, parameters: Parameters) -> bytes:
+    vocabulary = parameters.vocabulary
     described = {**header._asdict(), "recipe": header.recipe.to_dict()}
-    described["statistics"] = sorted(parameters.statistics)
-    texts = json.dumps(described, ensure_ascii=False, sort_keys=True), "\n".join(parameters.terms)
+    described["statistics"] = sorted(vocabulary.statistics)
+    texts = json.dumps(described, ensure_ascii=False, sort_keys=True), "\n".join(vocabulary.terms)
     sections = [
         _section(text.encode("utf-8", "surrogatepass"), zlib.Z_DEFAULT_STRATEGY) for text in texts
     ]
-    statistics = map(parameters.statistics.__getitem__, described["statistics"])
-    arrays: list[array[Any]] = [parameters.punctuation, *statistics, parameters.weights]
+    statistics = map(vocabulary.statistics.__getitem__, described["statistics"])
+    arrays: list[array[Any]] = [vocabulary.punctuation, *statistics, parameters.weights]
     # Numbers seldom repeat in runs, so searching for repeats would only take time.
     sections += [_section(_planes(values), zlib.Z_RLE) for values in arrays]
     rest = b"".join(sections)
@@ -221,4 +223,6 @@ def _parameters(
     _require(
         all(len(c) == len(terms) and math.isfinite(sum(c)) for c in columns), "a statistic is amiss"
     )
-    return Parameters(terms, punctuation, dict(zip(names, columns, strict=True)), weights)
+    return Parameters(
+        Vocabulary(terms, punctuation, dict(zip(names, columns, strict=True))), weights
+    )

@@ -12,7 +12,6 @@ from .. import registry
 from ..corpus.decoding import read_text
 from ..errors import RecipeError, suggest
 from ..features.template.builtin import TEMPLATES
-from ..features.template.parser import parse_template
 from ..features.text.segment import SEGMENTERS
 from ..features.text.stopwords import STOPWORD_LISTS
 from ..maxent.dual import require_prior
@@ -46,7 +45,7 @@ def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
         changes.setdefault("iterations", base.iterations or 100)
 
     result = Recipe.from_dict(base.to_dict() | changes)
-    needs_tags = "pos" in parse_template(result.template).attributes or changes.get("pos_filter")
+    needs_tags = "pos" in result.parsed_template.attributes or changes.get("pos_filter")
     if needs_tags and segmenter.function_tags is None:
         raise RecipeError(f"the segmenter {result.segmenter!r} gives no POS tags; 'jieba' does")
     result.extractor()  # refuses unknown normalisers, and what the segmenter cannot take

@@ -5,21 +5,21 @@ from __future__ import annotations
 import math
 import re
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..errors import RecipeError
 from ..features.counts import Counts
-from ..features.template.parser import parse_template
+from ..features.featuriser import Vocabulary
 from ..progress import Progress, Reporter
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..storage.file import encode
-from ..validation.metrics import Evaluation, summarise
+from ..validation.out_of_fold import Learnt, judge, out_of_fold
 from ..validation.splits import validation_split
-from .fitting import Fitted, fit_counted, has_known_term, in_vocabulary
-from .packing import SCORE_ERROR, pack, validation_figures
+from .fitting import SCORE_ERROR, Fitted, fit_counts
+from .packing import pack, validation_figures
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
 _COARSE_ERROR = 0.3
@@ -30,6 +30,7 @@ _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20
 
 class _Packed(NamedTuple):
     fitted: Fitted
+    error: float
     header: Header
     parameters: Parameters
     size: int
@@ -45,45 +46,46 @@ def parse_size(size: int | str) -> int:
 
 
 def fit_within(
-    counted: Counts, recipe: Recipe, budget: int, progress: Reporter
+    counts: Counts, recipe: Recipe, budget: int, progress: Reporter
 ) -> tuple[Header, Parameters]:
     """What shrinking costs is measured by doing all of it once without the validation split."""
-    full = fit_counted(counted, recipe, progress=progress)
-    whole = _packed(counted, recipe, full, SCORE_ERROR, {})
-    _require_room(counted, whole, budget)
+    full = fit_counts(counts, recipe, progress)
+    whole = _packed(recipe, full, SCORE_ERROR, {})
+    _require_room(whole, budget)
     figures: dict[str, Any] = {"full_size": whole.size}
-    if held_out := validation_split(counted, range(len(counted.outcomes))):
+    if held_out := validation_split(counts):
         progress(Progress("measuring the cost of shrinking", 0))
-        trial = fit_counted(counted, recipe, left_out=held_out)
-        before = _judged(counted, held_out, _packed(counted, recipe, trial, SCORE_ERROR, {}))
+        trial = fit_counts(counts.without(held_out), recipe)
+        before = judge(counts, out_of_fold(counts, [held_out], lambda _: trial.learnt()))
         # The trial carries figures too, or it would have more room than the model it stands for.
         figures |= {"validation": validation_figures(before), "full_accuracy": before.accuracy}
-        small = _shrunk(counted, recipe, trial, budget, held_out, figures)
-        figures["validation"] = validation_figures(_judged(counted, held_out, small))
+
+        def shrink(training: Counts) -> Learnt:
+            small = _shrunk(training, recipe, trial, budget, figures)
+            return small.fitted.learnt(small.error)
+
+        after = judge(counts, out_of_fold(counts, [held_out], shrink))
+        figures["validation"] = validation_figures(after)
     progress(Progress("shrinking", 0))
-    _, header, parameters, _ = _shrunk(counted, recipe, full, budget, (), figures)
-    return header, parameters
+    small = _shrunk(counts, recipe, full, budget, figures)
+    return small.header, small.parameters
 
 
-def _packed(
-    counted: Counts, recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any]
-) -> _Packed:
-    header, parameters = pack(counted, recipe, fitted, error)
+def _packed(recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any]) -> _Packed:
+    header, parameters = pack(recipe, fitted, error)
     header = header._replace(training={**header.training, **figures})
-    return _Packed(fitted, header, parameters, len(encode(header, parameters)))
+    return _Packed(fitted, error, header, parameters, len(encode(header, parameters)))
 
 
-def _require_room(counted: Counts, whole: _Packed, budget: int) -> None:
-    header, (terms, punctuation, statistics, weights) = whole.header, whole.parameters
-    nothing = Parameters(
-        [], punctuation[:0], {n: c[:0] for n, c in statistics.items()}, weights[:0]
-    )
-    best = counted.xp.integers(_ranked_terms(whole)[:_FEWEST_TERMS])
+def _require_room(whole: _Packed, budget: int) -> None:
+    header, ((terms, punctuation, statistics), weights) = whole.header, whole.parameters
+    no_terms = Vocabulary([], punctuation[:0], {name: c[:0] for name, c in statistics.items()})
     for_terms = sum(
         len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
-        for term in counted.counter.terms(best)
+        for term, _ in _ranked_terms(whole)[:_FEWEST_TERMS]
     )
-    smallest = -(-(len(encode(header, nothing)) + for_terms + _BYTES_FOR_FIGURES) // 100) * 100
+    empty = len(encode(header, Parameters(no_terms, weights[:0])))
+    smallest = -(-(empty + for_terms + _BYTES_FOR_FIGURES) // 100) * 100
     if budget < smallest:
         raise RecipeError(
             f"no model fits in {budget:,} bytes: with this recipe and these labels, "
@@ -92,14 +94,9 @@ def _require_room(counted: Counts, whole: _Packed, budget: int) -> None:
 
 
 def _shrunk(
-    counted: Counts,
-    recipe: Recipe,
-    full: Fitted,
-    budget: int,
-    left_out: Sequence[int],
-    figures: Mapping[str, Any],
+    counts: Counts, recipe: Recipe, full: Fitted, budget: int, figures: Mapping[str, Any]
 ) -> _Packed:
-    best = _packed(counted, recipe, full, _COARSE_ERROR, figures)
+    best = _packed(recipe, full, _COARSE_ERROR, figures)
     while best.size > budget:
         ranked = _ranked_terms(best)
         if len(ranked) == 1:
@@ -109,16 +106,14 @@ def _shrunk(
         share = 0.9 * min(budget / _size_on_any_backend(best), 1)
         kept = max(int(len(ranked) * max(share, 0.25)), 1)
         # In order of spelling, the terms pack better.
-        xp, numbers = counted.xp, ranked[:kept]
-        spelt = sorted(zip(counted.counter.terms(xp.integers(numbers)), numbers, strict=True))
-        only = xp.integers([number for _, number in spelt])
-        refitted = fit_counted(counted, recipe, left_out=left_out, only=only)
-        best = _packed(counted, recipe, refitted, _COARSE_ERROR, figures)
+        only = counts.xp.integers([number for _, number in sorted(ranked[:kept])])
+        refitted = fit_counts(counts, recipe, only=only)
+        best = _packed(recipe, refitted, _COARSE_ERROR, figures)
 
     # Spend what is left on finer weights.
     too_fine, fits, error = SCORE_ERROR, _COARSE_ERROR, SCORE_ERROR
     for _ in range(_ROUNDING_STEPS):
-        finer = _packed(counted, recipe, best.fitted, error, figures)
+        finer = _packed(recipe, best.fitted, error, figures)
         if finer.size > budget:
             too_fine = error
         elif error == SCORE_ERROR:
@@ -131,54 +126,35 @@ def _shrunk(
 
 def _size_on_any_backend(packed: _Packed) -> int:
     """Each backend lists the terms in its own order, and some orders pack better than others."""
-    header, (terms, punctuation, statistics, weights) = packed.header, packed.parameters
-    order = sorted(range(len(terms)), key=terms.__getitem__)
-    width, marks = (
-        parse_template(header.recipe.template).slots * len(header.labels),
-        set(punctuation),
-    )
+    header, ((terms, punctuation, statistics), weights) = packed.header, packed.parameters
+    order, marks = sorted(range(len(terms)), key=terms.__getitem__), set(punctuation)
+    width = header.recipe.parsed_template.slots * len(header.labels)
     rows = array("h")
     for term in order:
         rows += weights[term * width : (term + 1) * width]
-    spelt = Parameters(
+    spelt = Vocabulary(
         sorted(terms),
         array("i", (place for place, term in enumerate(order) if term in marks)),
         {name: array(c.typecode, map(c.__getitem__, order)) for name, c in statistics.items()},
-        rows + weights[len(rows) :],
     )
+    parameters = Parameters(spelt, rows + weights[len(rows) :])
     # Stand-ins for what else in the header depends on the backend, if only in its last digits.
     figures = {**header.training, "backend": "any", "full_size": 0}
-    return len(encode(header._replace(step=1 / 7, doubt=0.0, training=figures), spelt))
+    return len(encode(header._replace(step=1 / 7, doubt=0.0, training=figures), parameters))
 
 
-def _ranked_terms(packed: _Packed) -> list[int]:
-    """By how far each sets the labels' scores apart over the training documents, most first."""
-    fitted, slots = packed.fitted, parse_template(packed.header.recipe.template).slots
+def _ranked_terms(packed: _Packed) -> list[tuple[str, int]]:
+    """With their numbers, by how far each sets the labels' scores apart in training, most first."""
+    fitted, slots = packed.fitted, packed.header.recipe.parsed_template.slots
     problem, xp = fitted.problem, fitted.problem.xp
     use = abs(problem.matrix.expectations(problem.event_weights))
     centred = fitted.weights - xp.row_sums(fitted.weights) / problem.labels
     by_column = xp.flat(use * xp.row_sums(centred * centred))
-    numbers = xp.to_array(fitted.featurised.numbers, "q")
+    numbers = xp.to_array(fitted.numbers, "q")
     worth = xp.row_sums(xp.table(by_column[: len(numbers) * slots], slots))
     # Ties are common, and go by spelling: the numbers and the last digits depend on the backend.
     rounded = (float(f"{value:.3g}") for value in xp.to_array(worth, "d"))
-    ranked = sorted(zip(rounded, packed.parameters.terms, numbers, strict=True), reverse=True)
-    return [number for _, _, number in ranked]
-
-
-def _judged(counted: Counts, rows: Sequence[int], packed: _Packed) -> Evaluation:
-    """As `evaluate` would: a text with no known term gets no label, and few terms leave many."""
-    xp, labels, numbers = counted.xp, counted.labels, packed.fitted.featurised.numbers
-    blocks = in_vocabulary(counted.blocks, numbers, len(counted.counter), xp)
-    known = has_known_term(blocks, packed.parameters.terms, xp)
-    p = _as_stored(packed).probabilities(rows)
-    return summarise(
-        (labels[counted.outcomes[row]], labels[best] if known[row] else None, chances[best])
-        for row, best, chances in zip(rows, xp.best(p), xp.to_rows(p), strict=True)
+    ranked = sorted(
+        zip(rounded, packed.parameters.vocabulary.terms, numbers, strict=True), reverse=True
     )
-
-
-def _as_stored(packed: _Packed) -> Fitted:
-    problem = packed.fitted.problem
-    weights = problem.as_table(problem.xp.floats(packed.parameters.weights) * packed.header.step)
-    return packed.fitted._replace(weights=weights, temperature=1.0)
+    return [(term, number) for _, term, number in ranked]

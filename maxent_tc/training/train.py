@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from ..backends import load_backend
 from ..classifier import Classifier
 from ..document import Document
-from ..features.counts import Counts, count_corpus
-from ..features.template.parser import parse_template
+from ..features.counts import Counts
 from ..maxent.smoothing import resolve_smoothing
-from ..progress import Reporter, silent
+from ..progress import Progress, Reporter, silent
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
-from ..validation.metrics import Evaluation
+from ..validation.out_of_fold import judge, out_of_fold
 from ..validation.splits import validation_split
-from .fitting import fit_counted, judge
+from .counting import count_corpus
+from .fitting import fit_counts, learn
 from .options import RecipeChoice, make_recipe
 from .packing import pack
 from .shrinking import fit_within, parse_size
@@ -41,34 +42,24 @@ def train(
     budget = None if max_size is None else parse_size(max_size)
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
-    counted = count_corpus(
-        documents, recipe.extractor(), parse_template(recipe.template), xp, progress
-    )
+    counts = count_corpus(documents, [recipe], xp, progress)[0].weighed()
     if budget is None:
-        header, parameters = _fit(counted, recipe, validate, progress)
+        header, parameters = _fit(counts, recipe, validate, progress)
     else:
-        header, parameters = fit_within(counted, recipe, budget, progress)
+        header, parameters = fit_within(counts, recipe, budget, progress)
     return Classifier(header, lambda template: parameters, xp.NAME)
 
 
 def _fit(
-    counted: Counts, recipe: Recipe, validate: bool, progress: Reporter
+    counts: Counts, recipe: Recipe, validate: bool, progress: Reporter
 ) -> tuple[Header, Parameters]:
+    def validating(step: Progress) -> None:
+        progress(step._replace(stage="validating"))
+
     validation = None
-    if validate and not resolve_smoothing(recipe.smoothing).automatic:
-        validation = _validate(counted, recipe, progress)
-    fitted = fit_counted(counted, recipe, last_use=True, progress=progress)
-    return pack(counted, recipe, fitted._replace(validation=fitted.validation or validation))
-
-
-def _validate(counted: Counts, recipe: Recipe, progress: Reporter) -> Evaluation | None:
-    held_out = validation_split(counted, range(len(counted.outcomes)))
-    if not held_out:
-        return None
-    trial = fit_counted(
-        counted,
-        recipe,
-        left_out=held_out,
-        progress=lambda step: progress(step._replace(stage="validating")),
-    )
-    return judge(counted, held_out, trial.probabilities(held_out))
+    wanted = validate and not resolve_smoothing(recipe.smoothing).automatic
+    if wanted and (held_out := validation_split(counts)):
+        answers = out_of_fold(counts, [held_out], partial(learn, recipe, validating))
+        validation = judge(counts, answers)
+    fitted = fit_counts(counts, recipe, progress, last_use=True)
+    return pack(recipe, fitted._replace(validation=fitted.validation or validation))

@@ -1,38 +1,41 @@
-"""Score each document of a counted corpus by a model that has seen no copy of it."""
+"""Answer for each document with a model that has not seen it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from ..backends.protocol import Array
-from ..errors import CorpusError
 from ..features.counts import Counts
-from ..progress import Reporter
-from ..recipe import Recipe
-from ..training.fitting import fit_counted
-from .splits import folds
+from ..features.featuriser import Featuriser
+from ..prediction import Model, Prediction, predict
+from .metrics import Evaluation, summarise
+
+Answers = Mapping[int, Prediction]  # by row
 
 
-def fair_folds(counted: Counts, count: int | None, usual: int) -> list[list[int]]:
-    """The test rows of each fold. A text stays in training where its label would otherwise have
-    nothing left there, as no model could get it right."""
-    if count is None:
-        count = min(usual, len(set(counted.originals)))
-        if count < 2:
-            return []
-    elif not isinstance(count, int):
-        raise CorpusError(f"folds is a whole number, not {count!r:.60}")
-    outcomes, originals, tests = counted.outcomes, counted.originals, []
-    for rows in folds(counted, count):
-        tested = set(rows)
-        taught = {o for row, o in enumerate(outcomes) if counted.weights[row] and row not in tested}
-        needed = {originals[row] for row in rows if outcomes[row] not in taught}
-        tests.append([row for row in rows if originals[row] not in needed])
-    return list(filter(None, tests))
+class Learnt(NamedTuple):
+    """A classifier for documents that are already counted."""
+
+    featuriser: Featuriser
+    model: Model
+    numbers: Array  # of the featuriser's terms, in the counter
 
 
-def held_out_scores(
-    counted: Counts, recipe: Recipe, rows: Sequence[int], progress: Reporter
-) -> Array:
-    """These rows by labels, from a model trained on the others."""
-    return fit_counted(counted, recipe, left_out=rows, progress=progress).scores(rows)
+def out_of_fold(
+    counts: Counts, tests: Iterable[Sequence[int]], learn: Callable[[Counts], Learnt]
+) -> dict[int, Prediction]:
+    """For each list of rows, `learn` gets all the others: not even their terms reach it."""
+    answers: dict[int, Prediction] = {}
+    for rows in tests:
+        featuriser, model, numbers = learn(counts.without(rows))
+        blocks = counts.in_vocabulary(counts.blocks_of(rows), numbers)
+        found = chain.from_iterable(predict(featuriser, model, block) for block in blocks)
+        answers.update(zip(rows, found, strict=True))
+    return dict(sorted(answers.items()))
+
+
+def judge(counts: Counts, answers: Answers) -> Evaluation:
+    pairs = zip(counts.truth(answers), answers.values(), strict=True)
+    return summarise((true, found.label, found.probability) for true, found in pairs)

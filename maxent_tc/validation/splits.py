@@ -1,9 +1,9 @@
-"""OperatingPoint a corpus in proportion to its labels, with all copies of a text on one side."""
+"""Split a corpus in proportion to its labels, with all copies of a text on one side."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Sequence
+from numbers import Integral
 
 from ..errors import CorpusError
 from ..features.counts import Counts
@@ -12,32 +12,33 @@ _FEWEST_TO_VALIDATE = 50
 _MOST_HELD_OUT = 5000
 
 
-def _originals_by_label(counted: Counts, rows: Iterable[int]) -> list[list[int]]:
-    groups: list[list[int]] = [[] for _ in counted.labels]
-    originals, outcomes = counted.originals, counted.outcomes
-    for row in rows:
-        if originals[row] == row:
-            groups[outcomes[row]].append(row)
+def _originals_by_label(counts: Counts) -> list[list[int]]:
+    groups: list[list[int]] = [[] for _ in counts.labels]
+    for row, (original, outcome) in enumerate(zip(counts.originals, counts.outcomes, strict=True)):
+        if original == row:
+            groups[outcome].append(row)
     return groups
 
 
-def validation_split(counted: Counts, rows: Sequence[int]) -> list[int]:
-    """A tenth of these rows, or up to a fifth of a small corpus, evenly spaced. Every label keeps
+def validation_split(counts: Counts) -> list[int]:
+    """A tenth of the rows, or up to a fifth of a small corpus, evenly spaced. Every label keeps
     most of its documents. Empty if the corpus is too small to spare any."""
-    groups = _originals_by_label(counted, rows)
+    groups = _originals_by_label(counts)
     distinct = sum(map(len, groups))
     if distinct < _FEWEST_TO_VALIDATE:
         return []
     every = distinct // min(max(distinct // 10, min(distinct // 5, 200)), _MOST_HELD_OUT)
     candidates = [row for group in groups for row in group[1:]]
-    chosen, originals = set(candidates[every // 2 :: every]), counted.originals
-    return [row for row in rows if originals[row] in chosen]
+    chosen = set(candidates[every // 2 :: every])
+    return [row for row, original in enumerate(counts.originals) if original in chosen]
 
 
-def folds(counted: Counts, count: int) -> list[list[int]]:
+def folds(counts: Counts, count: int) -> list[list[int]]:
     """The test rows of each fold of a cross-validation."""
-    groups = _originals_by_label(counted, range(len(counted.outcomes)))
+    groups = _originals_by_label(counts)
     distinct = sum(map(len, groups))
+    if not isinstance(count, Integral):
+        raise CorpusError(f"folds is a whole number, not {count!r:.60}")
     if not 2 <= count <= distinct:
         raise CorpusError(
             f"{distinct} different documents cannot make {count} folds: give 2 or more, up to that"
@@ -49,6 +50,27 @@ def folds(counted: Counts, count: int) -> list[list[int]]:
         row: turn % count for turn, row in enumerate(row for group in groups for row in group)
     }
     tests: list[list[int]] = [[] for _ in range(count)]
-    for row, original in enumerate(counted.originals):
+    for row, original in enumerate(counts.originals):
         tests[fold_of[original]].append(row)
     return tests
+
+
+def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]:
+    """As `folds`, but a text stays in training where its label would otherwise have nothing left
+    there, as no model could get it right."""
+    if count is None:
+        count = min(usual, len(set(counts.originals)))
+        if count < 2:
+            return []
+    outcomes, originals, weights, tests = (
+        counts.outcomes,
+        counts.originals,
+        counts.document_weights,
+        [],
+    )
+    for rows in folds(counts, count):
+        tested = set(rows)
+        taught = {o for row, o in enumerate(outcomes) if weights[row] and row not in tested}
+        needed = {originals[row] for row in rows if outcomes[row] not in taught}
+        tests.append([row for row in rows if originals[row] not in needed])
+    return list(filter(None, tests))

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from maxent_tc.plugin import Array
+# Here arrays are numpy's own, with all that they can do beyond the core's `Array`.
+Array = Any
 
 exp, log, sqrt, rint = np.exp, np.log, np.sqrt, np.rint
 minimum, maximum, zeros = np.minimum, np.maximum, np.zeros

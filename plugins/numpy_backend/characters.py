@@ -11,12 +11,12 @@ from maxent_tc.plugin import (
     COUNT_STEP,
     LEAD_CHARACTERS,
     WORD_MARK,
-    Array,
     Block,
     Extractor,
     Text,
 )
 
+from .arrays import Array
 from .code_points import BEYOND_UNICODE, decode, encode, normalised, tables, without
 from .keys import KeyTable
 
@@ -146,7 +146,7 @@ class CharacterCounter:
         np.not_equal(words[1:], words[:-1], out=changes[1:-1])
         runs = changes.nonzero()[0]
         keys = keys.take(runs[:-1])
-        postings = (runs[1:] - runs[:-1]).astype(np.int32)
+        postings: Array = (runs[1:] - runs[:-1]).astype(np.int32)
         postings *= COUNT_STEP
         postings |= (keys & 3).view(signed)
         terms = (keys >> _ZONE_BITS & 2**term_bits - 1).view(signed).astype(np.int32, copy=False)

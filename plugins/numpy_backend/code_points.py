@@ -9,7 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from maxent_tc.plugin import ALPHANUMERIC, EDGE, FOLD, LATIN_WORD, UNWRAP, Array, Normaliser
+from maxent_tc.plugin import ALPHANUMERIC, EDGE, FOLD, LATIN_WORD, UNWRAP, Normaliser
+
+from .arrays import Array
 
 BEYOND_UNICODE = sys.maxunicode + 1
 

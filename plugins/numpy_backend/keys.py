@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from maxent_tc.plugin import Array
+from .arrays import Array
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 _SLOTS_FOR_A_KEY = 4

@@ -10,7 +10,6 @@ from __future__ import annotations
 import copy
 import functools
 from array import array
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -24,11 +23,11 @@ from scipy.sparse._sparsetools import (
     csr_tocsc,
 )
 
-from maxent_tc.plugin import Array, MaxentError, Sparse, has_second_core
+from maxent_tc.plugin import MaxentError, Sparse, has_second_core
 
-from .arrays import segment_sums
+from .arrays import Array, segment_sums
 
-__all__ = ["assemble", "matrix", "scorer"]
+__all__ = ["matrix", "scorer"]
 
 _CACHED_CELLS = 100_000  # working arrays of this size stay in the processor's cache
 _WORTH_HALVING = 40  # labels
@@ -61,23 +60,6 @@ class Rows(NamedTuple):
     def add_transposed(self, table: Array, result: Array) -> Array:
         csc_matvecs(len(result), *table.shape, *self, table.ravel(), result.ravel())
         return result
-
-
-def assemble(
-    offsets: Array, rules: Sequence[tuple[Array, Array]], norm: int, bias: float, width: int
-) -> Sparse:
-    columns, values = rules[0]
-    if len(rules) > 1:
-        columns, values = (np.stack(parts, axis=1).ravel() for parts in zip(*rules, strict=True))
-        offsets = offsets * len(rules)
-    if norm:
-        lengths = segment_sums(offsets, values * values if norm == 2 else abs(values)) ** (1 / norm)
-        values = values * (1 / (lengths + 1e-300)).repeat(offsets[1:] - offsets[:-1])
-    if bias:
-        columns = np.insert(columns, offsets[1:], width - 1)
-        values = np.insert(values, offsets[1:], bias)
-        offsets = offsets + np.arange(len(offsets))
-    return Sparse(offsets, columns.astype(np.int32, copy=False), values.astype(np.float32), width)
 
 
 class _Matrix:

@@ -193,7 +193,7 @@ def test_backends_choose_the_same_prior_and_train_alike(both, trained, options):
     fast = maxent_tc.train(documents, backend="numpy", **options)
     assert (plain.training["backend"], fast.training["backend"]) == both
     assert fast.training.get("variance") == plain.training.get("variance")
-    assert sorted(fast.parameters.terms) == sorted(plain.parameters.terms)
+    assert sorted(fast.parameters.vocabulary.terms) == sorted(plain.parameters.vocabulary.terms)
     unseen = noisy_corpus(90, seed=3)
     for ours, theirs in zip(plain.classify_many(unseen), fast.classify_many(unseen), strict=True):
         assert ours.probabilities == pytest.approx(theirs.probabilities, abs=0.01)

@@ -58,7 +58,7 @@ def train(documents=PAIR, **options):
 def test_a_segmenter(offer, backend):
     offer(segmenters={"bars": BARS})
     model = maxent_tc.load(train(segmenter="bars", backend=backend).to_bytes(), backend)
-    assert set(model.parameters.terms) == {"比赛", "球队", "银行", "利率"}
+    assert set(model.parameters.vocabulary.terms) == {"比赛", "球队", "银行", "利率"}
     assert [model.classify(text).label for text in ("今天|利率", "今天利率")] == ["财经", None]
 
 
@@ -95,7 +95,7 @@ def test_a_stopword_list_and_a_template_are_copied_into_the_model(offer):
     hooks.unregister("mine")
     model = maxent_tc.load(data)
     assert (model.recipe.stopwords, model.recipe.template) == (("比赛",), template)
-    assert {"比赛", "球队"} & set(model.parameters.terms) == {"球队"}
+    assert {"比赛", "球队"} & set(model.parameters.vocabulary.terms) == {"球队"}
 
 
 def test_a_smoothing(offer, backend):
@@ -338,4 +338,4 @@ def test_jieba_prints_nothing_and_leaves_no_cache(tmp_path):
 def test_the_papers_recipes_learn_the_sample(sample, sample_test, backend, recipe):
     model = maxent_tc.load(maxent_tc.train(sample, recipe, backend).to_bytes(), backend)
     assert maxent_tc.evaluate(model, sample_test).accuracy >= 11 / 12
-    assert {"比赛", "的", ","} & set(model.parameters.terms) == {"比赛"}
+    assert {"比赛", "的", ","} & set(model.parameters.vocabulary.terms) == {"比赛"}

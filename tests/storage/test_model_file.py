@@ -99,7 +99,7 @@ def test_odd_characters_survive_in_terms_and_labels(backend, segmenter):
     documents = [Document(body=body, label=label) for label, body in texts.items()]
     model = maxent_tc.train(documents, backend=backend, segmenter=segmenter)
     loaded = maxent_tc.load(model.to_bytes(), backend=backend)
-    assert loaded.parameters.terms == model.parameters.terms
+    assert loaded.parameters.vocabulary.terms == model.parameters.vocabulary.terms
     assert [loaded.classify(body).label for body in texts.values()] == list(texts)
 
 

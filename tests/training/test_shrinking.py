@@ -183,6 +183,6 @@ def test_every_backend_keeps_the_same_terms(sample, backend, budget):
     plain, other = (
         maxent_tc.train(sample, backend=b, max_size=budget) for b in ("python", backend)
     )
-    assert plain.parameters.terms == other.parameters.terms
+    assert plain.parameters.vocabulary.terms == other.parameters.vocabulary.terms
     for one, two in zip(plain.classify_many(sample), other.classify_many(sample), strict=True):
         assert one.probabilities == pytest.approx(two.probabilities, abs=0.01)

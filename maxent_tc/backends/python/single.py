@@ -6,15 +6,19 @@ Terms with the same posting are simply added up, and each such sum is multiplied
 
 from __future__ import annotations
 
+import functools
 import math
-from array import array
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 from itertools import count, islice
 
-from ...features.text.terms import LEAD, REST, TITLE, Extractor
-from ..protocol import COUNT_STEP
-from .counting import count_characters
+from ...features.featuriser import Featuriser, known_share
+from ...features.text.terms import LEAD, REST, TITLE
+from ...features.values import WordColumns
+from ...maxent.model import MaxentModel
+from ...maxent.weights import WeightTable
+from ..counting import COUNT_STEP
 from .lanes import Lanes, scale_for
+from .terms import count_characters
 
 # A lane of 64 bits holds a 16-bit weight, times a term's factor, times the postings' factors.
 _TERM_BITS, _POSTING_BITS = 18, 29
@@ -25,26 +29,47 @@ _SHIFT = 3 * _COUNT_BITS + _SQUARE_BITS
 _COUNT_MASK, _SUMS_MASK = 2**_COUNT_BITS - 1, 2**_SHIFT - 1
 
 
+def single_scorer(featuriser: Featuriser, model: MaxentModel) -> SingleScorer | None:
+    """None for a model that it cannot serve."""
+    template, statistics = featuriser.template, featuriser.vocabulary.statistics
+    simple = template.slots == 1 and not template.bias and not model.off_value
+    if not (featuriser.extractor.is_plain_characters and simple):
+        return None
+    # Many terms have the same statistics, so each distinct row of them is worked out once.
+    rows = list(set(zip(*statistics.values(), strict=True))) or [()]
+    distinct = dict(zip(statistics, zip(*rows, strict=True), strict=True))
+    xp = featuriser.xp
+    _, word_factor, term_factors = WordColumns(template, distinct, len(rows), xp).rules[0]
+    if not word_factor.by_posting or not isinstance(model.weights, WeightTable):
+        return None
+    factors = [1.0] * len(rows) if term_factors is None else xp.to_array(term_factors, "d")
+
+    @functools.lru_cache(4096)
+    def posting_factor(posting: int) -> float:
+        return xp.total(word_factor.of_postings(xp.integers([posting])))
+
+    factor_of = dict(zip(rows, factors, strict=True))
+    return SingleScorer(featuriser, model.weights, factor_of, posting_factor)
+
+
 class SingleScorer:
     def __init__(
         self,
-        extractor: Extractor,
-        terms: Sequence[str],
-        punctuation: Collection[int],
-        weights: array[int],
-        step: float,
-        term_factor: Callable[[int], float],
-        largest_term_factor: float,
+        featuriser: Featuriser,
+        weights: WeightTable,
+        term_factors: Mapping[tuple[float, ...], float],  # by a term's statistics
         posting_factor: Callable[[int], float],
-        norm: int,
     ) -> None:
-        self.normalise, self.punctuation, self.norm = extractor.normalise, punctuation, norm
-        self.weights, self.term_factor, self.posting_factor = weights, term_factor, posting_factor
-        self.labels = len(weights) // len(terms)
+        terms, punctuation, statistics = featuriser.vocabulary
+        self.normalise, self.norm = featuriser.extractor.normalise, featuriser.template.norm
+        self.punctuation, self.statistics = frozenset(punctuation), statistics.values()
+        self.term_factors, self.posting_factor = term_factors, posting_factor
+        self.weights, self.labels = weights.steps, weights.labels
         self.lanes = Lanes(self.labels, 2.0**62)
-        self.scale = scale_for(largest_term_factor, _TERM_BITS)
-        self.norm_scale = scale_for(largest_term_factor**norm, _SQUARE_BITS)
-        self.step = step / self.scale
+        largest = max(map(abs, term_factors.values()))
+        self.scale = scale_for(largest, _TERM_BITS)
+        self.norm_scale = scale_for(largest**self.norm, _SQUARE_BITS)
+        self.step = weights.step / self.scale
         # A term maps to its number until it is first met, and from then on to its packed row.
         self.rows: dict[str, int] = {}
         self.terms, self.size, self.is_first_text = terms, len(terms), True
@@ -58,7 +83,7 @@ class SingleScorer:
         return self.rows
 
     def _pack(self, rows: dict[str, int], term: str, number: int) -> int:
-        factor = self.term_factor(number)
+        factor = self.term_factors[tuple([column[number] for column in self.statistics])]
         weights = self.weights[number * self.labels : (number + 1) * self.labels]
         square = round(abs(factor) ** self.norm * self.norm_scale)
         sums = (square << _COUNT_BITS | (number in self.punctuation)) << _COUNT_BITS | 1
@@ -67,8 +92,8 @@ class SingleScorer:
             rows[term] = row
         return row
 
-    def score(self, title: str, body: str) -> tuple[list[float], int, int, int]:
-        """The scores; and of the text's tokens, how many are known, punctuation, and there in all."""
+    def score(self, title: str, body: str) -> tuple[list[float], float]:
+        """Each label's score, and the share of the text that is known."""
         normalise, size, norm = self.normalise, self.size, self.norm
         counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
         rows = self.rows or self._rows_for(counts)
@@ -105,7 +130,8 @@ class SingleScorer:
                 length += abs(factor) ** norm * (sums >> 2 * _COUNT_BITS)
         length = length / self.norm_scale if norm and length else 1.0
         unit = self.step / (math.sqrt(length) if norm == 2 else length)
-        return self._combine(parts, load, unit), known, punctuation, sum(counts.values())
+        share = known_share(known, punctuation, sum(counts.values()))
+        return self._combine(parts, load, unit), share
 
     def _combine(self, parts: list[tuple[float, int]], load: float, unit: float) -> list[float]:
         if 1 <= load <= _FINEST_LOAD:

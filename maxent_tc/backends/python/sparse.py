@@ -15,7 +15,7 @@ from ..protocol import Sparse
 from .arrays import Grid, pick
 from .lanes import Lanes, scale_for
 
-__all__ = ["assemble", "matrix", "scorer"]
+__all__ = ["matrix", "scorer"]
 
 _VALUE_BITS = 24  # those of a 32-bit float
 _TABLE_BITS = 44
@@ -28,24 +28,6 @@ def _magnitude(values: Sequence[float]) -> float:
 
 def _whole(values: Iterable[float], scale: float) -> Iterable[int]:
     return map(float.__round__, map(mul, values, repeat(scale)))
-
-
-def assemble(
-    offsets: Grid, rules: Sequence[tuple[Grid, Grid]], norm: int, bias: float, width: int
-) -> Sparse:
-    ends, columns, values = array("q", [0]), array("i"), array("f")
-    for start, end in pairwise(offsets.data):
-        row: list[float] = []
-        for rule_columns, rule_values in rules:
-            columns.fromlist(list(rule_columns.data[start:end]))
-            row += rule_values.data[start:end]
-        length = math.hypot(*row) if norm == 2 else sum(map(math.fabs, row)) if norm else 0.0
-        values.fromlist([value / length for value in row] if length else row)
-        if bias:
-            columns.append(width - 1)
-            values.append(bias)
-        ends.append(len(columns))
-    return Sparse(ends, columns, values, width)
 
 
 class _Runs:

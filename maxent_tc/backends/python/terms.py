@@ -5,8 +5,8 @@ from __future__ import annotations
 import collections
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, count, pairwise, repeat
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count, repeat
 from numbers import Real
 from operator import add
 from typing import Any
@@ -16,13 +16,9 @@ from ...errors import PluginError
 from ...features.template.attributes import Attribute
 from ...features.text.segment import EDGE, LATIN_WORD, WORD_MARK
 from ...features.text.terms import LEAD, LEAD_CHARACTERS, REST, TITLE, Extractor, Word
-from ..protocol import COUNT_STEP, Block, Categories
+from ..counting import COUNT_STEP, Block, Categories
 from .arrays import Grid, pick
-
-__all__ = ["counter", "document_frequencies", "renumber"]
-
-# What Counter.update calls. Its checks cost as much as counting a headline.
-_tally: Callable[[dict[Any, int], Iterable[Any]], None] = collections._count_elements  # type: ignore[attr-defined]
+from .blocks import without_unknown
 
 
 def count_characters(title: str, body: str) -> tuple[dict[str, int], int, int]:
@@ -30,22 +26,27 @@ def count_characters(title: str, body: str) -> tuple[dict[str, int], int, int]:
 
     A dict keeps the order of first appearance, so those of the title come first, then the lead's.
     """
-    counts: dict[str, int] = {}
-    if title:
-        _tally(counts, _ngrams(title))
+    if not title and len(body) <= LEAD_CHARACTERS:
+        # A Counter costs as much to make as a headline does to count, and few terms repeat here.
+        terms = _ngrams(body) if body else []
+        counts = dict.fromkeys(terms, 0)
+        for term in terms:
+            counts[term] += 1
+        return counts, 0, len(counts)
+    counts = collections.Counter(_ngrams(title) if title else None)
     in_title = len(counts)
     if len(body) <= LEAD_CHARACTERS:
         if body:
-            _tally(counts, _ngrams(body))
+            counts.update(_ngrams(body))
         return counts, in_title, len(counts) - in_title
     parts = LATIN_WORD.split(body)
     lead, lead_words = LATIN_WORD.subn(WORD_MARK, body[:LEAD_CHARACTERS])
     stream = [EDGE, *WORD_MARK.join(parts[::2]), EDGE]
     words, end = parts[1::2], len(lead) + 1
-    _tally(counts, chain(stream[:end], map(add, stream, stream[1 : end + 1]), words[:lead_words]))
+    counts.update(chain(stream[:end], map(add, stream, stream[1 : end + 1]), words[:lead_words]))
     in_lead = len(counts) - in_title
     rest = stream[end:-1]
-    _tally(counts, chain(rest, map(add, rest, stream[end + 1 :]), words[lead_words:]))
+    counts.update(chain(rest, map(add, rest, stream[end + 1 :]), words[lead_words:]))
     return counts, in_title, in_lead
 
 
@@ -55,7 +56,7 @@ def _ngrams(text: str) -> list[str]:
     return [*stream, *map(add, stream, stream[1:]), stream[-1] + EDGE, *parts[1::2]]
 
 
-class _Counter:
+class TermCounter:
     def __init__(
         self, extractor: Extractor, extras: Mapping[str, Attribute], terms: Sequence[str] | None
     ) -> None:
@@ -70,7 +71,7 @@ class _Counter:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def terms(self, numbers: Grid) -> list[str]:
+    def terms(self, numbers: Any) -> list[str]:
         return list(pick(list(self.numbers), numbers.data))
 
     def count(self, texts: Sequence[Text]) -> Block:
@@ -88,7 +89,7 @@ class _Counter:
             sizes.append(sum(counts.values()))
         columns = {name: _column(name, self.extras[name], extras[name]) for name in extras}
         block = Block(Grid(offsets), Grid(terms), Grid(postings), columns, Grid(sizes))
-        return block if self.growing else _without_unknown(block, terms)
+        return block if self.growing else without_unknown(block, terms)
 
     def _count_one(
         self, title: str, body: str, extras: dict[str, list[Any]]
@@ -127,51 +128,3 @@ def _column(name: str, attribute: Attribute, values: list[Any]) -> Grid | Catego
     if attribute.kind == "category":
         return Categories(Grid(array("i", map(distinct.__getitem__, values))), list(distinct))
     return Grid(array("d", values))
-
-
-def counter(
-    extractor: Extractor, extras: Mapping[str, Attribute], terms: Sequence[str] | None
-) -> _Counter:
-    return _Counter(extractor, extras, terms)
-
-
-def document_frequencies(
-    blocks: Sequence[Block], groups: Sequence[int]
-) -> Iterator[tuple[int, Grid, Grid]]:
-    members: dict[int, array[int]] = collections.defaultdict(lambda: array("i"))
-    remaining = iter(groups)
-    for block in blocks:
-        for (start, end), group in zip(pairwise(block.offsets.data), remaining, strict=False):
-            members[group] += block.terms.data[start:end]
-    for group in sorted(members.keys() - {-1}):
-        yield group, *_histogram(members.pop(group))
-
-
-def _histogram(terms: Sequence[int]) -> tuple[Grid, Grid]:
-    size = max(terms, default=0) + 1
-    if 8 * len(terms) < size:  # too few to pay for reading a slot for every term
-        found = collections.Counter(terms)
-        return Grid(list(found)), Grid(list(found.values()))
-    slots = [0] * size
-    for term in terms:
-        slots[term] += 1
-    return Grid(list(compress(count(), slots))), Grid(list(filter(None, slots)))
-
-
-def renumber(block: Block, numbers: Grid) -> Block:
-    return _without_unknown(block, pick(numbers.data, block.terms.data))
-
-
-def _without_unknown(block: Block, terms: Sequence[int]) -> Block:
-    known = [term >= 0 for term in terms]
-    offsets = [0]
-    for start, end in pairwise(block.offsets.data):
-        offsets.append(offsets[-1] + sum(known[start:end]))
-
-    def kept(column: Any) -> Any:
-        if isinstance(column, Categories):
-            return Categories(kept(column.codes), column.names)
-        return Grid(list(compress(column.data, known)))
-
-    extras = {name: kept(column) for name, column in block.extras.items()}
-    return Block(Grid(offsets), kept(Grid(terms)), kept(block.postings), extras, block.sizes)

@@ -1,0 +1,70 @@
+"""What a backend provides for features/: counting terms, and turning the counts into rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from .protocol import Arithmetic, Array, Sparse
+
+if TYPE_CHECKING:
+    from ..document import Text
+    from ..features.template.attributes import Attribute
+    from ..features.text.terms import Extractor
+
+# A posting is what an index keeps of a term in a document: here count * COUNT_STEP + zone.
+COUNT_STEP = 4
+
+
+class Categories(NamedTuple):
+    codes: Array
+    names: Sequence[str]
+
+
+class Block(NamedTuple):
+    """The counted words of a batch of documents: an entry for each (document, term)."""
+
+    offsets: Array  # as in Sparse
+    terms: Array
+    postings: Array
+    extras: Mapping[str, Array | Categories]  # attributes that a posting does not hold
+    sizes: Array  # for each document, its tokens, those outside the vocabulary included
+
+
+class Counter(Protocol):
+    """Counts terms and numbers them. Given no vocabulary, it numbers each new term it meets."""
+
+    def __len__(self) -> int: ...
+    def count(self, texts: Sequence[Text]) -> Block: ...
+    def terms(self, numbers: Array) -> list[str]: ...
+
+
+class Counting(Protocol):
+    def counter(
+        self, extractor: Extractor, extras: Mapping[str, Attribute], terms: Sequence[str] | None, /
+    ) -> Counter: ...
+
+    def document_frequencies(
+        self, blocks: Sequence[Block], groups: Sequence[int], /
+    ) -> Iterator[tuple[int, Array, Array]]:
+        """For each group of documents, ascending: its terms, and the documents with each."""
+
+    def renumber(self, block: Block, numbers: Array, /) -> Block:
+        """Give term t the number numbers[t], or drop it where that is -1."""
+
+    def entries_of(self, offsets: Array, rows: Array, /) -> tuple[Array, Array]:
+        """For these rows alone: their offsets, and where their entries stand now."""
+
+    def assemble(
+        self, offsets: Array, rules: Sequence[tuple[Array, Array]], norm: int, width: int, /
+    ) -> Sparse:
+        """Join each rule's (columns, values) row by row, and scale each row to unit `norm`."""
+
+    def beside(self, left: Sparse, right: Sparse, /) -> Sparse:
+        """The rows of `left`, each continued by the same row of `right`."""
+
+
+class Backend(Arithmetic, Counting, Protocol):
+    """Usually a module with the functions of both protocols."""
+
+    SPEED: int  # "auto" takes the highest

@@ -1,0 +1,63 @@
+"""Count a corpus for one recipe or for several, in one reading."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..backends.counting import Backend, Counter
+from ..document import Document, batches
+from ..errors import RecipeError, suggest
+from ..features.counts import Counts, count_batches
+from ..features.text.segment import Token
+from ..features.values import extra_attributes
+from ..progress import Reporter
+from ..recipe import Recipe
+
+_Cut = Callable[[str], Iterable[Token]]
+
+
+def count_corpus(
+    documents: Iterable[Document], recipes: Sequence[Recipe], xp: Backend, progress: Reporter
+) -> list[Counts]:
+    """Recipes with the same terms share their counts; those with one segmenter share its cuts."""
+    cuts: dict[tuple[str, str], Any] = {}
+    counters: dict[Hashable, Counter] = {}
+    keys = []
+    for recipe in recipes:
+        extractor, extras = recipe.extractor(), extra_attributes(recipe.parsed_template)
+        cutter = (recipe.segmenter, recipe.user_dict)
+        key = (cutter, recipe.normalisers, recipe.pos_filter, recipe.stopwords, frozenset(extras))
+        keys.append(key)
+        if key in counters:
+            continue
+        if len(recipes) > 1 and not extractor.is_plain_characters:  # those need no cutting
+            cut = cuts.setdefault(cutter, _remembering(extractor.segmenter.cut))
+            extractor = replace(extractor, segmenter=replace(extractor.segmenter, cut=cut))
+        counters[key] = xp.counter(extractor, extras, None)
+
+    def forgetting() -> Iterator[list[Document]]:
+        for batch in batches(documents):
+            yield batch
+            for cut in cuts.values():  # the tokens of a whole corpus would fill the memory
+                cut.cache_clear()
+
+    counts = count_batches(forgetting(), list(counters.values()), xp, progress)
+    for recipe in recipes:  # here, because a fold may lack a label
+        _check_label_weights(recipe, counts[0].labels)
+    by_key = dict(zip(counters, counts, strict=True))
+    return [by_key[key] for key in keys]
+
+
+def _remembering(cut: _Cut) -> _Cut:
+    return functools.cache(lambda text: list(cut(text)))
+
+
+def _check_label_weights(recipe: Recipe, labels: Sequence[str]) -> None:
+    if isinstance(recipe.label_weights, dict):
+        for label in recipe.label_weights.keys() - set(labels):
+            raise RecipeError(
+                f"{label!r} has a weight but is not a label; {suggest(label, labels)}"
+            )
