@@ -13,12 +13,26 @@ from .errors import PluginError, RecipeError, suggest
 T = TypeVar("T")
 
 
+class MissingLibraryError(PluginError):
+    """A plugin's library is not installed: the one failure that may be passed over in silence."""
+
+
 class Offer(NamedTuple):
     """One component from one plugin."""
 
     component: Any
     plugin: str
     version: str
+    first_party: bool
+
+
+def kinds() -> list[str]:
+    """The kinds of component that plugins can offer. Empty where pluggy is not installed."""
+    if not can_load_plugins():
+        return []
+    from . import hooks
+
+    return list(hooks.HOOKS)
 
 
 def offers(kind: str) -> Mapping[str, list[Offer]]:
@@ -46,8 +60,14 @@ def how_to_get(packages: str) -> str:
     return f"run: pip install {packages}"
 
 
+def contenders(kind: str, name: str) -> list[Offer]:
+    """The offers of a name, less a first-party one that a third party's replaces."""
+    offered = offers(kind).get(name, [])
+    return [offer for offer in offered if not offer.first_party] or offered
+
+
 def sole_offer(kind: str, name: str) -> Offer | None:
-    rivals = offers(kind).get(name, [])
+    rivals = contenders(kind, name)
     if len(rivals) > 1:
         plugins = " and ".join(sorted(repr(offer.plugin) for offer in rivals))
         raise PluginError(f"plugins {plugins} both claim the {kind} {name!r}: uninstall one")
@@ -81,9 +101,11 @@ def require(module: str, *, install: str, extra: str | None = None) -> ModuleTyp
     """For plugins: import a library on first use, or say what to install."""
     try:
         return importlib.import_module(module)
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         source = f" (the {extra!r} extra of maxent_tc)" if extra else ""
-        raise PluginError(f"{error}. To get it, run: pip install {install}{source}") from error
+        raise MissingLibraryError(
+            f"{error}. To get it, run: pip install {install}{source}"
+        ) from error
     except Exception as error:  # such as a build made for another version of numpy
         raise PluginError(
             f"{module} is installed but fails to import ({type(error).__name__}: {error}). "

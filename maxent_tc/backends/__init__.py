@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import cast
 
 from .. import registry
-from ..errors import PluginError, warn
+from ..errors import warn
 from .counting import Backend
 
 
@@ -25,10 +25,13 @@ def load_backend(name: str) -> Backend:
         return registry.find("backend", name, BACKENDS)()
     usable = [_python()]
     for offered, offers in sorted(registry.offers("backend").items()):
+        # Outside the `try`, so that a clash is an error.
+        if offered in BACKENDS or not (offer := registry.sole_offer("backend", offered)):
+            continue
         try:
-            usable.append(load_backend(offered))
-        except PluginError:
-            pass  # its extra is not installed
+            usable.append(offer.component())
         except (Exception, SystemExit) as error:
-            warn(f"plugin {offers[0].plugin!r} failed to load the backend {offered!r}: {error!r}")
+            # An extra that is not installed is normal, but a replacement hides another backend.
+            if not isinstance(error, registry.MissingLibraryError) or len(offers) > 1:
+                warn(f"plugin {offer.plugin!r} failed to load the backend {offered!r}: {error!r}")
     return max(usable, key=lambda backend: backend.SPEED)

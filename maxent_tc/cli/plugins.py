@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Collection
 
 from .. import registry
 from ..backends import BACKENDS
@@ -17,7 +18,7 @@ from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
 from .terminal import say
 
-_BUILT_IN = {
+_BUILT_IN: dict[str, Collection[str]] = {
     "reader": FORMATS,
     "extractor": ARTICLE_FINDERS,
     "normaliser": NORMALISERS,
@@ -28,7 +29,6 @@ _BUILT_IN = {
     "smoothing": SMOOTHINGS,
     "trainer": TRAINERS,
     "backend": BACKENDS,
-    "service": (),
 }
 
 
@@ -38,13 +38,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     rows = [("kind", "from", "names")]
-    for kind, built_in in _BUILT_IN.items():
+    for kind in registry.kinds() or _BUILT_IN:
+        built_in = _BUILT_IN.get(kind, ())
         sources = {"built in": list(built_in)}
         for name, rivals in sorted(registry.offers(kind).items()):
-            clash = " (clashes)" if len(rivals) > 1 or name in built_in else ""
             for offer in rivals:
-                sources.setdefault(f"{offer.plugin} {offer.version}", []).append(name + clash)
+                note = " (clashes)" if name in built_in else _note(kind, name, offer)
+                sources.setdefault(f"{offer.plugin} {offer.version}", []).append(name + note)
         rows += [(kind, source, " ".join(names)) for source, names in sources.items() if names]
     print(table(rows, left=3))
     if not registry.can_load_plugins():
         say("No plugin can load without pluggy. To get it, run: pip install pluggy")
+
+
+def _note(kind: str, name: str, offer: registry.Offer) -> str:
+    contenders = [each.plugin for each in registry.contenders(kind, name)]
+    if offer.plugin not in contenders:
+        return f" (replaced by {' and '.join(sorted(contenders))})"
+    return " (clashes)" if len(contenders) > 1 else ""

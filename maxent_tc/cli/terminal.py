@@ -14,7 +14,7 @@ from typing import Any
 
 from .. import registry
 from ..display import printable
-from ..errors import MaxentError, MaxentWarning, PluginError
+from ..errors import MaxentError, MaxentWarning, PluginError, warn
 from ..progress import Reporter, silent
 
 _STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
@@ -39,9 +39,13 @@ def print_json(values: Iterable[Any]) -> None:
 def progress_bars() -> Iterator[Reporter]:
     with contextlib.ExitStack() as stack:
         report: Reporter = silent
-        with contextlib.suppress(PluginError):  # tqdm may be missing
-            if sys.stderr.isatty() and (bars := registry.service("progress")):
+        if sys.stderr.isatty() and (bars := registry.service("progress")):
+            try:
                 report = stack.enter_context(bars())
+            except registry.MissingLibraryError:
+                pass
+            except PluginError as error:
+                warn(f"there are no progress bars: {error}")
         yield report
 
 

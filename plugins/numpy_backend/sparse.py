@@ -1,9 +1,4 @@
-"""Sparse products.
-
-They call the kernels under scipy.sparse directly. Its public operators cost some 50 µs a call,
-more than a small batch's arithmetic, and cannot add into an existing table. The kernels check
-no bounds, so every index comes from our own counting; the tests compare them with dense products.
-"""
+"""Sparse products."""
 
 from __future__ import annotations
 
@@ -14,17 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse._sparsetools import (
-    csc_matvec,
-    csc_matvecs,
-    csr_matvec,
-    csr_matvecs,
-    csr_row_index,
-    csr_tocsc,
-)
+from scipy.sparse import csr_array
 
 from maxent_tc.plugin import MaxentError, Sparse, has_second_core
 
+from . import kernels
 from .arrays import Array, segment_sums
 
 __all__ = ["matrix", "scorer"]
@@ -46,20 +35,13 @@ class Rows(NamedTuple):
         return cls(np.asarray(offsets, np.int32), np.asarray(columns, np.int32), np.asarray(values))
 
     def select(self, rows: Array) -> Rows:
-        offsets = np.zeros(len(rows) + 1, np.int32)
-        np.cumsum(self.offsets[rows + 1] - self.offsets[rows], out=offsets[1:])
-        columns, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], self.values.dtype)
-        csr_row_index(len(rows), rows.astype(np.int32), *self, columns, values)
-        return Rows(offsets, columns, values)
+        return Rows(*kernels.select(self, rows))
 
     def times(self, table: Array) -> Array:
-        result = np.zeros((len(self.offsets) - 1, table.shape[1]), table.dtype)
-        csr_matvecs(len(result), *table.shape, *self, table.ravel(), result.ravel())
-        return result
+        return kernels.times(self, table)
 
     def add_transposed(self, table: Array, result: Array) -> Array:
-        csc_matvecs(len(result), *table.shape, *self, table.ravel(), result.ravel())
-        return result
+        return kernels.add_transposed(self, table, result)
 
 
 class _Matrix:
@@ -79,9 +61,8 @@ class _Matrix:
     @functools.cached_property
     def _by_column(self) -> Rows:
         offsets, columns, values = self._precise
-        flipped = Rows(np.empty(self.width + 1, np.int32), *map(np.empty_like, (columns, values)))
-        csr_tocsc(len(offsets) - 1, self.width, offsets, columns, values, *flipped)
-        return flipped
+        flipped = csr_array((values, columns, offsets), (len(offsets) - 1, self.width)).tocsc()
+        return Rows.of(flipped.indptr, flipped.indices, flipped.data)
 
     def tilted(self, mass: Array, sums: Array, cells: Array, deltas: Array) -> tuple[Array, Array]:
         predicates = cells // mass.shape[1]
@@ -99,10 +80,10 @@ class _Matrix:
             terms *= sizes
             np.exp(terms, out=terms)
             terms *= values
-            rows = len(offsets) - 1, mass.size, offsets.astype(np.int64), places
-            csr_matvec(*rows, terms, mass.ravel(), result[part])
-            terms *= sizes
-            csr_matvec(*rows, terms, mass.ravel(), slope[part])
+            rows = csr_array((terms, places, offsets), (len(offsets) - 1, mass.size))
+            result[part] = rows @ mass.ravel()
+            rows.data *= sizes
+            slope[part] = rows @ mass.ravel()
         return result, slope
 
     def squared_norms(self) -> Array:
@@ -157,13 +138,11 @@ class _PairAccumulator(_Accumulator):
     """The first of two labels' weights; the second's are the opposite."""
 
     def scores(self, selection: Rows) -> Array:
-        first = np.zeros(len(selection.offsets) - 1, np.float32)
-        csr_matvec(len(first), len(self.table), *selection, self.table, first)
-        return first[:, None] * _SIGNS
+        return selection.times(self.table)[:, None] * _SIGNS
 
     def add(self, selection: Rows, coefficients: Array) -> None:
         amounts = _amounts((coefficients[:, 0] - coefficients[:, 1]) / 2)
-        csc_matvec(len(self.table), len(amounts), *selection, amounts, self.table)
+        selection.add_transposed(amounts, self.table)
 
     def weights(self) -> Array:
         return self.table[:, None] * _SIGNS

@@ -1,5 +1,6 @@
 """Plugins: every hook in this process, real entry points in another, and real jieba."""
 
+import contextlib
 import importlib.util
 import os
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 import maxent_tc
 from maxent_tc import Document, MaxentWarning
+from maxent_tc.data import sample_path
 from maxent_tc.errors import PluginError, RecipeError
 from maxent_tc.plugin import (
     Attribute,
@@ -23,6 +25,7 @@ from maxent_tc.plugin import (
 
 pytest.importorskip("pluggy")
 from maxent_tc import hooks
+from maxent_tc.cli.main import main
 
 needs_jieba = pytest.mark.skipif(not importlib.util.find_spec("jieba"), reason="needs jieba")
 PAIR = [Document(body="比赛|球队", label="体育"), Document(body="银行|利率", label="财经")]
@@ -197,6 +200,96 @@ def test_a_library_that_fails_to_import_is_named(tmp_path, monkeypatch):
         require("half_built", install="hb")
 
 
+# Wrappers
+
+
+@contextlib.contextmanager
+def wrapping_segmenters(change):
+    @hooks.hookimpl(wrapper=True)
+    def wrapper():
+        return [change(found) for found in (yield)]
+
+    hooks.register(SimpleNamespace(maxent_tc_segmenters=wrapper), "wrap", "2.0")
+    try:
+        yield
+    finally:
+        hooks.unregister("wrap")
+
+
+def test_a_wrapper_changes_a_component_and_the_model_misses_it(offer):
+    offer(segmenters={"bars": Segmenter(lambda text: [])})
+    with wrapping_segmenters(lambda found: dict.fromkeys(found, BARS)):
+        data = train(segmenter="bars").to_bytes()
+        assert set(maxent_tc.load(data).parameters.terms) == {"比赛", "球队", "银行", "利率"}
+    with pytest.warns(MaxentWarning, match=r"'mine' 1\.0, wrapped by wrap 2\.0"):
+        maxent_tc.load(data)
+
+
+def test_a_failing_wrapper_is_named():
+    with (
+        wrapping_segmenters(lambda found: 1 / 0),
+        pytest.warns(MaxentWarning, match=r"wrapped by wrap 2\.0: ZeroDivisionError"),
+        pytest.raises(RecipeError),
+    ):
+        train(segmenter="jieba")
+
+
+def test_a_plugin_implements_a_hook_once():
+    plugin = plugin_of(segmenters={})
+    plugin.again = hooks.hookimpl(specname="maxent_tc_segmenters")(lambda: {})
+    with pytest.raises(PluginError, match="twice"):
+        hooks.register(plugin, "double")
+
+
+# Replacements and clashes
+
+
+@needs_jieba
+def test_a_replaced_segmenter_is_used_and_an_older_model_warns(offer):
+    data = train(segmenter="jieba").to_bytes()
+    offer(segmenters={"jieba": BARS})
+    assert train(segmenter="jieba").header.plugins == (("segmenter", "jieba", "mine", "1.0"),)
+    with pytest.warns(MaxentWarning, match="from plugin 'jieba'.*now from 'mine'"):
+        assert maxent_tc.load(data).classify("今天利率").label is None
+
+
+def test_the_command_shows_replacements_and_clashes(offer, capsys):
+    offer(segmenters={"jieba": BARS, "bars": BARS, "spaces": BARS})
+    offer("yours", segmenters={"bars": BARS})
+    assert main(["plugins"]) == 0
+    shown = " ".join(capsys.readouterr().out.split())
+    assert "jieba (replaced by mine) jieba-hmm " in shown
+    assert "mine 1.0 bars (clashes) jieba spaces (clashes)" in shown
+    assert "yours 1.0 bars (clashes)" in shown
+
+
+@pytest.fixture
+def train_on_a_terminal(tmp_path, monkeypatch, capsys):
+    def run():
+        monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+        status = main(["train", str(sample_path("train")), "-o", str(tmp_path / "m")])
+        return status, capsys.readouterr().err
+
+    return run
+
+
+def test_progress_bars_can_be_replaced(offer, train_on_a_terminal):
+    seen = []
+    offer(services={"progress": lambda: contextlib.nullcontext(seen.append)})
+    assert train_on_a_terminal()[0] == 0
+    assert seen
+
+
+def test_progress_bars_may_lack_their_library_but_not_clash(offer, train_on_a_terminal):
+    services = {"progress": lambda: require("no_bars", install="bars")}
+    offer(services=services)
+    status, said = train_on_a_terminal()
+    assert (status, "no_bars" in said) == (0, False)
+    offer("yours", services=services)
+    status, said = train_on_a_terminal()
+    assert (status, "'mine' and 'yours' both claim" in said) == (1, True)
+
+
 # Entry points
 
 HOOK = """
@@ -255,6 +348,12 @@ maxent_tc.train(pair, segmenter="hole")
     for package in broken:
         assert run.stderr.count(f"MaxentWarning: plugin '{package}'") == 1, package
     assert run.stderr.endswith("did you mean 'whole'?\n")
+
+
+def test_a_package_replaces_a_first_party_plugin_of_its_own_name(tmp_path):
+    install(tmp_path, "better", WHOLE.replace("whole", "jieba"), "jieba")
+    run = run_with(tmp_path, "from maxent_tc.cli.main import main; main(['plugins'])")
+    assert "jieba (replaced by jieba (better))" in run.stdout, run.stderr
 
 
 @pytest.mark.parametrize("entry", [None, "same"])
