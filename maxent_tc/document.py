@@ -108,9 +108,13 @@ def _from_body(item: object) -> Document:
 
 def batches(documents: Iterable[Document | str]) -> Iterator[list[Document]]:
     """Group a stream into batches of bounded size."""
+    return _batches(as_documents(documents))
+
+
+def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
     batch: list[Document] = []
     room = _BATCH_CHARACTERS
-    for document in as_documents(documents):
+    for document in documents:
         batch.append(document)
         room -= len(document.body) + len(document.title)
         if room <= 0 or len(batch) == _BATCH_DOCUMENTS:

@@ -14,7 +14,7 @@ from typing import Any
 from ..atomic import replacing
 from ..backends import load_backend
 from ..document import Document
-from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError
+from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError, TemplateError
 from ..features.template.editing import written_tables
 from ..progress import Progress, Reporter, silent
 from ..recipe import Recipe
@@ -136,7 +136,7 @@ def _meaning(recipe: Recipe) -> object:
 
 def _attempt(score: Callable[[Recipe], Score], candidate: Recipe) -> Score | None:
     """None for a step that training refuses, such as one to a negative value under GIS."""
-    with warnings.catch_warnings(), contextlib.suppress(MaxentError):
+    with warnings.catch_warnings(), contextlib.suppress(RecipeError, TemplateError):
         warnings.simplefilter("ignore", MaxentWarning)  # the first recipe has given them already
         return score(candidate)
     return None

@@ -13,11 +13,11 @@ import maxent_tc
 from maxent_tc import Document, EventCollection, limits
 from maxent_tc.backends import load_backend
 from maxent_tc.errors import TemplateError
-from maxent_tc.features.counts import count_corpus
 from maxent_tc.features.template.builtin import TEMPLATES
 from maxent_tc.features.template.parser import parse_template
 from maxent_tc.progress import silent
-from maxent_tc.training.fitting import featurise
+from maxent_tc.training.counting import count_corpus
+from maxent_tc.training.featurising import featurise
 
 TAGS = {"球": "n", "比赛": "v", "运动员": "n", "股票": "n", "涨": "v", "的": "u", "北京": "ns"}
 L = "template L = label\n"
@@ -84,9 +84,9 @@ def naive_features(words, features, norm=0, bias=0):
 def feature_values(source, backend, corpus=CORPUS):
     recipe = maxent_tc.make_recipe(template=source, segmenter="tagged")
     template = parse_template(source)
-    counted = count_corpus(corpus, recipe.extractor(), template, load_backend(backend), silent)
-    events, numbers, _ = featurise(counted, recipe, counted.weights)
-    names = [term + end for term in counted.counter.terms(numbers) for end in template.slot_names()]
+    [counts] = count_corpus(corpus, [recipe], load_backend(backend), silent)
+    featuriser, _, events, _ = featurise(counts, recipe)
+    names = [term + end for term in featuriser.vocabulary.terms for end in template.slot_names()]
     names.append("bias")
     offsets, columns, values, _ = events.contexts
     return [

@@ -119,9 +119,11 @@ def test_holds_the_librarys_own_modules_and_no_trainers(alone):
     root, archive = os.path.dirname(maxent_tc.__file__), zipfile.ZipFile(alone / "classifier.pyz")
     copied = {name.partition("/")[2]: name for name in archive.namelist() if name.endswith(".py")}
     del copied[""], copied["__init__.py"]
-    assert "model/classifier.py" in copied
+    assert "classifier.py" in copied
     for name, member in copied.items():
-        assert not name.startswith(("training/", "maxent/", "analysis/", "experiments/", "hooks"))
+        assert not name.startswith(
+            ("training/", "maxent/fit", "validation/", "evaluation/", "hooks")
+        )
         with open(os.path.join(root, name), encoding="utf-8") as file:
             assert archive.read(member).decode() == file.read()
 
