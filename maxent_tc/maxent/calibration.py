@@ -10,12 +10,16 @@ from .model import doubted
 _DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)
 _SHARPENINGS = (1.0, 1.15, 1.3, 1.5)
 _EVIDENCE = 3.0  # the gain in log-likelihood that a doubt must bring: one chance in 70
+_UNSEEN_MISTAKES = 1
+_MOST_STEPS = 20
+_CLOSE_ENOUGH = 0.002
+_LOWEST_FACTOR, _HIGHEST_FACTOR = 0.005, 50.0
 
 
 class HeldOut(NamedTuple):
     scores: Array  # documents by labels
     targets: Array  # the same shape
-    weights: Array  # a column
+    event_weights: Array  # a column
 
 
 def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> tuple[float, float]:
@@ -23,38 +27,38 @@ def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> tuple[fl
 
     This is maximum entropy again, with the score as the one feature, solved by Newton's method.
     """
-    scores, targets, weights = held_out
-    # A cut with no mistake would ask for infinite confidence, so allow for one unseen mistake.
-    unseen = 1 / (len(scores) + 2)
+    scores, targets, event_weights = held_out
+    # A split with no mistake would ask for infinite confidence, so allow for one unseen mistake.
+    unseen = _UNSEEN_MISTAKES / (len(scores) + 2)
     targets = targets * (1 - unseen) + unseen * len(scores) / len(xp.flat(scores))
-    observed = xp.total(xp.row_sums(targets * scores) * weights)
+    observed = xp.total(xp.row_sums(targets * scores) * event_weights)
     factor = start
-    for _ in range(20):
+    for _ in range(_MOST_STEPS):
         p = xp.softmax(scores * factor)
         weighted = p * scores
         mean = xp.row_sums(weighted)
-        spread = xp.total((xp.row_sums(weighted * scores) - mean * mean) * weights)
-        change = (observed - xp.total(mean * weights)) / (abs(spread) + 1e-12)
-        if abs(change) < 0.002 * factor:
+        spread = xp.total((xp.row_sums(weighted * scores) - mean * mean) * event_weights)
+        change = (observed - xp.total(mean * event_weights)) / (abs(spread) + 1e-12)
+        if abs(change) < _CLOSE_ENOUGH * factor:
             break
-        factor = min(max(factor + change, factor / 2, 0.005), factor * 2, 50.0)
-    loss = -xp.total(xp.row_sums(targets * xp.log(p + 1e-300)) * weights)
-    return factor, loss / xp.total(weights)
+        factor = min(max(factor + change, factor / 2, _LOWEST_FACTOR), factor * 2, _HIGHEST_FACTOR)
+    loss = -xp.total(xp.row_sums(targets * xp.log(p + 1e-300)) * event_weights)
+    return factor, loss / xp.total(event_weights)
 
 
 def fit_doubt(held_out: HeldOut, temperature: float, xp: Arithmetic) -> tuple[float, float]:
     """Where labels are noisy, even the surest answers are often wrong, and no temperature mends
     that. Find the share of probability to spread over all labels, and a temperature to go with it.
     """
-    scores, targets, weights = held_out
+    scores, targets, event_weights = held_out
     labels = len(xp.flat(scores)) // len(scores)
     winners = xp.arange(len(scores)) * labels + xp.integers(xp.best(scores))
     right = xp.take(xp.flat(targets), winners)
-    weights = xp.flat(weights) * (len(scores) / xp.total(weights))
+    event_weights = xp.flat(event_weights) * (len(scores) / xp.total(event_weights))
 
     def loss(confidence: Array, doubt: float) -> float:
         stated = doubted(confidence, doubt, labels)
-        return -xp.total(xp.log(abs(1 - right - stated) + 1e-9) * weights)
+        return -xp.total(xp.log(abs(1 - right - stated) + 1e-9) * event_weights)
 
     best = 0.0, temperature, 0.0
     for sharpening in _SHARPENINGS:

@@ -13,24 +13,15 @@ from __future__ import annotations
 
 import copy
 import math
+from itertools import starmap
 
-from ..backends.protocol import Array
+from ..backends.protocol import Arithmetic, Array
 from ..errors import RecipeError
+from .batches import Crowding, batches
 from .problem import Problem, Steps
 from .smoothing import Smoothing
 
-_TINY = 1e-30
-_BATCHES, _LARGEST_BATCH = 32, 512
-_CHECK_EVERY = 8  # batches, while none is crowded
-_SETTLING = 0.3  # the share of a sweep over which steps shrink, so its last events do not dominate
-
-
-def require_prior(smoothing: Smoothing) -> float:
-    if not smoothing.variance:
-        raise RecipeError(
-            "the trainer 'dual' needs a prior: use gaussian smoothing, or train with 'gis' or 'iis'"
-        )
-    return smoothing.variance
+_TINY = 1e-30  # keeps 0 out of logarithms and divisors
 
 
 def dual(problem: Problem) -> Steps:
@@ -42,78 +33,59 @@ def dual(problem: Problem) -> Steps:
         yield solver.weights(), distance
 
 
+def dual_step(p: Array, q: Array, a: Array, xp: Arithmetic) -> tuple[Array, Array]:
+    """For each event, the change in q, and KL(q ‖ p). With a = σ² |f(d)|², a move to q + t (p - q)
+    gains at least  t KL + (t (1 - t) - t² a / 2) s.  Go to the top of that parabola."""
+    direction = p - q
+    kl = xp.row_sums(q * xp.log((abs(q) + _TINY) / (p + _TINY)))  # KL = Σ_c q log(q / p)
+    kl = xp.maximum(kl, 0.0)  # as it is, but for rounding
+    s = xp.row_sums(direction * direction) + _TINY  # s = Σ_c (p - q)²
+    t = xp.minimum((kl + s) / ((a + 2) * s), 1.0)  # t = (KL + s) / ((a + 2) s), and 1 at most
+    return t * direction, kl
+
+
 class DualSolver:
+    """Holds q and λ, and keeps them in step."""
+
     def __init__(self, problem: Problem, variance: float, largest_variance: float) -> None:
         self.problem, self.variance = problem, variance
-        self.q = problem.empirical + 0.0  # so λ starts at 0
+        self.q = problem.xp.copy(problem.empirical)  # so λ starts at 0
         limit = largest_variance * problem.xp.total(problem.event_weights)
-        self.accumulator = problem.matrix.accumulator(problem.labels, limit)
-        self.stiffness = problem.matrix.squared_norms() * problem.event_weights
-        # How much further a batch moves its own scores than its events would one by one.
-        self.crowding = 1.0
-        self.sweeps = self.unchecked = 0
-        self.ever_crowded = False
+        self.accumulator = problem.matrix.accumulator(problem.labels, limit)  # λ
+        # |f(d)|². An event that counts twice moves λ twice as far.
+        self.squared_norms = problem.matrix.squared_norms() * problem.event_weights
+        self.crowding, self.sweeps = Crowding(), 0
 
     def sweep(self, rows: Array) -> float:
         """Step each of these events once. Returns the root of their mean KL(q ‖ p), which is
         the duality gap: 0 at the optimum."""
         self.sweeps += 1
-        self.unchecked = 0
-        batches = self._batches(rows)
-        paces = (min(left / len(batches) / _SETTLING, 1) for left in range(len(batches), 0, -1))
-        return math.sqrt(sum(map(self._step, batches, paces)) / len(rows))
+        self.crowding.start_sweep()
+        gap = sum(starmap(self._step_batch, batches(rows, self.sweeps, self.problem.xp)))
+        return math.sqrt(gap / len(rows))
 
-    def _step(self, rows: Array, pace: float) -> float:
+    def _step_batch(self, rows: Array, pace: float) -> float:
         problem, xp = self.problem, self.problem.xp
         batch = self.accumulator.select(rows)
-        scores = self.accumulator.scores(batch)
-        margin = problem.smoothing.margin
+        scores, margin = self.accumulator.scores(batch), problem.smoothing.margin
         p = xp.softmax(scores - margin * xp.take(problem.empirical, rows) if margin else scores)
-        q = xp.take(self.q, rows)
-
-        # Along q + t (p - q), an event gains at least  t KL + (t (1 - t) - t² a / 2) |p - q|²,
-        # where a = σ² |f(d)|². Go to the top of that parabola.
-        direction = p - q
-        kl = xp.maximum(xp.row_sums(q * xp.log((abs(q) + _TINY) / (p + _TINY))), 0.0)
-        square = xp.row_sums(direction * direction) + _TINY
-        a = self.variance * xp.take(self.stiffness, rows)
-        t = xp.minimum((kl + square) / ((a * self.crowding + 2) * square), 1.0) * pace
+        q, a = xp.take(self.q, rows), self.variance * xp.take(self.squared_norms, rows)
+        move, kl = dual_step(p, q, a * self.crowding.factor, xp)
+        move = move * pace if pace < 1 else move
 
         event_weights = xp.take(problem.event_weights, rows)
-        move, pull = t * direction, -self.variance * event_weights
-        self.accumulator.add(batch, move * pull)
+        pull = -self.variance * event_weights
+        self.accumulator.add(batch, move * pull)  # Δλ = -σ² Σ_d f(d) Δq
 
-        # Similar events in a batch push the same weights, and together can overshoot.
-        # Measure that now and then, and take back the excess.
-        self.unchecked -= 1
-        if self.unchecked < 0 and len(rows) > 1:
+        if self.crowding.is_due(len(rows)):  # take back any overshoot
             together = xp.total((scores - self.accumulator.scores(batch)) * move * event_weights)
-            alone = xp.total(a * t * t * square * event_weights) + _TINY
-            kept = self._share_to_keep(min(max(together / alone, 1.0), len(rows)), pace)
+            alone = xp.total(a * xp.row_sums(move * move) * event_weights) + _TINY
+            kept = self.crowding.share_to_keep(together, alone, len(rows), pace)
             if kept < 1:
                 self.accumulator.add(batch, move * (pull * (kept - 1)))
                 move = move * kept
         xp.put(self.q, rows, q + move)
         return xp.total(kl)
-
-    def _share_to_keep(self, crowding: float, pace: float) -> float:
-        """Of a step that proved this crowded. Also sets what the next steps expect."""
-        kept = min(1.5 * self.crowding / (crowding * pace), 1.0)
-        self.crowding = max(crowding, self.crowding**0.8)  # it comes in bursts: forget slowly
-        self.ever_crowded |= self.crowding > 2  # then one unchecked batch can undo a sweep
-        self.unchecked = 0 if self.ever_crowded or self.crowding > 1.2 else _CHECK_EVERY
-        return kept
-
-    def _batches(self, rows: Array) -> list[Array]:
-        """A stride with no factor in common with the count visits every event, well mixed even
-        if they are sorted by label. Unlike a random shuffle it is the same on every backend."""
-        xp, count = self.problem.xp, len(rows)
-        stride = int(count * (0.2 + 0.6 * (self.sweeps * 0.7548776662 % 1))) or 1
-        while math.gcd(stride, count) > 1:
-            stride += 1
-        order = xp.take(rows, (xp.arange(count) * stride + self.sweeps) % count)
-        size = max(1, min(count // _BATCHES, _LARGEST_BATCH))
-        return [order[start : start + size] for start in range(0, count, size)]
 
     def weights(self) -> Array:
         return self.problem.xp.flat(self.accumulator.weights())
@@ -122,5 +94,14 @@ class DualSolver:
         """A solver with the same λ under a wider prior: a warm start."""
         twin, share = copy.copy(self), self.variance / variance
         twin.variance, twin.accumulator = variance, self.accumulator.copy()
+        twin.crowding = copy.copy(self.crowding)
         twin.q = self.q * share + self.problem.empirical * (1 - share)
         return twin
+
+
+def require_prior(smoothing: Smoothing) -> float:
+    if not smoothing.variance:
+        raise RecipeError(
+            "the trainer 'dual' needs a prior: use gaussian smoothing, or train with 'gis' or 'iis'"
+        )
+    return smoothing.variance

@@ -14,6 +14,8 @@ from .problem import Problem, Steps
 
 _LARGEST_EXPONENT = 400.0  # exp() overflows at 710
 _MOST_REFINEMENTS = 50
+_LOWEST_RATE = 1e-9  # as a share of c
+_SOLVED = 0.01  # a change in c δ this small leaves an error under half its square
 
 
 def iis(problem: Problem) -> Steps:
@@ -27,26 +29,33 @@ def iis(problem: Problem) -> Steps:
         yield weights, gap
 
 
-def solve_deltas(problem: Problem, weights: Array, p: Array, expected: Array) -> Array:
-    """Newton's method on the logarithm of the left side.
+def newton_step(problem: Problem, wanted: Array, left: Array, slope: Array) -> Array:
+    """Newton's method on the logarithm of the left side: the change in δ.
 
     Near any δ, the left side grows like a single exponential, whose rate is the mean of f#.
-    That is the equation of GIS, so each refinement is a GIS step with this rate for c.
+    That is the equation of GIS, so the change is a GIS step with this rate for c.
     """
+    rate = slope / left  # d log(left) / dδ
+    return scaling_step(problem, wanted, left, rate)  # with no prior, log(wanted / left) / rate
+
+
+def solve_deltas(problem: Problem, weights: Array, p: Array, expected: Array) -> Array:
+    """Repeat `newton_step` from δ = 0 until each feature's equation holds, with safeguards."""
     xp = problem.xp
     c = xp.largest(problem.feature_sums)
     deltas, unsolved = xp.zeros(len(weights)), xp.arange(len(weights))
     left, slope = expected, problem.expected(p * problem.feature_sums)
     for _ in range(_MOST_REFINEMENTS):
-        rate = (slope + c * TINY) / (left + TINY)
-        rate = xp.minimum(xp.maximum(rate, c * 1e-9), c)  # where rounding has the last word
         wanted = xp.take(problem.wanted(weights + deltas), unsolved)
         old = xp.take(deltas, unsolved)
+        # The rate is a mean of f#, so above 0 and at most c. Underflow must not change that.
+        left, slope = left + TINY, slope + c * TINY
+        slope = xp.minimum(xp.maximum(slope, left * (c * _LOWEST_RATE)), left * c)
+        new = old + newton_step(problem, wanted, left, slope)
         # Stopping short of the root still raises the likelihood, and long events cannot overflow.
-        new = xp.minimum(old + scaling_step(problem, wanted, left, rate), _LARGEST_EXPONENT / c)
+        new = xp.minimum(new, _LARGEST_EXPONENT / c)
         xp.put(deltas, unsolved, new)
-        # Each feature has its own equation. The error left is under half the square of the change.
-        unsolved = xp.take(unsolved, xp.nonzero(abs(new - old) * c > 0.01))
+        unsolved = xp.take(unsolved, xp.nonzero(abs(new - old) * c > _SOLVED))
         if not len(unsolved):
             break
         left, slope = problem.tilted(p, deltas, unsolved)

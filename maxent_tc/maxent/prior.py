@@ -18,8 +18,9 @@ _WIDENING = (0.2, 1.0)  # each is one sweep, warm-started from the last
 # A later sweep has an edge just by coming later, so it has to win clearly.
 _CLEAR_GAIN = 0.985
 _MOST_SWEEPS = 50
+_HALVING_MARGIN = 6
 # For each root of log(labels), as the gap is an entropy. Validation accuracy has stopped moving
-# by the first; a corpus too small to cut can afford the second.
+# by the first; a corpus too small to split can afford the second.
 _TOLERANCE, _SMALL_CORPUS_TOLERANCE = 1.1, 0.1
 
 
@@ -28,7 +29,7 @@ class Choice(NamedTuple):
     variance: float
     temperature: float  # the factor on the weights that calibrates them
     doubt: float
-    validation_scores: Array | None  # from before the cut joined the training data
+    validation_scores: Array | None  # from before the split joined the training data
 
 
 def fit_automatically(
@@ -43,9 +44,9 @@ def fit_automatically(
     everything = xp.nonzero(present)
     unit = len(everything) / (xp.total(xp.take(problem.matrix.squared_norms(), everything)) or 1)
     plenty = max(len(everything) / problem.labels / _FEW_DOCUMENTS, 1)
-    # A document of weight w meets the prior as if it were w times as wide.
-    weights = problem.event_weights
-    heaviness = xp.total(weights * weights) / xp.total(weights)
+    # An event that counts w times meets the prior as if that were w times as wide.
+    event_weights = problem.event_weights
+    heaviness = xp.total(event_weights * event_weights) / xp.total(event_weights)
     variance = require_prior(problem.smoothing) * unit / math.sqrt(plenty) / heaviness
     temperature, doubt, scores = _usual_temperature(problem), 0.0, None
     if tolerance is None:
@@ -54,9 +55,9 @@ def fit_automatically(
     if held_out:
         rows = xp.integers(held_out)
         xp.put(present, rows, xp.zeros(len(rows)))
-        solver, temperature, cut = _walk(problem, xp.nonzero(present), rows, variance, progress)
-        temperature, doubt = fit_doubt(cut, temperature, xp)
-        scores = cut.scores * temperature
+        solver, temperature, split = _walk(problem, xp.nonzero(present), rows, variance, progress)
+        temperature, doubt = fit_doubt(split, temperature, xp)
+        scores = split.scores * temperature
     else:
         solver = DualSolver(problem, variance, largest_variance=variance)
     for sweep in range(1, (iterations or _MOST_SWEEPS) + 1):
@@ -69,7 +70,7 @@ def fit_automatically(
 
 def _usual_temperature(problem: Problem) -> float:
     """A margin enlarges the scores, and this about undoes that."""
-    return 6 / (6 + problem.smoothing.margin)
+    return _HALVING_MARGIN / (_HALVING_MARGIN + problem.smoothing.margin)
 
 
 def _walk(
@@ -77,20 +78,18 @@ def _walk(
 ) -> tuple[DualSolver, float, HeldOut]:
     """Widen the prior for as long as that helps the held-out documents."""
     xp = problem.xp
-    targets, weights = (
-        xp.take(problem.empirical, held_out),
-        xp.take(problem.event_weights, held_out),
-    )
+    targets = xp.take(problem.empirical, held_out)
+    event_weights = xp.take(problem.event_weights, held_out)
     solver = DualSolver(problem, _WIDENING[0] * widest, largest_variance=widest)
     selection = solver.accumulator.select(held_out)
     temperature, lowest = _usual_temperature(problem), math.inf
     for step, share in enumerate(_WIDENING):
         solver = solver.loosened(share * widest) if step else solver
         solver.sweep(training)
-        cut = HeldOut(solver.accumulator.scores(selection), targets, weights)
-        temperature, loss = fit_temperature(cut, temperature, xp)
+        split = HeldOut(solver.accumulator.scores(selection), targets, event_weights)
+        temperature, loss = fit_temperature(split, temperature, xp)
         progress(Progress("choosing the prior", step + 1, len(_WIDENING), f"loss {loss:.3f}"))
         if loss > lowest * _CLEAR_GAIN:
             break
-        best, lowest = (solver, temperature, cut), loss
+        best, lowest = (solver, temperature, split), loss
     return best

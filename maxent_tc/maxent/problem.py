@@ -82,7 +82,7 @@ class Problem:
 
     @cached_property
     def _one_count(self) -> float:
-        """1, unless every total is smaller: tiny values or weights must not pass for success."""
+        """1, unless every total is smaller: tiny values or event weights are no success."""
         return min(self.xp.largest(abs(self.observed)), 1.0) or 1.0
 
     @cached_property
@@ -110,7 +110,8 @@ class Problem:
     def _parts(self, p: Array) -> Iterator[tuple[Matrix, Array]]:
         yield self.matrix, p * self.event_weights
         if self.off_matrix:  # it counts whichever label is meant
-            yield self.off_matrix, (0 * p + self.xp.row_sums(p)) * self.event_weights
+            any_label = self.xp.broadcast(self.xp.row_sums(p), self.labels)
+            yield self.off_matrix, any_label * self.event_weights
 
     def _expected_of_all_pairs(self, p: Array) -> Array:
         first, *others = (matrix.expectations(mass) for matrix, mass in self._parts(p))

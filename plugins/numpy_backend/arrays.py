@@ -106,3 +106,11 @@ def add_at(target: Array, places: Array, amounts: Array) -> None:
 
 def nonzero(vector: Array) -> Array:
     return vector.nonzero()[0]
+
+
+def copy(values: Array) -> Array:
+    return values.copy()
+
+
+def broadcast(column: Array, width: int) -> Array:
+    return column.repeat(width, axis=1)

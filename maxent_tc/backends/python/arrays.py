@@ -206,3 +206,11 @@ def add_at(target: Grid, places: Grid, amounts: Grid) -> None:
 
 def nonzero(vector: Grid) -> Grid:
     return Grid(array("q", compress(count(), vector.data)))
+
+
+def copy(values: Grid) -> Grid:
+    return Grid(list(values.data), values.width)
+
+
+def broadcast(column: Grid, width: int) -> Grid:
+    return Grid(list(_spread(column, width)), width)

@@ -1,0 +1,71 @@
+"""Stepping many events at once: in what order, at what pace, and how to keep them from crowding.
+
+None of this moves the dual solver's optimum. It only gets there sooner.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..backends.protocol import Arithmetic, Array
+
+_BATCHES = 32
+_LARGEST_BATCH = 512
+_SETTLING = 0.3
+_STRIDE_MARGIN = 0.2
+_IRRATIONAL = 0.7548776662
+_CHECK_EVERY = 8
+_OVERSHOOT = 1.5
+_MEMORY = 0.8
+_CROWDED = 1.2
+_BADLY_CROWDED = 2.0
+
+
+def batches(rows: Array, sweep: int, xp: Arithmetic) -> Iterator[tuple[Array, float]]:
+    """The rows in batches, each with its pace: the share of a full step that it takes."""
+    order, count = _mixed(rows, sweep, xp), len(rows)
+    size = max(1, min(count // _BATCHES, _LARGEST_BATCH))
+    starts = range(0, count, size)
+    for done, start in enumerate(starts):
+        left = (len(starts) - done) / len(starts)
+        yield order[start : start + size], min(left / _SETTLING, 1)
+
+
+def _mixed(rows: Array, sweep: int, xp: Arithmetic) -> Array:
+    """A stride with no factor in common with the count visits every event, well mixed even
+    if they are sorted by label. Unlike a random shuffle it is the same on every backend."""
+    count = len(rows)
+    share = _STRIDE_MARGIN + (1 - 2 * _STRIDE_MARGIN) * (sweep * _IRRATIONAL % 1)
+    stride = int(count * share) or 1
+    while math.gcd(stride, count) > 1:
+        stride += 1
+    return xp.take(rows, (xp.arange(count) * stride + sweep) % count)
+
+
+@dataclass
+class Crowding:
+    """Similar events in a batch push the same weights, and together can overshoot."""
+
+    # How much further a batch is expected to move its own scores than its events would one by one.
+    factor: float = 1.0
+    ever_bad: bool = False
+    unchecked: int = 0  # batches to go until the next check
+
+    def start_sweep(self) -> None:
+        self.unchecked = 0
+
+    def is_due(self, events: int) -> bool:
+        """Count a batch of so many events, and say whether to measure it."""
+        self.unchecked -= 1
+        return self.unchecked < 0 and events > 1
+
+    def share_to_keep(self, together: float, alone: float, events: int, pace: float) -> float:
+        """Of a step that moved its scores so far. Also sets what the next steps expect."""
+        measured = min(max(together / alone, 1.0), events)
+        kept = min(_OVERSHOOT * self.factor / (measured * pace), 1.0)
+        self.factor = max(measured, self.factor**_MEMORY)
+        self.ever_bad |= self.factor > _BADLY_CROWDED
+        self.unchecked = 0 if self.ever_bad or self.factor > _CROWDED else _CHECK_EVERY
+        return kept
