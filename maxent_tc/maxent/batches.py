@@ -11,16 +11,13 @@ from dataclasses import dataclass
 
 from ..backends.protocol import Arithmetic, Array
 
-_BATCHES = 32
-_LARGEST_BATCH = 512
-_SETTLING = 0.3
-_STRIDE_MARGIN = 0.2
-_IRRATIONAL = 0.7548776662
-_CHECK_EVERY = 8
-_OVERSHOOT = 1.5
-_MEMORY = 0.8
-_CROWDED = 1.2
-_BADLY_CROWDED = 2.0
+# benchmarks/constants.py measures what these gain.
+_BATCHES = 32  # in a sweep: fewer crowd more, and more cost more calls
+_LARGEST_BATCH = 512  # a larger one is no faster, and its events see staler weights
+_SETTLING = 0.3  # the share of a sweep over which steps shrink, so its last events do not dominate
+_IRRATIONAL = 0.7548776662  # its multiples spread evenly, so each sweep has a new stride
+_CHECK_EVERY = 8  # batches: a check scores a batch again, so it is rare until one is crowded
+_CROWDED = 2.0  # once a batch is, check them all: one unchecked batch could undo a sweep
 
 
 def batches(rows: Array, sweep: int, xp: Arithmetic) -> Iterator[tuple[Array, float]]:
@@ -37,8 +34,7 @@ def _mixed(rows: Array, sweep: int, xp: Arithmetic) -> Array:
     """A stride with no factor in common with the count visits every event, well mixed even
     if they are sorted by label. Unlike a random shuffle it is the same on every backend."""
     count = len(rows)
-    share = _STRIDE_MARGIN + (1 - 2 * _STRIDE_MARGIN) * (sweep * _IRRATIONAL % 1)
-    stride = int(count * share) or 1
+    stride = int(count * (sweep * _IRRATIONAL % 1)) or 1
     while math.gcd(stride, count) > 1:
         stride += 1
     return xp.take(rows, (xp.arange(count) * stride + sweep) % count)
@@ -50,7 +46,7 @@ class Crowding:
 
     # How much further a batch is expected to move its own scores than its events would one by one.
     factor: float = 1.0
-    ever_bad: bool = False
+    ever_crowded: bool = False
     unchecked: int = 0  # batches to go until the next check
 
     def start_sweep(self) -> None:
@@ -64,8 +60,8 @@ class Crowding:
     def share_to_keep(self, together: float, alone: float, events: int, pace: float) -> float:
         """Of a step that moved its scores so far. Also sets what the next steps expect."""
         measured = min(max(together / alone, 1.0), events)
-        kept = min(_OVERSHOOT * self.factor / (measured * pace), 1.0)
-        self.factor = max(measured, self.factor**_MEMORY)
-        self.ever_bad |= self.factor > _BADLY_CROWDED
-        self.unchecked = 0 if self.ever_bad or self.factor > _CROWDED else _CHECK_EVERY
+        kept = min(self.factor / (measured * pace), 1.0)
+        self.factor = measured
+        self.ever_crowded |= measured > _CROWDED
+        self.unchecked = 0 if self.ever_crowded else _CHECK_EVERY
         return kept

@@ -7,13 +7,15 @@ from typing import NamedTuple
 from ..backends.protocol import Arithmetic, Array
 from .model import doubted
 
-_DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)
-_SHARPENINGS = (1.0, 1.15, 1.3, 1.5)
+# benchmarks/constants.py measures what these gain.
+_DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)  # the shares of wrong labels to try
+_SHARPENINGS = (1.0, 1.15, 1.3, 1.5)  # doubt flattens p, so the best factor rises with it
 _EVIDENCE = 3.0  # the gain in log-likelihood that a doubt must bring: one chance in 70
-_UNSEEN_MISTAKES = 1
-_MOST_STEPS = 20
-_CLOSE_ENOUGH = 0.002
-_LOWEST_FACTOR, _HIGHEST_FACTOR = 0.005, 50.0
+_UNSEEN_MISTAKES = 1  # a split with no mistake would ask for infinite confidence
+# Safeguards of Newton's method.
+_MOST_STEPS = 20  # enough to halve or double from one bound to the other
+_CLOSE_ENOUGH = 0.002  # as a share of the factor, far less than a split can tell
+_LOWEST_FACTOR, _HIGHEST_FACTOR = 0.005, 50.0  # useless scores would ask for 0, tiny ones for ∞
 
 
 class HeldOut(NamedTuple):
@@ -28,7 +30,6 @@ def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> tuple[fl
     This is maximum entropy again, with the score as the one feature, solved by Newton's method.
     """
     scores, targets, event_weights = held_out
-    # A split with no mistake would ask for infinite confidence, so allow for one unseen mistake.
     unseen = _UNSEEN_MISTAKES / (len(scores) + 2)
     targets = targets * (1 - unseen) + unseen * len(scores) / len(xp.flat(scores))
     observed = xp.total(xp.row_sums(targets * scores) * event_weights)

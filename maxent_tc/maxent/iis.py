@@ -13,8 +13,8 @@ from .gis import TINY, require_scalable, scaling_step
 from .problem import Problem, Steps
 
 _LARGEST_EXPONENT = 400.0  # exp() overflows at 710
-_MOST_REFINEMENTS = 50
-_LOWEST_RATE = 1e-9  # as a share of c
+_MOST_REFINEMENTS = 50  # a few are usual; stopping short still climbs
+_LOWEST_RATE = 1e-9  # as a share of c: keeps a slope that underflowed out of the divisor
 _SOLVED = 0.01  # a change in c δ this small leaves an error under half its square
 
 

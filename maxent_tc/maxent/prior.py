@@ -12,16 +12,14 @@ from .calibration import HeldOut, fit_doubt, fit_temperature
 from .dual import DualSolver, require_prior
 from .problem import Problem
 
-# The more documents a label has past this, the narrower the prior that suited them.
-_FEW_DOCUMENTS = 500
-_WIDENING = (0.2, 1.0)  # each is one sweep, warm-started from the last
-# A later sweep has an edge just by coming later, so it has to win clearly.
-_CLEAR_GAIN = 0.985
-_MOST_SWEEPS = 50
-_HALVING_MARGIN = 6
-# For each root of log(labels), as the gap is an entropy. Validation accuracy has stopped moving
-# by the first; a corpus too small to split can afford the second.
-_TOLERANCE, _SMALL_CORPUS_TOLERANCE = 1.1, 0.1
+# benchmarks/constants.py measures what these gain.
+_FEW_DOCUMENTS = 500  # the more a label has past this, the narrower the prior that suited them
+_WIDENING = (0.2, 1.0)  # shares of the prior, a sweep each: noisy labels need the narrow one
+# Both are for each root of log(labels), as the gap is an entropy.
+_TOLERANCE = 1.1  # validation accuracy has stopped moving by then
+_SMALL_CORPUS_TOLERANCE = 0.1  # a corpus too small to split can afford to go on
+_MOST_SWEEPS = 50  # bounds the time where batches crowd
+_HALVING_MARGIN = 6  # a margin this large about doubles the scores
 
 
 class Choice(NamedTuple):
@@ -89,7 +87,7 @@ def _walk(
         split = HeldOut(solver.accumulator.scores(selection), targets, event_weights)
         temperature, loss = fit_temperature(split, temperature, xp)
         progress(Progress("choosing the prior", step + 1, len(_WIDENING), f"loss {loss:.3f}"))
-        if loss > lowest * _CLEAR_GAIN:
+        if loss > lowest:
             break
         best, lowest = (solver, temperature, split), loss
     return best

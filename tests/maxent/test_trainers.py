@@ -287,3 +287,18 @@ def test_running_out_of_iterations_warns():
 def test_meaningless_choices_are_refused(value, trainer, options, cause, backend):
     with pytest.raises(MaxentError, match=cause):
         train([({"x": value}, "a"), ({"y": 1}, "b")], trainer, backend=backend, **options)
+
+
+@pytest.mark.parametrize(("shared", "copies"), [(20, 0), (0, 320)], ids=["boilerplate", "copies"])
+def test_crowded_batches_reach_the_optimum(shared, copies, backend):
+    linear_model = pytest.importorskip("sklearn.linear_model")
+    boilerplate = dict.fromkeys(range(7, 7 + shared), 1)
+    events = [(d | boilerplate, c, weight) for d, c, weight in random_events(6, 320, values=(1,))]
+    events += [(dict.fromkeys(range(7), 1), "a", 1)] * copies
+    contexts, outcomes, event_weights = zip(*events, strict=True)
+    rows = [[context.get(word, 0) for word in range(7 + shared)] for context in contexts]
+    oracle = linear_model.LogisticRegression(C=0.05, fit_intercept=False, tol=1e-10, max_iter=1000)
+    oracle.fit(rows, outcomes, sample_weight=event_weights)
+    model = fit(EventCollection(events), "dual", smoothing="gaussian:0.05", backend=backend)
+    for context, wanted in zip(contexts, oracle.predict_proba(rows), strict=True):
+        assert list(model.probabilities(context).values()) == pytest.approx(wanted, abs=1e-3)

@@ -1,0 +1,151 @@
+"""What each tuning constant of the default trainer gains, on validation splits of training files.
+
+    python benchmarks/constants.py CORPORA [--inputs NAME...] [--only CONSTANT...]
+                                   [--seeds N] [--each]
+
+Each variant switches off or moves one constant. No test file is read.
+"""
+
+import argparse
+import math
+import time
+from itertools import chain
+from pathlib import Path
+from statistics import mean
+from unittest.mock import patch
+
+import numpy as np
+from corpus_files import find_corpora, read, shuffled
+from tables import markdown
+
+import maxent_tc
+from maxent_tc import Document
+from maxent_tc.backends import load_backend
+from maxent_tc.features.counts import count_corpus
+from maxent_tc.features.template.parser import parse_template
+from maxent_tc.maxent import batches, calibration, prior
+from maxent_tc.maxent.model import doubted
+from maxent_tc.progress import silent
+from maxent_tc.training.fitting import fit_counted
+from maxent_tc.validation.splits import validation_split
+
+JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
+VARIANTS = [
+    (batches, "_BATCHES", 8),
+    (batches, "_LARGEST_BATCH", 10**9),
+    (batches, "_SETTLING", 1e-9),
+    (batches, "_CHECK_EVERY", 0),
+    (batches, "_CROWDED", math.inf),
+    (prior, "_FEW_DOCUMENTS", math.inf),
+    (prior, "_WIDENING", (1.0,)),
+    (prior, "_WIDENING", (0.2,)),
+    (prior, "_TOLERANCE", 0.5),
+    (prior, "_SMALL_CORPUS_TOLERANCE", 1.1),
+    (prior, "_HALVING_MARGIN", 1e9),
+    (calibration, "_DOUBTS", (0.0,)),
+    (calibration, "_SHARPENINGS", (1.0,)),
+    (calibration, "_EVIDENCE", 0),
+    (calibration, "_UNSEEN_MISTAKES", 0),
+]
+
+
+def inputs(root, seed):
+    """Each input's group, name, documents to train on, and documents to judge by."""
+    corpora = find_corpora(root, ["apps", "intents", "takeaway", "headlines", "sina8"])
+    parts = {}
+    for name, splits in corpora.items():
+        documents = shuffled(read(splits[0].train), seed)
+        aside = min(JUDGED, len(documents) // 5)
+        rest, judged = parts[name] = documents[aside:], documents[:aside]
+        yield "whole", name, rest[: {"headlines": 20000, "sina8": 2000}.get(name)], judged
+        for size in (300, 40):
+            for start in range(0, 2 * size, size):
+                yield str(size), name, rest[start : start + size], judged
+    for name in ("headlines", "takeaway"):
+        rest, judged = parts[name]
+        yield "noisy", name, mislabelled(rest[:4000]), mislabelled(judged)
+        yield "sorted", name, sorted(rest[:4000], key=lambda d: d.label), judged
+    rest, judged = parts["headlines"]
+    boilerplate = "".join(d.title + d.body for d in rest[-30:])
+    for length in (90, 220):
+        shared = boilerplate[:length]
+        yield "crowded", f"shared{length}", wrapped(rest[:5000], shared), wrapped(judged, shared)
+    rest, judged = parts["takeaway"]
+    copies = [Document("此用户没有填写评价", label=rest[0].label)] * 500
+    yield "crowded", "copies", shuffled(rest[:1000] + copies), judged
+
+
+def mislabelled(documents):
+    """Every fifth document gets the label of the one before it."""
+    return [
+        Document(d.body, d.title, documents[row - (row % 5 == 4)].label)
+        for row, d in enumerate(documents)
+    ]
+
+
+def wrapped(documents, shared):
+    before, after = shared[: len(shared) // 2], shared[len(shared) // 2 :]
+    return [Document(f"{before} {d.title}{d.body} {after}", label=d.label) for d in documents]
+
+
+def prepare(training, judged, backend="numpy"):
+    """The default recipe's problem, in which the judged documents count for nothing."""
+    recipe, labels = maxent_tc.make_recipe("default"), {d.label for d in training}
+    documents = training + [d for d in judged if d.label in labels]
+    template, xp = parse_template(recipe.template), load_backend(backend)
+    counted = count_corpus(documents, recipe.extractor(), template, xp, silent)
+    aside = range(len(training), len(documents))
+    problem = fit_counted(counted, recipe, left_out=aside).problem
+    return problem, validation_split(counted, range(len(training))), aside
+
+
+def measure(problem, held_out, aside):
+    """Accuracy in percent, log loss, calibration error in percent, and CPU seconds."""
+    started = time.process_time()
+    choice = prior.fit_automatically(problem, held_out, None, None, silent)
+    seconds = time.process_time() - started
+    scores = problem.matrix.scores(problem.as_table(choice.weights))[aside.start :]
+    p = doubted(problem.xp.softmax(scores * choice.temperature), choice.doubt, problem.labels)
+    truth = np.array(problem.events.outcomes[aside.start :])
+    right, stated = p.argmax(axis=1) == truth, p.max(axis=1)
+    error = abs(np.bincount(np.minimum(stated * 10, 9).astype(int), right - stated)).sum()
+    loss = -np.log(p[np.arange(len(p)), truth] + 1e-12).mean()
+    return 100 * right.mean(), loss, 100 * error / len(p), seconds
+
+
+def cell(figures, defaults):
+    accuracy, loss, error, seconds = map(mean, zip(*figures, strict=True))
+    if figures is defaults:
+        return f"{accuracy:.2f} {loss:.3f} {error:.1f} {seconds:.2f}s"
+    base = list(map(mean, zip(*defaults, strict=True)))
+    changes = f"{accuracy - base[0]:+.2f} {loss - base[1]:+.3f} {error - base[2]:+.1f}"
+    return f"{'same' if loss == base[1] else changes} {seconds / base[3]:.1f}x"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--inputs", nargs="+", help="whole, 300, 40, noisy, sorted or crowded")
+    parser.add_argument("--only", nargs="+", help="names of constants")
+    parser.add_argument("--seeds", type=int, default=1, help="how many splits to average")
+    parser.add_argument("--each", action="store_true", help="a column for each input")
+    arguments = parser.parse_args()
+    variants = [v for v in VARIANTS if not arguments.only or v[1] in arguments.only]
+    names = ["The default", *(f"{constant} = {value}" for _, constant, value in variants)]
+    columns, seeds = {}, range(arguments.seeds)
+    for group, name, training, judged in chain(*(inputs(arguments.corpora, s) for s in seeds)):
+        if arguments.inputs and group not in arguments.inputs:
+            continue
+        prepared = prepare(training, judged)
+        column = columns.setdefault(f"{group} {name}" if arguments.each else group, {})
+        column.setdefault(names[0], []).append(measure(*prepared))
+        for title, variant in zip(names[1:], variants, strict=True):
+            with patch.object(*variant):
+                column.setdefault(title, []).append(measure(*prepared))
+    print("Accuracy (%), log loss, calibration error (%) and CPU time; then changes in them.\n")
+    rows = [[name, *(cell(c[name], c[names[0]]) for c in columns.values())] for name in names]
+    print(markdown(["", *columns], rows))
+
+
+if __name__ == "__main__":
+    main()
