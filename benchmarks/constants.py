@@ -14,20 +14,12 @@ from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
-import numpy as np
 from corpus_files import find_corpora, read, shuffled
 from tables import markdown
 
 import maxent_tc
 from maxent_tc import Document
-from maxent_tc.backends import load_backend
-from maxent_tc.features.counts import count_corpus
-from maxent_tc.features.template.parser import parse_template
 from maxent_tc.maxent import batches, calibration, prior
-from maxent_tc.maxent.model import doubted
-from maxent_tc.progress import silent
-from maxent_tc.training.fitting import fit_counted
-from maxent_tc.validation.splits import validation_split
 
 JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
 VARIANTS = [
@@ -88,29 +80,16 @@ def wrapped(documents, shared):
     return [Document(f"{before} {d.title}{d.body} {after}", label=d.label) for d in documents]
 
 
-def prepare(training, judged, backend="numpy"):
-    """The default recipe's problem, in which the judged documents count for nothing."""
-    recipe, labels = maxent_tc.make_recipe("default"), {d.label for d in training}
-    documents = training + [d for d in judged if d.label in labels]
-    template, xp = parse_template(recipe.template), load_backend(backend)
-    counted = count_corpus(documents, recipe.extractor(), template, xp, silent)
-    aside = range(len(training), len(documents))
-    problem = fit_counted(counted, recipe, left_out=aside).problem
-    return problem, validation_split(counted, range(len(training))), aside
-
-
-def measure(problem, held_out, aside):
+def measure(training, judged):
     """Accuracy in percent, log loss, calibration error in percent, and CPU seconds."""
     started = time.process_time()
-    choice = prior.fit_automatically(problem, held_out, None, None, silent)
+    model = maxent_tc.train(training, backend="numpy")
     seconds = time.process_time() - started
-    scores = problem.matrix.scores(problem.as_table(choice.weights))[aside.start :]
-    p = doubted(problem.xp.softmax(scores * choice.temperature), choice.doubt, problem.labels)
-    truth = np.array(problem.events.outcomes[aside.start :])
-    right, stated = p.argmax(axis=1) == truth, p.max(axis=1)
-    error = abs(np.bincount(np.minimum(stated * 10, 9).astype(int), right - stated)).sum()
-    loss = -np.log(p[np.arange(len(p)), truth] + 1e-12).mean()
-    return 100 * right.mean(), loss, 100 * error / len(p), seconds
+    judged = [d for d in judged if d.label in model.labels]
+    pairs = zip(judged, model.classify_many(judged), strict=True)
+    loss = mean(-math.log(found.probabilities[d.label] + 1e-12) for d, found in pairs)
+    found = maxent_tc.evaluate(model, judged)
+    return 100 * found.accuracy, loss, 100 * found.calibration_error, seconds
 
 
 def cell(figures, defaults):
@@ -136,12 +115,11 @@ def main():
     for group, name, training, judged in chain(*(inputs(arguments.corpora, s) for s in seeds)):
         if arguments.inputs and group not in arguments.inputs:
             continue
-        prepared = prepare(training, judged)
         column = columns.setdefault(f"{group} {name}" if arguments.each else group, {})
-        column.setdefault(names[0], []).append(measure(*prepared))
+        column.setdefault(names[0], []).append(measure(training, judged))
         for title, variant in zip(names[1:], variants, strict=True):
             with patch.object(*variant):
-                column.setdefault(title, []).append(measure(*prepared))
+                column.setdefault(title, []).append(measure(training, judged))
     print("Accuracy (%), log loss, calibration error (%) and CPU time; then changes in them.\n")
     rows = [[name, *(cell(c[name], c[names[0]]) for c in columns.values())] for name in names]
     print(markdown(["", *columns], rows))

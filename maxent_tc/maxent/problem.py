@@ -98,7 +98,8 @@ class Problem:
         """For some i: Σ_d Σ_c p(c|d) f_i(d, c) exp(δ_i f#(d, c)), and its derivative by δ_i."""
         cells, deltas = self.xp.take(self.cells, features), self.xp.take(deltas, features)
         parts = [m.tilted(mass, self.feature_sums, cells, deltas) for m, mass in self._parts(p)]
-        return sum(value for value, _ in parts), sum(slope for _, slope in parts)
+        values, slopes = zip(*parts, strict=True)
+        return sum(values[1:], values[0]), sum(slopes[1:], slopes[0])
 
     def as_table(self, weights: Array) -> Array:
         size = len(self.events.predicates) * self.labels

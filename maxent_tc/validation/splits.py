@@ -8,8 +8,8 @@ from numbers import Integral
 from ..errors import CorpusError
 from ..features.counts import Counts
 
-_FEWEST_TO_VALIDATE = 50
-_MOST_HELD_OUT = 5000
+_MOST_HELD_OUT = 5000  # more would only take time to answer for
+_FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates nothing
 
 
 def _originals_by_label(counts: Counts) -> list[list[int]]:
