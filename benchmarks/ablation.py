@@ -1,6 +1,6 @@
 """What each ingredient of the default recipe adds, on validation splits of the training files.
 
-    python benchmarks/ablation.py CORPORA [--only NAME...] [--cuts N]
+    python benchmarks/ablation.py CORPORA [--only NAME...] [--splits N]
 
 No test file is read. Corpora in folds are left out, as each of their documents is a test document.
 """
@@ -45,13 +45,13 @@ def variants():
     }
 
 
-def validate(documents, options, cuts):
+def validate(documents, options, splits):
     """The mean accuracy and calibration error."""
     found = []
-    for cut in range(cuts):
-        training = [d for number, d in enumerate(documents) if number % PARTS != cut]
+    for split in range(splits):
+        training = [d for number, d in enumerate(documents) if number % PARTS != split]
         found.append(
-            maxent_tc.evaluate(maxent_tc.train(training, **options), documents[cut::PARTS])
+            maxent_tc.evaluate(maxent_tc.train(training, **options), documents[split::PARTS])
         )
     return mean(f.accuracy for f in found), mean(f.calibration_error for f in found)
 
@@ -63,7 +63,7 @@ def main():
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", nargs="+", metavar="NAME", help="these corpora")
     parser.add_argument(
-        "--cuts",
+        "--splits",
         type=int,
         choices=range(1, PARTS + 1),
         default=1,
@@ -75,7 +75,7 @@ def main():
         say(corpus if len(splits) == 1 else f"{corpus} is in folds: left out")
         if len(splits) == 1:
             documents = shuffled(read(splits[0].train))
-            columns[corpus] = [validate(documents, o, arguments.cuts) for o in recipes.values()]
+            columns[corpus] = [validate(documents, o, arguments.splits) for o in recipes.values()]
     if not columns:
         parser.error("no corpus has a training file")
     rows = []

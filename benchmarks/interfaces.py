@@ -2,7 +2,7 @@
 
     python benchmarks/interfaces.py CORPORA_FOLDER
 
-Prints a Markdown table of processor seconds. The inputs are cut from fudan: 50 articles, and all.
+Prints a Markdown table of processor seconds. The inputs are taken from fudan: 50 articles, and all.
 """
 
 import argparse

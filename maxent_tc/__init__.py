@@ -8,16 +8,33 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from .classifier import Classifier as Classifier
     from .classifier import load as load
+    from .corpus.read import Corpus as Corpus
     from .corpus.read import read_corpus as read_corpus
     from .document import Document as Document
+    from .errors import CorpusError as CorpusError
     from .errors import MaxentError as MaxentError
     from .errors import MaxentWarning as MaxentWarning
+    from .errors import MissingLibraryError as MissingLibraryError
+    from .errors import ModelFileError as ModelFileError
+    from .errors import PluginError as PluginError
+    from .errors import RecipeError as RecipeError
+    from .errors import TemplateError as TemplateError
+    from .evaluation.audit import Audit as Audit
+    from .evaluation.audit import Suspect as Suspect
     from .evaluation.audit import audit as audit
     from .evaluation.compare import compare as compare
+    from .evaluation.comparison import Comparison as Comparison
     from .evaluation.evaluate import evaluate as evaluate
+    from .evaluation.paper import compare_as_paper as compare_as_paper
+    from .evaluation.tune import Tuning as Tuning
     from .evaluation.tune import tune as tune
+    from .explain.convergence import Convergence as Convergence
     from .explain.convergence import trace_training as trace_training
+    from .explain.explanation import Explanation as Explanation
+    from .explain.inspection import Inspection as Inspection
     from .explain.inspection import inspect as inspect
+    from .explain.steps import DocumentSteps as DocumentSteps
+    from .explain.steps import Feature as Feature
     from .explain.steps import document_steps as document_steps
     from .explain.steps import named_features as named_features
     from .maxent.events import EventCollection as EventCollection
@@ -25,11 +42,14 @@ if TYPE_CHECKING:
     from .maxent.model import MaxentModel as MaxentModel
     from .maxent.smoothing import Smoothing as Smoothing
     from .prediction import Prediction as Prediction
+    from .progress import Progress as Progress
     from .recipe import Recipe as Recipe
     from .storage.exporting import export as export
     from .training.options import make_recipe as make_recipe
     from .training.train import train as train
     from .validation.metrics import Evaluation as Evaluation
+    from .validation.metrics import OperatingPoint as OperatingPoint
+    from .validation.metrics import Scores as Scores
 
 # Imported on first use, so that classifying does not pay for training.
 _HOMES = {
@@ -57,6 +77,26 @@ _HOMES = {
     "Recipe": "recipe",
     "make_recipe": "training.options",
     "train": "training.train",
+    "CorpusError": "errors",
+    "RecipeError": "errors",
+    "TemplateError": "errors",
+    "ModelFileError": "errors",
+    "PluginError": "errors",
+    "MissingLibraryError": "errors",
+    "Explanation": "explain.explanation",
+    "Inspection": "explain.inspection",
+    "Convergence": "explain.convergence",
+    "DocumentSteps": "explain.steps",
+    "Feature": "explain.steps",
+    "Audit": "evaluation.audit",
+    "Suspect": "evaluation.audit",
+    "Comparison": "evaluation.comparison",
+    "Tuning": "evaluation.tune",
+    "compare_as_paper": "evaluation.paper",
+    "Corpus": "corpus.read",
+    "OperatingPoint": "validation.metrics",
+    "Scores": "validation.metrics",
+    "Progress": "progress",
 }
 
 if not TYPE_CHECKING:

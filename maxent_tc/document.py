@@ -10,6 +10,7 @@ from numbers import Integral, Real
 
 from . import limits
 from .errors import CorpusError
+from .keywords import plain
 
 Text = tuple[str, str]  # title, body
 
@@ -32,6 +33,8 @@ class Document:
         check_text(self.title, self.body, self.id)
         if self.label is not None and type(self.label) is not str:
             object.__setattr__(self, "label", _as_label(self.label, self.id))
+        if type(self.weight) is not float:
+            object.__setattr__(self, "weight", plain(self.weight))
         if self.weight != 1.0 and not (
             isinstance(self.weight, Real) and 0 <= self.weight < math.inf
         ):
@@ -43,7 +46,7 @@ def _name(identifier: str | None) -> str:
 
 
 def _as_label(label: object, identifier: str | None) -> str:
-    if isinstance(label, str | Integral):
+    if isinstance(plain(label), str | Integral):
         return str(label)
     if isinstance(label, list | tuple | set):
         raise CorpusError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from collections.abc import Iterable
 
@@ -37,12 +38,26 @@ class PluginError(MaxentError):
     """A plugin that is missing, lacks its library or clashes with another."""
 
 
+class MissingLibraryError(PluginError):
+    """A plugin's library is not installed: the one failure that may be passed over in silence."""
+
+
 class MaxentWarning(UserWarning):
     """Something the user should know, which did not stop the work."""
 
 
+# Our own packages, and those through which one part of ours calls another.
+_INSIDE = tuple(
+    f"{name}." for name in (__package__, "maxent_tc_plugins", "pluggy", "contextlib", "functools")
+)
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, MaxentWarning, stacklevel=3)
+    """Issue a `MaxentWarning` that points at the caller's own code."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and f"{frame.f_globals.get('__name__')}.".startswith(_INSIDE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, MaxentWarning, stacklevel=level)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

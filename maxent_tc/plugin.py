@@ -2,14 +2,14 @@
 
 from . import limits
 from .backends import load_backend
-from .backends.counting import COUNT_STEP, Backend, Block, Categories, Counter
-from .backends.protocol import Array, Sparse
+from .backends.counting import COUNT_STEP, Backend, Block, Categories, Counter, Counting
+from .backends.protocol import Arithmetic, Array, Sparse
 from .charts import Painter, Panel
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion
 from .display import printable
 from .document import Text
-from .errors import CorpusError, MaxentError, PluginError, warn
+from .errors import CorpusError, MaxentError, MissingLibraryError, PluginError, warn
 from .features.template.attributes import Attribute
 from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
 from .features.text.segment import (
@@ -38,6 +38,7 @@ __all__ = [
     "LEAD_CHARACTERS",
     "UNWRAP",
     "WORD_MARK",
+    "Arithmetic",
     "Array",
     "Attribute",
     "Backend",
@@ -45,8 +46,10 @@ __all__ = [
     "Categories",
     "CorpusError",
     "Counter",
+    "Counting",
     "Extractor",
     "MaxentError",
+    "MissingLibraryError",
     "Normaliser",
     "Painter",
     "Panel",

@@ -1,12 +1,19 @@
 """How long work tells its caller where it is."""
 
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
+
+from . import registry
+from .errors import MaxentError, PluginError
+from .keywords import plain
 
 T = TypeVar("T")
 
 
 class Progress(NamedTuple):
+    """One report from long work: `done` of `total` steps in this `stage`."""
+
     stage: str
     done: int
     total: int | None = None
@@ -14,10 +21,25 @@ class Progress(NamedTuple):
 
 
 Reporter = Callable[[Progress], None]
+ProgressChoice = Reporter | bool | None
 
 
 def silent(progress: Progress) -> None:
     """The reporter that tells nobody."""
+
+
+def reporting(choice: ProgressChoice) -> contextlib.AbstractContextManager[Reporter]:
+    """The reporter for a `progress=` argument. Leaving the context closes any bars."""
+    if callable(choice):
+        return contextlib.nullcontext(choice)
+    if not isinstance(plain(choice), bool | None):
+        raise MaxentError(f"progress takes True, False or a function, not {choice!r:.60}")
+    if not choice:
+        return contextlib.nullcontext(silent)
+    if not (service := registry.service("progress")):
+        raise PluginError("progress bars need a plugin: " + registry.how_to_get("pluggy tqdm"))
+    bars: contextlib.AbstractContextManager[Reporter] = service()
+    return bars
 
 
 def reported(

@@ -17,29 +17,43 @@ from .features.text.normalise import NORMALISERS
 from .features.text.segment import SEGMENTERS
 from .features.text.stopwords import STOPWORD_LISTS
 from .features.text.terms import Extractor
+from .keywords import plain
+
+_NORMALISERS = ("html", "unwrap", "fold")
+# "auto" smoothing needs the dual solver, so any other trainer starts from these.
+SCALING_SMOOTHING, SCALING_ITERATIONS = "gaussian", 100
+_TO_SUIT: Any = ...  # the default of a field that follows the segmenter or the trainer
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """It holds contents, not paths, so a model needs no file but its own."""
+    """The whole configuration of a model, as plain data.
+
+    Its fields are the options of `make_recipe`, but it holds contents and not paths, so a model
+    needs no file but its own. If they are left out, `normalisers` suits the segmenter, and
+    `smoothing` and `iterations` suit the trainer.
+    """
 
     name: str = "default"
-    normalisers: tuple[str, ...] = ("html", "unwrap", "fold")
+    normalisers: tuple[str, ...] = _TO_SUIT
     segmenter: str = "chars"
     user_dict: str = field(default="", repr=False)
     pos_filter: bool = False
     stopwords: tuple[str, ...] = field(default=(), repr=False)
     template: str = TEMPLATES["default"]
     cutoff: int | None = None  # documents that a term needs; None chooses by corpus size
-    smoothing: str = "auto"
+    smoothing: str = _TO_SUIT
     trainer: str = "dual"
-    iterations: int | None = None
+    iterations: int | None = _TO_SUIT
     tolerance: float | None = None
     label_weights: str | Mapping[str, float] | None = None  # "balanced", or by label
 
     def __post_init__(self) -> None:
         for name, allowed in _TYPES.items():
-            value = getattr(self, name)
+            value = _as_data(name, getattr(self, name))
+            if value is _TO_SUIT:
+                continue
+            object.__setattr__(self, name, value)
             if (
                 not isinstance(value, allowed)
                 or (isinstance(value, bool) and allowed is not bool)  # True is an int to Python
@@ -48,18 +62,23 @@ class Recipe:
                 raise RecipeError(f"a recipe's {name} cannot be {value!r:.60}")
         if self.cutoff is not None and not 1 <= self.cutoff <= 10**9:
             raise RecipeError(f"cutoff must be 1 or more, not {self.cutoff}")
+        if self.normalisers is _TO_SUIT:
+            precut = registry.find("segmenter", self.segmenter, SEGMENTERS).precut
+            suitable = tuple(name for name in _NORMALISERS if not (precut and name == "unwrap"))
+            object.__setattr__(self, "normalisers", suitable)
+        dual = self.trainer == "dual"
+        if self.smoothing is _TO_SUIT:
+            object.__setattr__(self, "smoothing", "auto" if dual else SCALING_SMOOTHING)
+        if self.iterations is _TO_SUIT:
+            object.__setattr__(self, "iterations", None if dual else SCALING_ITERATIONS)
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Recipe:
-        check_option_names(values)
-        fields: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in values.items()
-        }
-        return cls(**fields)
+        _check_option_names(values)
+        return cls(**values)
 
     @functools.cached_property
     def parsed_template(self) -> Template:
@@ -101,7 +120,20 @@ _TYPES: dict[str, Any] = {
 }
 
 
-def check_option_names(options: Mapping[str, Any]) -> None:
+def _as_data(name: str, value: Any) -> Any:
+    value = plain(value)
+    if isinstance(value, list):
+        return tuple(value)
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if name == "smoothing" and dataclasses.is_dataclass(value):
+        from .maxent.smoothing import Smoothing, as_text  # classifying has no use for them
+
+        return as_text(value) if isinstance(value, Smoothing) else value
+    return value
+
+
+def _check_option_names(options: Mapping[str, Any]) -> None:
     for name in options:
         if name not in _TYPES:
             raise RecipeError(f"unknown option {name!r}; {suggest(name, _TYPES)}")
@@ -110,6 +142,7 @@ def check_option_names(options: Mapping[str, Any]) -> None:
 def _paper(name: str) -> Recipe:
     return Recipe(
         name,
+        normalisers=_NORMALISERS,
         segmenter="jieba",
         pos_filter=True,
         stopwords=tuple(STOPWORD_LISTS["builtin"]()),

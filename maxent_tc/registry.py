@@ -8,13 +8,9 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
 
-from .errors import PluginError, RecipeError, suggest
+from .errors import MissingLibraryError, PluginError, RecipeError, suggest
 
 T = TypeVar("T")
-
-
-class MissingLibraryError(PluginError):
-    """A plugin's library is not installed: the one failure that may be passed over in silence."""
 
 
 class Offer(NamedTuple):

@@ -37,7 +37,7 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         stopwords: Any = None,
         template: Any = None,
         cutoff: int | None = None,
-        smoothing: str | None = None,
+        smoothing: str | maxent_tc.Smoothing | None = None,
         trainer: str | None = None,
         iterations: int | None = None,
         tolerance: float | None = None,
@@ -68,11 +68,15 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> MaxentClassifier:
         texts = _texts(X, self.title_column, self.body_column)
         classes, outcomes = np.unique(_targets(y), return_inverse=True)
-        weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=float)
-        weights = column_or_1d(weights) if weights.ndim else np.full(len(texts), weights)
-        check_consistent_length(texts, outcomes, weights)
+        document_weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=float)
+        document_weights = (
+            column_or_1d(document_weights)
+            if document_weights.ndim
+            else np.full(len(texts), document_weights)
+        )
+        check_consistent_length(texts, outcomes, document_weights)
         labels = list(map(str, classes))
-        rows = zip(texts, outcomes, weights.tolist(), strict=True)
+        rows = zip(texts, outcomes, document_weights.tolist(), strict=True)
         self.model_ = maxent_tc.train(
             (
                 maxent_tc.Document(body, title, labels[outcome], weight=weight)
@@ -82,14 +86,13 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             **self._training_options(),
         )
         self.classes_ = classes
-        totals = np.bincount(outcomes, weights)
+        totals = np.bincount(outcomes, document_weights)
         self.class_prior_ = _prior(totals, labels, self.model_.recipe.label_weights)
         return self
 
     def _training_options(self) -> dict[str, Any]:
-        # A grid made with np.arange holds numpy's numbers, and a recipe is plain data.
         return {
-            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+            name: value
             for name, value in self.get_params(deep=False).items()
             if name not in ("class_weight", "title_column", "body_column")
         }
@@ -194,12 +197,12 @@ def _targets(y: Any) -> Any:
 def _label_weights(class_weight: Any, classes: Any) -> Any:
     if not isinstance(class_weight, Mapping):
         return class_weight
-    weights = {str(each): class_weight[each] for each in classes if each in class_weight}
+    by_label = {str(each): class_weight[each] for each in classes if each in class_weight}
     # As in scikit-learn, a spare key is fine if every class has one: a fold may lack a class.
-    if len(weights) < min(len(class_weight), len(classes)):
+    if len(by_label) < min(len(class_weight), len(classes)):
         spare = [key for key in class_weight if key not in classes.tolist()]
         raise MaxentError(f"class_weight has {spare}, but the classes are {classes.tolist()}")
-    return weights
+    return by_label
 
 
 def _prior(totals: Any, labels: list[str], label_weights: str | Mapping[str, float] | None) -> Any:

@@ -1,4 +1,4 @@
-"""The `trafilatura` extractor: the title and article of a web page."""
+"""The `trafilatura` article finder: the title and article of a web page."""
 
 from __future__ import annotations
 

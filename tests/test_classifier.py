@@ -235,7 +235,6 @@ def test_validation_is_on_documents_held_out():
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"iteration": 5}, "did you mean 'iterations'"),
         ({"recipe": "papr"}, "did you mean 'paper'"),
         ({"recipe": {"cutoff": 2}}, "a name, a path or a Recipe"),
         ({"backend": "pyton"}, "did you mean 'python'"),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import cast
 
 from .. import registry
-from ..errors import warn
+from ..errors import MissingLibraryError, warn
 from .counting import Backend
 
 
@@ -32,6 +32,6 @@ def load_backend(name: str) -> Backend:
             usable.append(offer.component())
         except (Exception, SystemExit) as error:
             # An extra that is not installed is normal, but a replacement hides another backend.
-            if not isinstance(error, registry.MissingLibraryError) or len(offers) > 1:
+            if not isinstance(error, MissingLibraryError) or len(offers) > 1:
                 warn(f"plugin {offer.plugin!r} failed to load the backend {offered!r}: {error!r}")
     return max(usable, key=lambda backend: backend.SPEED)

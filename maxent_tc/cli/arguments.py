@@ -20,7 +20,7 @@ _OPTIONS = {
     "id_column": "by name or number",
     "weight_column": "how many times each document counts in training",
     "sheet": "the sheet of a workbook",
-    "extractor": "a plugin that finds the article in a web page, such as trafilatura",
+    "extractor": "the article finder for web pages, such as trafilatura",
 }
 
 
@@ -69,7 +69,7 @@ def add_backend_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backend", default="auto", help="auto, python or numpy")
 
 
-def reading_options(arguments: argparse.Namespace) -> dict[str, object]:
+def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Those that were given."""
     options = {name: getattr(arguments, name, None) for name in _OPTIONS}
     options |= {"lines": arguments.lines or None, "titles": False if arguments.no_titles else None}

@@ -52,17 +52,17 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     say(corpus.summary.describe())
     if report is not None:
         say(f"Wrote {report}")
-    cut = None if precision is None else evaluation.rounded(evaluation.threshold_for(precision))
+    point = None if precision is None else evaluation.rounded(evaluation.threshold_for(precision))
     if arguments.json:
-        print_json([evaluation.to_dict() | ({"cut": cut._asdict()} if cut else {})])
+        print_json([evaluation.to_dict() | ({"cut": point._asdict()} if point else {})])
     else:
-        print(describe(evaluation) + (f"\n\n{_advice(cut)}" if cut else ""))
+        print(describe(evaluation) + (f"\n\n{_advice(point)}" if point else ""))
 
 
-def _advice(cut: OperatingPoint) -> str:
+def _advice(point: OperatingPoint) -> str:
     return (
-        f"With --threshold {cut.threshold}, {cut.coverage:.2%} of these documents get a label, "
-        f"and {cut.precision:.2%} of those labels are right"
+        f"With --threshold {point.threshold}, {point.coverage:.2%} of these documents get a label, "
+        f"and {point.precision:.2%} of those labels are right"
     )
 
 

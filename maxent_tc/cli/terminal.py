@@ -14,7 +14,7 @@ from typing import Any
 
 from .. import registry
 from ..display import printable
-from ..errors import MaxentError, MaxentWarning, PluginError, warn
+from ..errors import MaxentError, MaxentWarning, MissingLibraryError, PluginError, warn
 from ..progress import Reporter, silent
 
 _STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
@@ -42,7 +42,7 @@ def progress_bars() -> Iterator[Reporter]:
         if sys.stderr.isatty() and (bars := registry.service("progress")):
             try:
                 report = stack.enter_context(bars())
-            except registry.MissingLibraryError:
+            except MissingLibraryError:
                 pass
             except PluginError as error:
                 warn(f"there are no progress bars: {error}")

@@ -209,8 +209,8 @@ def _blanked(lines: Iterator[str], count: int) -> Iterator[str]:
 
 def _first_lines(start: str) -> list[str]:
     lines = list(islice(filter(str.strip, start.split("\n")), SAMPLE_ROWS + 1))
-    may_be_cut_short = len(start) > 2**15 and len(lines) > 2 and not start.endswith("\n")
-    return lines[:-1] if may_be_cut_short else lines
+    may_be_truncated = len(start) > 2**15 and len(lines) > 2 and not start.endswith("\n")
+    return lines[:-1] if may_be_truncated else lines
 
 
 def _is_page(text: str, extension: str) -> bool:
@@ -222,6 +222,6 @@ def _split(text: str, extension: str, options: ReadOptions, used: set[str]) -> t
     if not _is_page(text, extension):
         return split_text(text) if options.titles else ("", text.strip())
     used.add("extractor")
-    extract = registry.find("extractor", options.extractor or "builtin", ARTICLE_FINDERS)
-    title, body = extract(text)
+    find_article = registry.find("extractor", options.extractor or "builtin", ARTICLE_FINDERS)
+    title, body = find_article(text)
     return (title, body) if options.titles else ("", f"{title}\n{body}".strip())

@@ -21,7 +21,7 @@ class ReadOptions:
     format: str | None = None  # an extension such as "csv", where the file's own is no guide
     lines: bool = False  # each line of a text file is a document
     titles: bool = True  # look for a title in text and HTML files
-    extractor: str | None = None  # a plugin that finds the article in a web page
+    extractor: str | None = None  # the article finder for web pages
     sheet: str | None = None
     separator: str | None = None  # between the cells of a row: any string
     whole_labels: bool = False  # each label is one name, however it looks

@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
 from typing import IO, Any
 
 from ..document import Document
-from ..errors import CorpusError, MaxentWarning, suggest
+from ..errors import CorpusError, MaxentWarning
+from ..keywords import (
+    Column,
+    options_for,
+)
 from . import layout, sources
 from .formats import is_readable, plain_lines, read_file
 from .labels import check_labels, check_variety, warn_of_look_alikes
@@ -20,15 +23,49 @@ from .summary import Summary, some
 Source = str | os.PathLike[str] | IO[Any]
 
 
-def read_corpus(*paths: Source, **options: Any) -> Corpus:
-    """The documents in files, folders, archives or open files, or for "-" on standard input.
+def read_corpus(
+    *paths: Source,
+    labelled: bool | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+    lines: bool = False,
+    titles: bool = True,
+    extractor: str | None = None,
+    sheet: str | None = None,
+    separator: str | None = None,
+    whole_labels: bool = False,
+    label_column: Column | None = None,
+    title_column: Column | None = None,
+    body_column: Column | None = None,
+    id_column: Column | None = None,
+    weight_column: Column | None = None,
+) -> Corpus:
+    """Read documents from files, folders, archives or open files.
 
-    `options` are the fields of `ReadOptions`, such as `encoding` and `label_column`.
+    Args:
+        *paths: Paths or open files. "-" is standard input.
+        labelled: True requires labels, False looks for none, and None takes any that are there.
+        encoding: Such as "gb18030". It is detected by default.
+        format: An extension such as "csv", where the file's own is no guide.
+        lines: Each line of a text file is a document.
+        titles: Look for a title in text and HTML files.
+        extractor: The article finder for web pages, such as "trafilatura".
+        sheet: The sheet of a workbook.
+        separator: The text between the cells of a row.
+        whole_labels: Take each label as one name, however it looks.
+        label_column: The column with each document's label, by name or by number from 1.
+        title_column: The column with each document's title, by name or by number from 1.
+        body_column: The column with each document's body, by name or by number from 1.
+        id_column: The column with each document's id, by name or by number from 1.
+        weight_column: The column with each document's weight, by name or by number from 1.
+
+    Returns:
+        A `Corpus`, which streams the documents anew each time that it is iterated.
+
+    Raises:
+        CorpusError: A path or an option is wrong. Faults in the files are raised on iteration.
     """
-    known = [field.name for field in fields(ReadOptions)]
-    for name in options.keys() - set(known):
-        raise CorpusError(f"unknown option {name!r}; {suggest(name, known)}")
-    return Corpus(paths, ReadOptions(**options))
+    return Corpus(paths, ReadOptions(**options_for(ReadOptions, locals())))
 
 
 def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:

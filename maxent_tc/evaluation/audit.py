@@ -11,7 +11,19 @@ from typing import Any
 from ..backends import load_backend
 from ..document import Document, as_documents
 from ..features.counts import Counts
-from ..progress import Reporter, reported, silent
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+    plain,
+)
+from ..maxent.smoothing import SmoothingChoice
+from ..progress import ProgressChoice, reported, reporting
+from ..recipe import Recipe
 from ..training.counting import count_corpus
 from ..training.fitting import fit_counts
 from ..training.options import RecipeChoice, make_recipe
@@ -32,6 +44,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Suspect(Entry):
+    """A document for which another label is likelier than its own."""
+
     probability: float  # of `label`
     suggested: str
     suggested_probability: float
@@ -39,6 +53,8 @@ class Suspect(Entry):
 
 @dataclass(frozen=True)
 class Audit:
+    """The labels that are probably wrong, from `audit`."""
+
     documents: int
     suspects: list[Suspect]  # those for which another label is likelier; least probable first
     conflicts: list[list[Entry]]  # copies of one text, with more than one label among them
@@ -53,39 +69,85 @@ def audit(
     recipe: RecipeChoice = "default",
     backend: str = "auto",
     *,
-    folds: int | None = None,
-    progress: Reporter = silent,
-    **options: Any,
+    folds: Whole | None = None,
+    progress: ProgressChoice = None,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    smoothing: SmoothingChoice | None = None,
+    trainer: str | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
 ) -> Audit:
-    """Judge each label by a model trained on the other folds. `options` are those of `train`."""
+    """Find labels that are probably wrong, judging each by a model trained on the other folds.
+
+    A recipe option that is left as None keeps the recipe's value.
+
+    Args:
+        documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
+        recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        folds: The number of folds; 5 unless the corpus is too small.
+        progress: True for progress bars, or a function to call with each `Progress`.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: A feature template's name, path or text.
+        cutoff: The number of documents that a term must be in.
+        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        trainer: "dual", "gis", "iis" or a plugin's.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        label_weights: "balanced", or a number for each label.
+
+    Returns:
+        An `Audit`, with the likeliest mistakes first.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+        CorpusError: The documents cannot be read, or cannot be trained on.
+    """
+    options = options_for(Recipe, locals())
     recipe, xp = make_recipe(recipe, **options), load_backend(backend)
     entries: list[Entry] = []
-    [counts] = count_corpus(_noted(documents, entries), [recipe], xp, progress)
+    with reporting(progress) as report:
+        [counts] = count_corpus(_noted(documents, entries), [recipe], xp, report)
 
-    def without_doubt(training: Counts) -> Learnt:
-        # Doubt would put a floor under every wrong label, and so hide the worst of them.
-        return fit_counts(training, recipe, last_use=True)._replace(doubt=0.0).learnt()
+        def without_doubt(training: Counts) -> Learnt:
+            # Doubt would put a floor under every wrong label, and so hide the worst of them.
+            return fit_counts(training, recipe, last_use=True)._replace(doubt=0.0).learnt()
 
-    tests = reported(fair_folds(counts, folds, FOLDS), "cross-validating", progress)
-    answers, suspects = out_of_fold(counts, tests, without_doubt), []
-    for row, found in answers.items():
-        given = found.probabilities[entries[row].label]
-        if found.label is not None and given < found.probability:
-            suspect = Suspect(
-                **vars(entries[row]),
-                probability=given,
-                suggested=found.label,
-                suggested_probability=found.probability,
-            )
-            suspects.append(suspect)
-    suspects.sort(key=lambda suspect: (suspect.probability, suspect.number))
+        tests = reported(fair_folds(counts, plain(folds), FOLDS), "cross-validating", report)
+        answers, suspects = out_of_fold(counts, tests, without_doubt), []
+        for row, found in answers.items():
+            given = found.probabilities[entries[row].label]
+            if found.label is not None and given < found.probability:
+                suspect = Suspect(
+                    **vars(entries[row]),
+                    probability=given,
+                    suggested=found.label,
+                    suggested_probability=found.probability,
+                )
+                suspects.append(suspect)
+        suspects.sort(key=lambda suspect: (suspect.probability, suspect.number))
 
-    copies = collections.defaultdict(list)
-    for original, entry in zip(counts.originals, entries, strict=True):
-        copies[original].append(entry)
-    conflicts = [group for group in copies.values() if len({entry.label for entry in group}) > 1]
-    unjudged = [entry for row, entry in enumerate(entries) if row not in answers]
-    return Audit(len(entries), suspects, conflicts, unjudged)
+        copies = collections.defaultdict(list)
+        for original, entry in zip(counts.originals, entries, strict=True):
+            copies[original].append(entry)
+        conflicts = [
+            group for group in copies.values() if len({entry.label for entry in group}) > 1
+        ]
+        unjudged = [entry for row, entry in enumerate(entries) if row not in answers]
+        return Audit(len(entries), suspects, conflicts, unjudged)
 
 
 def _noted(documents: Iterable[Document], entries: list[Entry]) -> Iterator[Document]:

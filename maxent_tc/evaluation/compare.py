@@ -5,14 +5,24 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from ..backends import load_backend
 from ..corpus.read import as_test_set
 from ..document import Document, as_documents, require_label
 from ..errors import CorpusError, MaxentError, RecipeError, suggest, warn
 from ..features.counts import Counts
-from ..progress import Reporter, reported, silent
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+    plain,
+)
+from ..maxent.smoothing import SmoothingChoice
+from ..progress import ProgressChoice, reported, reporting, silent
 from ..recipe import Recipe
 from ..training.counting import count_corpus
 from ..training.fitting import learn
@@ -33,18 +43,60 @@ def compare(
     baselines: str | Iterable[str] | None = None,
     *,
     test: Iterable[Document] | None = None,
-    folds: int | None = None,
+    folds: Whole | None = None,
     backend: str = "auto",
-    progress: Reporter = silent,
-    **options: Any,
+    progress: ProgressChoice = None,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    smoothing: SmoothingChoice | None = None,
+    trainer: str | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
 ) -> Comparison:
-    """Test recipes and baselines on `test`, or else by stratified cross-validation.
+    """Test recipes and baselines on a test set, or by stratified cross-validation.
 
-    `options` replace fields of every recipe. The baselines take the terms of the first recipe.
-    With nothing named, the default recipe meets naive Bayes.
+    With nothing named, the default recipe meets naive Bayes. A recipe option changes every recipe.
+
+    Args:
+        documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
+        recipes: One recipe, several, or a mapping from names to recipes.
+        baselines: Names such as "naive-bayes" and "knn". They take the terms of the first recipe.
+        test: Documents to test on, in place of cross-validation.
+        folds: The number of folds, 5 by default. It cannot be given with `test`.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        progress: True for progress bars, or a function to call with each `Progress`.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: A feature template's name, path or text.
+        cutoff: The number of documents that a term must be in.
+        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        trainer: "dual", "gis", "iis" or a plugin's.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        label_weights: "balanced", or a number for each label.
+
+    Returns:
+        A `Comparison`, with each one's figures and significance tests between them.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+        CorpusError: The documents cannot be read, or cannot be trained on.
     """
+    options = options_for(Recipe, locals())
     if test is not None and folds is not None:
         raise MaxentError("give a test set or a number of folds, not both")
+    folds = plain(folds)
     if folds is not None and not (isinstance(folds, int) and folds >= 2):
         raise MaxentError(f"cross-validation takes 2 or more folds, not {folds!r}")
     if baselines is None:
@@ -55,28 +107,29 @@ def compare(
     chosen = {name: make_recipe(choice, **options) for name, choice in named}
 
     reading = _Reading(documents, test)
-    counts = count_corpus(reading, list(chosen.values()), load_backend(backend), progress)
-    corpus, everything = counts[0], range(len(counts[0].outcomes))
-    tested = everything if test is None else everything[reading.training :]
-    tests: Sequence[Sequence[int]] = [tested]
-    if test is None:
-        tests = splits.folds(corpus, folds or FOLDS)
-        _check_folds(corpus, tests)
-    else:
-        _check_test_set(corpus, tested)
+    with reporting(progress) as report:
+        counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report)
+        corpus, everything = counts[0], range(len(counts[0].outcomes))
+        tested = everything if test is None else everything[reading.training :]
+        tests: Sequence[Sequence[int]] = [tested]
+        if test is None:
+            tests = splits.folds(corpus, folds or FOLDS)
+            _check_folds(corpus, tests)
+        else:
+            _check_test_set(corpus, tested)
 
-    learners = {
-        name: (own, partial(learn, recipe, silent))
-        for (name, recipe), own in zip(chosen.items(), counts, strict=True)
-    }
-    first = next(iter(chosen.values()))
-    learners |= {name: (corpus, partial(BASELINES[name].learn, first)) for name in baselines}
-    results: dict[str, Result] = {}
-    for name, (own, learner) in learners.items():
-        steps = reported(tests, "comparing", progress, len(results), len(learners))
-        answers = out_of_fold(own, steps, learner)
-        results[name] = Result(judge(own, answers), [found.label for found in answers.values()])
-    return Comparison(results, corpus.truth(tested), len(tests) if test is None else None)
+        learners = {
+            name: (own, partial(learn, recipe, silent))
+            for (name, recipe), own in zip(chosen.items(), counts, strict=True)
+        }
+        first = next(iter(chosen.values()))
+        learners |= {name: (corpus, partial(BASELINES[name].learn, first)) for name in baselines}
+        results: dict[str, Result] = {}
+        for name, (own, learner) in learners.items():
+            steps = reported(tests, "comparing", report, len(results), len(learners))
+            answers = out_of_fold(own, steps, learner)
+            results[name] = Result(judge(own, answers), [found.label for found in answers.values()])
+        return Comparison(results, corpus.truth(tested), len(tests) if test is None else None)
 
 
 class _Reading:

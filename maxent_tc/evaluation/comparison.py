@@ -44,6 +44,8 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
+    """The results of recipes and baselines on the same documents, from `compare`."""
+
     results: Mapping[str, Result]
     truth: Sequence[str] = field(repr=False)  # the label of each test document
     folds: int | None  # None for a given test set

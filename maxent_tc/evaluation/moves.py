@@ -71,7 +71,7 @@ def _scale_edges(table: WrittenTable, factor: float) -> list[float]:
 
 
 def _steepen(table: WrittenTable, factor: float) -> list[float]:
-    """Raise the ratios between the weights to a power."""
+    """Raise the ratios between the table's entries to a power."""
     unit = min(filter(None, map(abs, table.numbers)), default=1)
     with_signs = ((min(abs(n) / unit, 1e30), math.copysign(unit, n)) for n in table.numbers)
     return [_rounded(ratio**factor * signed) for ratio, signed in with_signs]

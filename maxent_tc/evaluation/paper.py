@@ -9,7 +9,18 @@ from typing import Any, NamedTuple
 from ..charts import Panel, Series, draw
 from ..document import Document
 from ..errors import RecipeError
-from ..progress import Reporter, silent
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+)
+from ..maxent.smoothing import SmoothingChoice
+from ..progress import ProgressChoice
+from ..recipe import Recipe
 from ..training.options import make_recipe
 from ..validation.metrics import Scores
 from .compare import compare
@@ -54,12 +65,55 @@ def compare_as_paper(
     documents: Iterable[Document],
     *,
     test: Iterable[Document] | None = None,
-    folds: int | None = None,
+    folds: Whole | None = None,
     backend: str = "auto",
-    progress: Reporter = silent,
-    **options: Any,
+    progress: ProgressChoice = None,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    smoothing: SmoothingChoice | None = None,
+    trainer: str | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
 ) -> Comparison:
-    """`options` change every recipe, except that the unfiltered one stays unfiltered."""
+    """Run the paper's experiments.
+
+    A recipe option changes every recipe, except that the unfiltered one stays unfiltered.
+
+    Args:
+        documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
+        test: Documents to test on, in place of cross-validation.
+        folds: The number of folds, 3 by default. It cannot be given with `test`.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        progress: True for progress bars, or a function to call with each `Progress`.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: Refused, because the experiments vary it.
+        cutoff: The number of documents that a term must be in.
+        smoothing: Refused, because the experiments vary it.
+        trainer: "dual", "gis", "iis" or a plugin's.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        label_weights: "balanced", or a number for each label.
+
+    Returns:
+        A `Comparison` of the paper's models and baselines.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+        CorpusError: The documents cannot be read, or cannot be trained on.
+    """
+    options = options_for(Recipe, locals())
     for name in ("template", "smoothing"):
         if options.get(name) is not None:
             raise RecipeError(f"the paper's experiments vary the {name}, so it cannot be given")

@@ -220,11 +220,11 @@ def _calibration(evaluation: Evaluation) -> str:
 
 
 def _coverage(evaluation: Evaluation, threshold: float) -> str:
-    steps = {math.ceil(cut.coverage * _CURVE_POINTS): cut for cut in evaluation.each_point()}
+    steps = {math.ceil(point.coverage * _CURVE_POINTS): point for point in evaluation.each_point()}
     thresholds = [threshold, *(higher for higher in _THRESHOLDS if higher > threshold)]
-    cuts = [cut for cut in map(evaluation.point_at, thresholds) if cut.coverage]
-    curve, marks = ([(c.coverage, c.precision) for c in some] for some in (steps.values(), cuts))
-    rows = [(f"{c.threshold}", f"{c.coverage:.1%}", f"{c.precision:.1%}") for c in cuts]
+    points = [point for point in map(evaluation.point_at, thresholds) if point.coverage]
+    curve, marks = ([(c.coverage, c.precision) for c in some] for some in (steps.values(), points))
+    rows = [(f"{c.threshold}", f"{c.coverage:.1%}", f"{c.precision:.1%}") for c in points]
     return _section(
         "Precision against coverage",
         "A higher threshold answers fewer documents (coverage), usually more of them rightly.",

@@ -58,12 +58,12 @@ def cross_validate(
 
     truth = [counts.outcomes[row] for row in rows]
     targets = xp.table(xp.floats([own == c for own in truth for c in range(labels)]), labels)
-    weights = xp.take(xp.floats(event_weights(counts, recipe)), xp.integers(rows))
-    weights = weights / (xp.total(weights) or 1)
+    importance = xp.take(xp.floats(event_weights(counts, recipe)), xp.integers(rows))
+    importance = importance / (xp.total(importance) or 1)
 
     def losses(log_temperature: float) -> Array:
         miss = xp.softmax(scores * math.exp(log_temperature)) - targets
-        return xp.flat(xp.row_sums(miss * miss)) * weights
+        return xp.flat(xp.row_sums(miss * miss)) * importance
 
     best = _lowest(lambda place: xp.total(losses(place)), *_LOG_TEMPERATURES)
     shares: dict[int, float] = collections.defaultdict(float)
@@ -72,7 +72,7 @@ def cross_validate(
     right = xp.floats(
         [a.label == true for a, true in zip(answers.values(), counts.truth(rows), strict=True)]
     )
-    return Score(xp.total(right * weights), sum(shares.values()), list(shares.values()))
+    return Score(xp.total(right * importance), sum(shares.values()), list(shares.values()))
 
 
 def _lowest(function: Callable[[float], float], low: float, high: float) -> float:

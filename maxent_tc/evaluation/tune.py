@@ -9,14 +9,24 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ..atomic import replacing
 from ..backends import load_backend
 from ..document import Document
 from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError, TemplateError
 from ..features.template.editing import written_tables
-from ..progress import Progress, Reporter, silent
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+    plain,
+)
+from ..maxent.smoothing import SmoothingChoice
+from ..progress import Progress, ProgressChoice, reporting
 from ..recipe import Recipe
 from ..training.counting import count_corpus
 from ..training.options import RecipeChoice, make_recipe
@@ -30,6 +40,8 @@ _FACTORS = (2.0, 1.4)  # the finer is tried once the coarser gains nothing
 
 @dataclass(frozen=True)
 class Tuning:
+    """A recipe before and after `tune`, with its scores."""
+
     start: Recipe
     recipe: Recipe  # the tuned one, for `train`
     before: Score
@@ -62,14 +74,60 @@ def tune(
     recipe: RecipeChoice = "default",
     backend: str = "auto",
     *,
-    seconds: float = SECONDS,
-    folds: int | None = None,
+    seconds: Number = SECONDS,
+    folds: Whole | None = None,
     keep_prior: bool = False,
-    progress: Reporter = silent,
-    **options: Any,
+    progress: ProgressChoice = None,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    smoothing: SmoothingChoice | None = None,
+    trainer: str | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
 ) -> Tuning:
-    """Change one thing at a time, and keep what clearly helps. `seconds` covers the whole call,
-    reading included. `options`, as for `train`, set where the search starts."""
+    """Improve a recipe by changing one thing at a time, and keeping what clearly helps.
+
+    The recipe options set where the search starts.
+
+    Args:
+        documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
+        recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        seconds: The time for the whole call, reading included.
+        folds: The number of folds; 3 unless the corpus is too small.
+        keep_prior: Leave the smoothing as it is.
+        progress: True for progress bars, or a function to call with each `Progress`.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: A feature template's name, path or text.
+        cutoff: The number of documents that a term must be in.
+        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        trainer: "dual", "gis", "iis" or a plugin's.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        label_weights: "balanced", or a number for each label.
+
+    Returns:
+        A `Tuning`, whose `recipe` is ready for `train`.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+        CorpusError: The documents cannot be read, or cannot be trained on.
+        MaxentError: The time is too short to cross-validate once.
+    """
+    options = options_for(Recipe, locals())
+    seconds = plain(seconds)
     if not (isinstance(seconds, int | float) and seconds > 0):
         raise RecipeError(f"seconds must be above 0, not {seconds!r:.60}")
     clock = _Clock(seconds)
@@ -78,33 +136,35 @@ def tune(
     if not moves:
         raise RecipeError("nothing to tune: the prior is kept, and the template has no tables")
 
-    def reading(step: Progress) -> None:
-        clock.check(step)
-        progress(step)
+    with reporting(progress) as report:
 
-    try:
-        [counts] = count_corpus(documents, [start], xp, reading)
-        tests = fair_folds(counts, folds, FOLDS)
-        if not tests:
-            raise CorpusError("too few documents to tune on: no label has two different texts")
-        before = cross_validate(counts, start, tests, clock.check)
-    except _TimeUpError:
-        raise MaxentError(
-            f"{seconds:g} seconds are too few to read the corpus and cross-validate once: "
-            "give more seconds, or fewer documents"
-        ) from None
+        def reading(step: Progress) -> None:
+            clock.check(step)
+            report(step)
 
-    def score(candidate: Recipe) -> Score:
-        clock.check()
-        progress(Progress("tuning", trials, None, f"loss {after.loss:.4f}"))
-        return cross_validate(counts, candidate, tests, clock.check)
+        try:
+            [counts] = count_corpus(documents, [start], xp, reading)
+            tests = fair_folds(counts, plain(folds), FOLDS)
+            if not tests:
+                raise CorpusError("too few documents to tune on: no label has two different texts")
+            before = cross_validate(counts, start, tests, clock.check)
+        except _TimeUpError:
+            raise MaxentError(
+                f"{seconds:g} seconds are too few to read the corpus and cross-validate once: "
+                "give more seconds, or fewer documents"
+            ) from None
 
-    best, after, trials, finished = start, before, 0, False
-    with contextlib.suppress(_TimeUpError):
-        for standing in _climb(start, before, moves, score):
-            (best, after), trials = standing, trials + 1
-        finished = True
-    return Tuning(start, best, before, after, len(tests), trials, finished)
+        def score(candidate: Recipe) -> Score:
+            clock.check()
+            report(Progress("tuning", trials, None, f"loss {after.loss:.4f}"))
+            return cross_validate(counts, candidate, tests, clock.check)
+
+        best, after, trials, finished = start, before, 0, False
+        with contextlib.suppress(_TimeUpError):
+            for standing in _climb(start, before, moves, score):
+                (best, after), trials = standing, trials + 1
+            finished = True
+        return Tuning(start, best, before, after, len(tests), trials, finished)
 
 
 def _climb(

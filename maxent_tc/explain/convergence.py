@@ -11,11 +11,20 @@ from ..backends import load_backend
 from ..charts import Panel, Series, draw
 from ..document import Document
 from ..errors import RecipeError
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+)
 from ..maxent.fit import TRAINERS, run
 from ..maxent.problem import Problem
-from ..maxent.smoothing import resolve_smoothing
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
 from ..maxent.trace import TracePoint
-from ..progress import Reporter, silent
+from ..progress import ProgressChoice, reporting
 from ..recipe import Recipe
 from ..training.counting import count_corpus
 from ..training.featurising import featurise
@@ -27,6 +36,8 @@ _ITERATIONS = 100
 
 @dataclass(frozen=True)
 class Convergence:
+    """Each trainer's figures at each iteration, from `trace_training`."""
+
     documents: int
     features: int
     smoothing: str
@@ -67,30 +78,68 @@ def trace_training(
     backend: str = "auto",
     *,
     trainer: str | Iterable[str] | None = None,
-    smoothing: str | None = None,
-    progress: Reporter = silent,
-    **options: Any,
+    smoothing: SmoothingChoice | None = None,
+    progress: ProgressChoice = None,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
 ) -> Convergence:
-    """Run each trainer (by default gis, iis and dual) on the same events, measuring each iteration.
+    """Run several trainers on the same events, and measure each iteration.
 
-    Unless `smoothing` is given or the recipe fixes a prior, a Gaussian one of variance 1 takes
-    the place of the recipe's smoothing, so that the trainers share an optimum.
+    A recipe option that is left as None keeps the recipe's value.
+
+    Args:
+        documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
+        recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        trainer: One name or several; gis, iis and dual by default.
+        smoothing: By default the recipe's fixed prior, or else a Gaussian one of variance 1.
+        progress: True for progress bars, or a function to call with each `Progress`.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: A feature template's name, path or text.
+        cutoff: The number of documents that a term must be in.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        label_weights: "balanced", or a number for each label.
+
+    Returns:
+        A `Convergence`, with a trace for each trainer.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+        CorpusError: The documents cannot be read, or cannot be trained on.
     """
+    options = options_for(Recipe, locals())
+    del options["trainer"], options["smoothing"]  # these two are chosen for each trace
     recipes = _recipes(make_recipe(recipe, **options), trainer, smoothing)
     shared, xp = recipes[0], load_backend(backend)
-    [counts] = count_corpus(documents, [shared], xp, progress)
-    events = featurise(counts.weighed(), shared, last_use=True).events
-    traces: dict[str, list[TracePoint]] = {}
-    for each in recipes:
-        # A problem remembers what it has worked out, which would favour the later trainers' times.
-        problem = Problem(events, resolve_smoothing(each.smoothing), xp)
-        points = traces[each.trainer] = []
-        run(problem, each.trainer, each.iterations, each.tolerance, progress, points)
-    return Convergence(len(events), len(problem.cells), shared.smoothing, xp.NAME, traces)
+    with reporting(progress) as report:
+        [counts] = count_corpus(documents, [shared], xp, report)
+        events = featurise(counts.weighed(), shared, last_use=True).events
+        traces: dict[str, list[TracePoint]] = {}
+        for each in recipes:
+            # A problem remembers what it has worked out, which would favour later trainers.
+            problem = Problem(events, resolve_smoothing(each.smoothing), xp)
+            points = traces[each.trainer] = []
+            run(problem, each.trainer, each.iterations, each.tolerance, report, points)
+        return Convergence(len(events), len(problem.cells), shared.smoothing, xp.NAME, traces)
 
 
 def _recipes(
-    base: Recipe, trainer: str | Iterable[str] | None, smoothing: str | None
+    base: Recipe, trainer: str | Iterable[str] | None, smoothing: SmoothingChoice | None
 ) -> list[Recipe]:
     """One for each trainer, and otherwise alike."""
     names = TRAINERS if trainer is None else [trainer] if isinstance(trainer, str) else trainer

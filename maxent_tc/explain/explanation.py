@@ -45,6 +45,8 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
+    """Why a text got its label, from `Classifier.explain`."""
+
     prediction: Prediction
     label: str  # the likeliest, even where the prediction gives none
     runner_up: str
@@ -80,7 +82,7 @@ class Explanation:
         return table([("term", "contribution"), *rows, ("(total)", f"{self.score:+.3f}")])
 
     def pieces(self, part: str, limit: int | None = None) -> Iterator[tuple[str, float]]:
-        """The title or body, cut at the spans: each piece with its contribution. With a `limit`,
+        """The title or body, divided at spans: each piece with its contribution. With a `limit`,
         only the passage of that many characters that pulls hardest."""
         text = self.title if part == "title" else self.body
         spans = sorted(span for span in self.spans if span.part == part)

@@ -15,6 +15,7 @@ from ..classifier import Classifier
 from ..display import printable, table
 from ..errors import MaxentError
 from ..features.text.segment import CHARACTERS
+from ..keywords import Whole, plain
 from ..recipe import Recipe
 from ..storage.contents import PluginUse
 
@@ -26,6 +27,8 @@ class TellingTerm(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Inspection:
+    """A model's size, recipe and most telling terms, from `inspect`."""
+
     recipe: Recipe
     labels: Sequence[str]
     terms: int
@@ -92,10 +95,11 @@ def _rows(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
             yield prefix + name, f"{value:.4g}" if isinstance(value, float) else value
 
 
-def inspect(model: Classifier, top: int = 10) -> Inspection:
-    """`top` is the most terms to list for a label."""
+def inspect(model: Classifier, top: Whole = 10) -> Inspection:
+    """Summarise a model. `top` is the most terms to list for a label."""
     if not isinstance(model, Classifier):
         raise MaxentError(f"inspect() takes a model from train or load, not {model!r:.60}")
+    top = plain(top)
     if not isinstance(top, int) or top < 1:
         raise MaxentError(f"top takes 1 or more terms, not {top!r}")
     return Inspection(

@@ -15,7 +15,16 @@ from ..features.featuriser import BIAS, Featuriser, Vocabulary
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Bands, Call, Expression, Rule, Weight
 from ..features.text.terms import ZONES, Extractor
-from ..maxent.smoothing import resolve_smoothing
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+)
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
 from ..recipe import Recipe
 from ..training.options import RecipeChoice, make_recipe
 
@@ -24,6 +33,8 @@ _TRAINING_OPTIONS = frozenset({"cutoff", "trainer", "iterations", "tolerance", "
 
 @dataclass(frozen=True)
 class Feature:
+    """One feature of a document, with its value."""
+
     name: str  # such as "足球 & F=B & L=体育"
     value: float
     term: str | None  # None for the bias
@@ -51,6 +62,8 @@ class CountedWord:
 
 @dataclass(frozen=True)
 class DocumentSteps:
+    """A document after each step, from `document_steps`."""
+
     title: Passage
     body: Passage
     words: list[CountedWord]
@@ -77,9 +90,50 @@ def document_steps(
     title: str = "",
     *,
     label: str | None = None,
-    **options: Any,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    smoothing: SmoothingChoice | None = None,
+    trainer: str | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
 ) -> DocumentSteps:
-    """Follow a document through a model, or through a recipe with `options` as for `train`."""
+    """Follow one document from its text to its feature values.
+
+    The recipe options change a recipe. They are refused with a model, which keeps its own.
+
+    Args:
+        source: A model, or a recipe as for `train`.
+        body: The text.
+        title: Its title, if it has one.
+        label: A label with which to complete the features' names.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: A feature template's name, path or text.
+        cutoff: Refused, because it changes only training.
+        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        trainer: Refused, because it changes only training.
+        iterations: Refused, because it changes only training.
+        tolerance: Refused, because it changes only training.
+        label_weights: Refused, because it changes only training.
+
+    Returns:
+        The `DocumentSteps`: the text after each step, the words and the features.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+    """
+    options = options_for(Recipe, locals())
     check_text(title, body)
     given = {name for name, value in options.items() if value is not None}
     if isinstance(source, Classifier):

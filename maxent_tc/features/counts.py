@@ -98,7 +98,7 @@ def count_batches(
 ) -> list[Counts]:
     """The corpus as each counter sees it."""
     blocks: list[list[Block]] = [[] for _ in counters]
-    outcomes, weights, originals = array("i"), array("d"), array("i")
+    outcomes, document_weights, originals = array("i"), array("d"), array("i")
     numbers: dict[str | None, int] = {}
     first_with_hash: dict[int, int] = {}
     for batch in stream:
@@ -115,7 +115,7 @@ def count_batches(
         rows = range(len(outcomes), len(outcomes) + len(batch))
         originals.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
         outcomes.fromlist([numbers[label] for label in given])
-        weights.fromlist([document.weight for document in batch])
+        document_weights.fromlist([document.weight for document in batch])
         for counter, own in zip(counters, blocks, strict=True):
             own.append(counter.count(texts))
         progress(Progress("reading", len(outcomes)))
@@ -124,6 +124,6 @@ def count_batches(
     sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
     outcomes = array("i", map(sorted_number.__getitem__, outcomes))
     return [
-        Counts(xp, counter, own, labels, outcomes, weights, originals)
+        Counts(xp, counter, own, labels, outcomes, document_weights, originals)
         for counter, own in zip(counters, blocks, strict=True)
     ]

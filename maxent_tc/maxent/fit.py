@@ -10,7 +10,8 @@ from .. import limits, registry
 from ..backends import load_backend
 from ..backends.protocol import Array
 from ..errors import CorpusError, RecipeError, warn
-from ..progress import Progress, Reporter, silent
+from ..keywords import Number, Whole, plain
+from ..progress import Progress, ProgressChoice, Reporter, reporting
 from .dual import dual
 from .events import EventCollection
 from .gis import gis
@@ -32,13 +33,27 @@ def fit(
     trainer: str | Trainer = "gis",
     *,
     smoothing: str | Smoothing = "none",
-    iterations: int | None = None,
-    tolerance: float | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
     backend: str = "auto",
-    progress: Reporter = silent,
+    progress: ProgressChoice = None,
     trace: bool = False,
 ) -> MaxentModel:
-    """Train a maximum entropy model on any events."""
+    """Train a maximum entropy model on any events.
+
+    Args:
+        events: The contexts and their labels.
+        trainer: "gis", "iis", "dual", a plugin's, or a trainer function.
+        smoothing: "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        progress: True for progress bars, or a function to call with each `Progress`.
+        trace: Measure each iteration, and keep the figures in the model.
+
+    Returns:
+        The `MaxentModel`.
+    """
     if not isinstance(events, EventCollection):
         raise CorpusError(f"fit() takes an EventCollection, not {type(events).__name__}")
     smoothing = resolve_smoothing(smoothing)
@@ -51,7 +66,8 @@ def fit(
         raise CorpusError("the events have no predicates, or none that reaches the cutoff")
     problem = Problem(events, smoothing, load_backend(backend))
     points: list[TracePoint] | None = [] if trace else None
-    weights = run(problem, trainer, iterations, tolerance, progress, points)
+    with reporting(progress) as report:
+        weights = run(problem, trainer, plain(iterations), plain(tolerance), report, points)
     table = dict(zip(events.predicates, problem.xp.to_rows(problem.as_table(weights)), strict=True))
     return MaxentModel(events.labels, table, smoothing.off_value, points or ())
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 from .. import registry
 from ..errors import RecipeError
@@ -12,6 +14,8 @@ from ..errors import RecipeError
 
 @dataclass(frozen=True)
 class Smoothing:
+    """A way to smooth, for `smoothing=` where a name such as "gaussian:10" cannot say it."""
+
     # The σ² of a Gaussian prior on every weight.
     variance: float | None = None
     # Absolute discounting: a feature's value for the other labels (equation 16).
@@ -22,6 +26,9 @@ class Smoothing:
     margin: float = 0.0
     # Choose the variance, and calibrate the probabilities, on a validation split.
     automatic: bool = False
+
+
+SmoothingChoice = str | Smoothing
 
 
 def _none() -> Smoothing:
@@ -49,9 +56,54 @@ SMOOTHINGS: dict[str, Callable[..., Smoothing]] = {
 }
 
 
+class _WithTargets(str):
+    """Text that also carries a function. It is saved as the text alone, which is all that a
+    model needs, because `targets` acts only in training."""
+
+    smoothing: Smoothing
+
+
+def as_text(smoothing: Smoothing) -> str:
+    """The form that a recipe holds: a name where one means the same, or else the fields."""
+    resolve_smoothing(smoothing)
+    given = {
+        field.name: "..." if field.name == "targets" else repr(float(value)).removesuffix(".0")
+        for field in fields(smoothing)
+        if (value := getattr(smoothing, field.name)) != field.default
+    }
+    if not given:
+        return "none"
+    if smoothing == _auto(smoothing.margin):
+        return f"auto:{given.get('margin', 0)}"
+    for name, number in (("gaussian", "variance"), ("absolute", "off_value")):
+        if given.keys() == {number}:
+            return f"{name}:{given[number]}"
+    text = f"Smoothing({', '.join(map('='.join, given.items()))})"
+    if smoothing.targets is None:
+        return text
+    carrier = _WithTargets(text)
+    carrier.smoothing = smoothing
+    return carrier
+
+
+def _from_fields(text: str) -> Smoothing:
+    if "targets=" in text:
+        raise RecipeError("a saved recipe cannot hold `targets`: give the Smoothing again")
+    try:
+        pairs = (pair.split("=") for pair in re.split(", *", text[len("Smoothing(") : -1]))
+        numbers: dict[str, Any] = {name: float(number) for name, number in pairs}
+        return Smoothing(**numbers)
+    except (TypeError, ValueError) as error:
+        raise RecipeError(f"cannot read the smoothing {text!r:.60}: {error}") from error
+
+
 def resolve_smoothing(choice: str | Smoothing) -> Smoothing:
     """From a name, or a name with its number, such as "gaussian:10"."""
-    if isinstance(choice, str):
+    if isinstance(choice, _WithTargets):
+        choice = choice.smoothing
+    elif isinstance(choice, str) and choice.startswith("Smoothing("):
+        choice = _from_fields(choice)
+    elif isinstance(choice, str):
         name, _, number = choice.partition(":")
         make = registry.find("smoothing", name, SMOOTHINGS)
         try:

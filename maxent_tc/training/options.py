@@ -14,17 +14,67 @@ from ..errors import RecipeError, suggest
 from ..features.template.builtin import TEMPLATES
 from ..features.text.segment import SEGMENTERS
 from ..features.text.stopwords import STOPWORD_LISTS
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+)
 from ..maxent.dual import require_prior
 from ..maxent.fit import TRAINERS, check_stopping
-from ..maxent.smoothing import resolve_smoothing
-from ..recipe import RECIPES, Recipe, check_option_names
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..recipe import RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe
 
 RecipeChoice = str | os.PathLike[str] | Recipe
 
 
-def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
-    """A built-in recipe or a recipe file, with some fields replaced. None replaces nothing."""
-    check_option_names(options)
+def make_recipe(
+    recipe: RecipeChoice = "default",
+    *,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    smoothing: SmoothingChoice | None = None,
+    trainer: str | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
+) -> Recipe:
+    """A recipe with some of its fields replaced.
+
+    A recipe option that is left as None keeps the recipe's value.
+
+    Args:
+        recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: A feature template's name, path or text.
+        cutoff: The number of documents that a term must be in.
+        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        trainer: "dual", "gis", "iis" or a plugin's.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        label_weights: "balanced", or a number for each label.
+
+    Returns:
+        A checked `Recipe` that holds the contents of any files that were named.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+    """
+    options = options_for(Recipe, locals())
     base = _base(recipe)
     changes = {name: value for name, value in options.items() if value is not None}
     if base.label_weights is not None:
@@ -35,18 +85,18 @@ def make_recipe(recipe: RecipeChoice = "default", **options: Any) -> Recipe:
     chosen = Recipe.from_dict(base.to_dict() | changes)
 
     # What the base recipe chose gives way to what the user chose.
-    segmenter = registry.find("segmenter", chosen.segmenter, SEGMENTERS)
-    if segmenter.precut:
+    cutter = registry.find("segmenter", chosen.segmenter, SEGMENTERS)
+    if cutter.precut:
         changes.setdefault(
             "normalisers", tuple(name for name in base.normalisers if name != "unwrap")
         )
     if changes.get("trainer", "dual") != "dual" and base.smoothing == "auto":
-        changes.setdefault("smoothing", "gaussian")
-        changes.setdefault("iterations", base.iterations or 100)
+        changes.setdefault("smoothing", SCALING_SMOOTHING)
+        changes.setdefault("iterations", base.iterations or SCALING_ITERATIONS)
 
     result = Recipe.from_dict(base.to_dict() | changes)
     needs_tags = "pos" in result.parsed_template.attributes or changes.get("pos_filter")
-    if needs_tags and segmenter.function_tags is None:
+    if needs_tags and cutter.function_tags is None:
         raise RecipeError(f"the segmenter {result.segmenter!r} gives no POS tags; 'jieba' does")
     result.extractor()  # refuses unknown normalisers, and what the segmenter cannot take
     _check_training(result)
@@ -113,6 +163,10 @@ def _is_file(choice: Any, built_in: Mapping[str, Any]) -> bool:
     )
 
 
+def _normalisers(choice: Names) -> Names:
+    return choice if isinstance(choice, str) or not isinstance(choice, Iterable) else tuple(choice)
+
+
 def _template(choice: str | os.PathLike[str]) -> str:
     if not isinstance(choice, str | os.PathLike):
         raise RecipeError(f"a template is a name, a path or its text, not {choice!r:.60}")
@@ -149,6 +203,7 @@ def _label_weights(choice: str | Mapping[Any, float]) -> str | dict[str, float]:
 
 
 _RESOLVERS: dict[str, Callable[[Any], Any]] = {
+    "normalisers": _normalisers,
     "template": _template,
     "stopwords": _stopwords,
     "user_dict": _user_dict,

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 from ..backends import load_backend
 from ..classifier import Classifier
 from ..document import Document
 from ..features.counts import Counts
-from ..maxent.smoothing import resolve_smoothing
-from ..progress import Progress, Reporter, silent
+from ..keywords import (
+    LabelWeights,
+    NameOrPath,
+    Names,
+    Number,
+    Whole,
+    WordList,
+    options_for,
+    plain,
+)
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..progress import Progress, ProgressChoice, Reporter, reporting
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..validation.out_of_fold import judge, out_of_fold
@@ -29,25 +38,65 @@ def train(
     backend: str = "auto",
     *,
     validate: bool = False,
-    max_size: int | str | None = None,
-    progress: Reporter = silent,
-    **options: Any,
+    max_size: Whole | str | None = None,
+    progress: ProgressChoice = None,
+    name: str | None = None,
+    normalisers: Names | None = None,
+    segmenter: str | None = None,
+    user_dict: WordList | None = None,
+    pos_filter: bool | None = None,
+    stopwords: WordList | None = None,
+    template: NameOrPath | None = None,
+    cutoff: Whole | None = None,
+    smoothing: SmoothingChoice | None = None,
+    trainer: str | None = None,
+    iterations: Whole | None = None,
+    tolerance: Number | None = None,
+    label_weights: LabelWeights | None = None,
 ) -> Classifier:
-    """Train on labelled documents, reading them once. `options` replace fields of the recipe.
+    """Train a classifier on labelled documents.
 
-    `model.training["validation"]` has figures from a held-out cut. 'auto' smoothing makes that
-    cut anyway; with any other, `validate=True` asks for it, at the cost of a second fit.
-    `max_size`, such as "200KB", bounds the saved file, and always has those figures.
+    A recipe option that is left as None keeps the recipe's value.
+
+    Args:
+        documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
+        recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
+        backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        validate: Measure on a validation split, by a second fit. "auto" smoothing always measures.
+        max_size: The most that the saved file may take, in bytes or as text such as "200KB".
+        progress: True for progress bars, or a function to call with each `Progress`.
+        name: What to call the recipe.
+        normalisers: Names in the order to apply them, such as ["html", "fold"].
+        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
+        user_dict: Words for the segmenter, as a path or a list of lines.
+        pos_filter: Drop function words by their POS tags.
+        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
+        template: A feature template's name, path or text.
+        cutoff: The number of documents that a term must be in.
+        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        trainer: "dual", "gis", "iis" or a plugin's.
+        iterations: The most iterations to run.
+        tolerance: Stop when the trainer is this close to the solution.
+        label_weights: "balanced", or a number for each label.
+
+    Returns:
+        The `Classifier`. Its `training["validation"]` has the figures from any validation split.
+
+    Raises:
+        RecipeError: An option, or a combination of options, cannot be honoured.
+        CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    budget = None if max_size is None else parse_size(max_size)
+    options = options_for(Recipe, locals())
+    budget = None if max_size is None else parse_size(plain(max_size))
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
-    counts = count_corpus(documents, [recipe], xp, progress)[0].weighed()
-    if budget is None:
-        header, parameters = _fit(counts, recipe, validate, progress)
-    else:
-        header, parameters = fit_within(counts, recipe, budget, progress)
-    return Classifier(header, lambda template: parameters, xp.NAME)
+    with reporting(progress) as report:
+        counts = count_corpus(documents, [recipe], xp, report)[0].weighed()
+        if budget is None:
+            header, parameters = _fit(counts, recipe, validate, report)
+        else:
+            header, parameters = fit_within(counts, recipe, budget, report)
+        return Classifier(header, lambda template: parameters, xp.NAME)
 
 
 def _fit(

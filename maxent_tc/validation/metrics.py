@@ -16,6 +16,8 @@ _CALIBRATION_BINS = 10
 
 
 class Scores(NamedTuple):
+    """Precision, recall and F1."""
+
     precision: float
     recall: float
     f1: float
@@ -112,24 +114,24 @@ class Evaluation:
     def threshold_for(self, precision: float) -> OperatingPoint:
         """The lowest threshold at which this share of the answers was right."""
         check_precision(precision)
-        reached = (cut for cut in self.each_point() if cut.precision >= precision)
+        reached = (point for point in self.each_point() if point.precision >= precision)
         if lowest := min(reached, default=None):
             return lowest
-        most = max((cut.precision for cut in self.each_point()), default=0)
+        most = max((point.precision for point in self.each_point()), default=0)
         raise MaxentError(
             f"no threshold reaches a precision of {precision}; the best is {most:.3f}"
         )
 
-    def rounded(self, cut: OperatingPoint) -> OperatingPoint:
-        """The same cut with a threshold of few digits. It keeps clear of the probabilities on
+    def rounded(self, point: OperatingPoint) -> OperatingPoint:
+        """The same point with a threshold of few digits. It keeps clear of the probabilities on
         either side, whose last digits depend on the backend."""
-        lower = (confidence for confidence in self.confidences if confidence < cut.threshold)
-        gap = cut.threshold - max(lower, default=0.9 * cut.threshold)
-        middle = cut.threshold - gap / 2
+        lower = (confidence for confidence in self.confidences if confidence < point.threshold)
+        gap = point.threshold - max(lower, default=0.9 * point.threshold)
+        middle = point.threshold - gap / 2
         for digits in range(1, 16):
             if abs(round(middle, digits) - middle) < 0.4 * gap:
-                return cut._replace(threshold=round(middle, digits))
-        return cut
+                return point._replace(threshold=round(middle, digits))
+        return point
 
     def to_dict(self) -> dict[str, Any]:
         return {

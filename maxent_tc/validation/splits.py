@@ -62,7 +62,7 @@ def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]
         count = min(usual, len(set(counts.originals)))
         if count < 2:
             return []
-    outcomes, originals, weights, tests = (
+    outcomes, originals, document_weights, tests = (
         counts.outcomes,
         counts.originals,
         counts.document_weights,
@@ -70,7 +70,9 @@ def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]
     )
     for rows in folds(counts, count):
         tested = set(rows)
-        taught = {o for row, o in enumerate(outcomes) if weights[row] and row not in tested}
+        taught = {
+            o for row, o in enumerate(outcomes) if document_weights[row] and row not in tested
+        }
         needed = {originals[row] for row in rows if outcomes[row] not in taught}
         tests.append([row for row in rows if originals[row] not in needed])
     return list(filter(None, tests))

@@ -70,9 +70,9 @@ class _Matrix:
         starts = self._by_column.offsets
         lengths = starts.take(predicates + 1) - starts.take(predicates)
         ends = lengths.cumsum(dtype=np.int64)
-        cuts = ends.searchsorted(np.arange(_CACHED_CELLS, ends[-1], _CACHED_CELLS)).tolist()
+        bounds = ends.searchsorted(np.arange(_CACHED_CELLS, ends[-1], _CACHED_CELLS)).tolist()
         result, slope = np.zeros((2, len(cells)))
-        for part in map(slice, [0, *cuts], [*cuts, None]):
+        for part in map(slice, [0, *bounds], [*bounds, None]):
             offsets, events, values = self._by_column.select(predicates[part])
             places = labels[part].repeat(lengths[part]) + events * np.int64(mass.shape[1])
             sizes = sums.take(places)

@@ -21,7 +21,7 @@ fields = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
 # These end close to the 100th character, where the lead gives way to the rest.
 bodies = fields | st.builds(lambda size, tail: "长" * size + tail, st.integers(94, 101), fields)
 batches = st.lists(st.tuples(fields, bodies), min_size=1, max_size=4)
-ARTICLE_FINDERS = {
+EXTRACTORS = {
     "default": {},
     "unfolded": {"normalisers": ["unwrap"]},
     "raw": {"normalisers": []},
@@ -48,8 +48,8 @@ def assert_counts_match(xp, counter, extractor, texts, known=None):
     block = counter.count(texts)
     names = known or vocabulary_of(xp, counter)
     entries = list(zip(listed(xp, block.terms), listed(xp, block.postings), strict=True))
-    stretches, sizes = pairwise(listed(xp, block.offsets)), listed(xp, block.sizes)
-    for text, (start, end), size in zip(texts, stretches, sizes, strict=True):
+    segments, sizes = pairwise(listed(xp, block.offsets)), listed(xp, block.sizes)
+    for text, (start, end), size in zip(texts, segments, sizes, strict=True):
         words = extractor.words(*text).values()
         found = [(names[term], *divmod(code, COUNT_STEP)) for term, code in entries[start:end]]
         wanted = [(w.term, w.count, w.zone) for w in words if not known or w.term in known]
@@ -57,12 +57,12 @@ def assert_counts_match(xp, counter, extractor, texts, known=None):
         assert size == sum(word.count for word in words)
 
 
-@pytest.mark.parametrize("kind", ARTICLE_FINDERS)
+@pytest.mark.parametrize("kind", EXTRACTORS)
 @given(first=batches, second=batches)
 @example(first=[("", "")], second=[("", ""), ("a", ""), ("", "b")])
 @example(first=[("", "长" * 98 + "word中")], second=[("", "长" * 100 + "word"), ("", "a" * 150)])
 def test_bulk_counting_equals_the_plain_extractor(backend, kind, first, second):
-    xp, extractor = load_backend(backend), make_recipe(**ARTICLE_FINDERS[kind]).extractor()
+    xp, extractor = load_backend(backend), make_recipe(**EXTRACTORS[kind]).extractor()
     growing = xp.counter(extractor, {}, None)
     assert_counts_match(xp, growing, extractor, first)
     known = vocabulary_of(xp, growing)[::-1]

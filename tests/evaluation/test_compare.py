@@ -143,7 +143,6 @@ def test_the_preset_runs_the_papers_recipes(backend):
         ({"recipes": ["default", "default"]}, "named twice"),
         ({"recipes": []}, "at least one"),
         ({"recipes": 3}, "a recipe is a name"),
-        ({"iteration": 3}, "unknown option"),
     ],
 )
 def test_mistakes_are_named(sample, arguments, message):

@@ -220,7 +220,12 @@ def test_a_wrapper_changes_a_component_and_the_model_misses_it(offer):
     offer(segmenters={"bars": Segmenter(lambda text: [])})
     with wrapping_segmenters(lambda found: dict.fromkeys(found, BARS)):
         data = train(segmenter="bars").to_bytes()
-        assert set(maxent_tc.load(data).parameters.terms) == {"比赛", "球队", "银行", "利率"}
+        assert set(maxent_tc.load(data).parameters.vocabulary.terms) == {
+            "比赛",
+            "球队",
+            "银行",
+            "利率",
+        }
     with pytest.warns(MaxentWarning, match=r"'mine' 1\.0, wrapped by wrap 2\.0"):
         maxent_tc.load(data)
 

@@ -18,7 +18,7 @@ class WrittenTable(NamedTuple):
     is_bands: bool
     whole: bool  # bands over whole numbers
     keys: tuple[str, ...]
-    numbers: tuple[float, ...]  # the weights; or where each band begins, ascending
+    numbers: tuple[float, ...]  # the table's entries; or where each band begins, ascending
     cells: tuple[list[Symbol], ...]  # what follows each key
 
     def entries(self) -> list[str]:

@@ -1,0 +1,65 @@
+"""Write docs/api.md from the docstrings. Run it with: python docs/make_api.py"""
+
+import ast
+import inspect
+import re
+import textwrap
+from pathlib import Path
+
+import maxent_tc
+
+PAGE = Path(__file__).with_name("api.md")
+INTRODUCTION = """# API reference
+
+These names are imported from `maxent_tc`. The script [make_api.py](make_api.py) writes this page
+from their docstrings. [keywords.py](../maxent_tc/keywords.py) defines the types of the options."""
+
+
+def prose(node):
+    """A docstring as Markdown, with each section such as Args as a list."""
+    text = re.sub(
+        r"(?m)^(Args|Attributes|Returns|Raises):$", r"**\1**\n", ast.get_docstring(node) or ""
+    )
+    return re.sub(r"(?m)^    (?=\S)", "- ", re.sub(r"(?m)^    (\*?\w+): ", r"- `\1`: ", text))
+
+
+def code(text):
+    return f"```text\n{text}\n```"
+
+
+def function(node):
+    if any(ast.unparse(mark).endswith("property") for mark in node.decorator_list):
+        return [code(f"{node.name}: {ast.unparse(node.returns)}"), prose(node)]
+    arguments = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(node.args))
+    line = f"{node.name}({arguments}) -> {ast.unparse(node.returns)}"
+    if len(line) > 100:
+        line = re.sub(r"(?:(?<=\()|(?<=,) )(?=\*?\w+: |\*,)", "\n    ", line)
+    return [code(line), prose(node)]
+
+
+def entry(name):
+    value = getattr(maxent_tc, name)
+    [node] = ast.parse(textwrap.dedent(inspect.getsource(value))).body
+    yield f"## `{name}`"
+    if isinstance(node, ast.FunctionDef):
+        yield from function(node)
+        return
+    yield prose(node)
+    if issubclass(value, Exception):
+        yield f"It is a kind of `{value.__base__.__name__}`."
+    if fields := [ast.unparse(item) for item in node.body if isinstance(item, ast.AnnAssign)]:
+        yield code("\n".join(fields).replace("_TO_SUIT", "..."))
+    for item in node.body:
+        if isinstance(item, ast.FunctionDef) and not item.name.startswith("_"):
+            yield f"### `{name}.{item.name}`"
+            yield from function(item)
+
+
+def page():
+    names = sorted(maxent_tc.__all__, key=lambda name: (name[0].isupper(), name))
+    parts = [INTRODUCTION, *(part for name in names for part in entry(name))]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8", newline="\n")

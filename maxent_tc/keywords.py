@@ -1,0 +1,32 @@
+"""What users pass as keywords, made ready for the code behind the public functions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from typing import Any, SupportsFloat, SupportsIndex
+
+# The protocols let numpy's scalars through a type checker.
+Whole = SupportsIndex
+Number = SupportsFloat
+NameOrPath = str | os.PathLike[str]
+Names = Iterable[str]
+WordList = NameOrPath | Iterable[str]
+LabelWeights = str | Mapping[Any, Number]
+Column = str | Whole
+
+
+def plain(value: Any) -> Any:
+    """Python's own form of a numpy number, boolean, string or array. Anything else is kept."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def options_for(target: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Of a function's `locals()` on entry, those that are fields of the dataclass `target`.
+
+    So a signature names each option for editors and type checkers, and no body repeats them.
+    """
+    given = {field.name: plain(arguments[field.name]) for field in fields(target)}
+    # An iterator would be spent on the first of several recipes.
+    return {name: list(v) if isinstance(v, Iterator) else v for name, v in given.items()}
