@@ -8,49 +8,15 @@ each with a value. Every (predicate, label) pair can become a feature:
 
 from __future__ import annotations
 
-import math
 from array import array
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from ..backends.protocol import Sparse
 from ..errors import CorpusError, RecipeError
-
-Context = Mapping[Any, float] | Iterable[Hashable]
-
-
-def predicate_values(context: Context) -> Mapping[Hashable, float]:
-    """A context is a mapping from predicates to values, or a list of predicates to count."""
-    if isinstance(context, str | bytes) or not isinstance(context, Iterable):
-        raise CorpusError(f"a context is a mapping or a list of predicates, not {context!r:.60}")
-    try:
-        values = context if isinstance(context, Mapping) else Counter(context)
-    except TypeError as error:
-        raise CorpusError(f"a predicate must be hashable: {error}") from error
-    for predicate, value in values.items():
-        if not _is_number(value):
-            raise CorpusError(f"predicate {predicate!r} needs a finite number, not {value!r:.60}")
-    return {predicate: float(value) for predicate, value in values.items() if value}
-
-
-def _is_number(value: Any) -> bool:
-    try:
-        return math.fabs(value) < 1e30  # within a 32-bit float, and not NaN
-    except (TypeError, ValueError, OverflowError):
-        return False
-
-
-def _unpack(event: Any) -> tuple[Mapping[Hashable, float], Hashable, float]:
-    if not (isinstance(event, tuple | list) and len(event) in (2, 3)):
-        raise CorpusError(f"give (context, label) or (context, label, weight), not {event!r:.60}")
-    context, label, weight = event[0], event[1], event[2] if len(event) == 3 else 1
-    if label is None or not isinstance(label, Hashable) or label != label:  # NaN is a blank cell
-        raise CorpusError(f"it needs one label, not {label!r:.60}")
-    if not (_is_number(weight) and weight >= 0):
-        raise CorpusError(f"it needs a weight of 0 or more, not {weight!r:.60}")
-    return predicate_values(context), label, weight
+from .contexts import checked_event, is_number
 
 
 class EventCollection:
@@ -67,14 +33,14 @@ class EventCollection:
     weights: Sequence[float]  # how many times each event counts
 
     def __init__(self, events: Iterable[tuple[Any, ...]], cutoff: int = 1) -> None:
-        if not (_is_number(cutoff) and cutoff >= 1 and cutoff % 1 == 0):
+        if not (is_number(cutoff) and cutoff >= 1 and cutoff % 1 == 0):
             raise RecipeError(f"cutoff must be a whole number from 1 up, not {cutoff!r}")
         numbers: dict[Hashable, int] = {}
         offsets, columns, values = array("q", [0]), array("i"), array("f")
         labels, weights = [], array("d")
         for row, event in enumerate(events, 1):
             try:
-                context, label, weight = _unpack(event)
+                context, label, weight = checked_event(event)
             except CorpusError as error:
                 raise CorpusError(f"event {row}: {error}") from None
             if weight:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from ..backends.protocol import Arithmetic, Array, Sparse
 from ..errors import MaxentError
-from .events import Context, predicate_values
+from .contexts import Context, predicate_values
 from .weights import WeightTable
 
 P = TypeVar("P", float, Array)

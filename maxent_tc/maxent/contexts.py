@@ -1,0 +1,44 @@
+"""Check the contexts and events that users give."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+from ..errors import CorpusError
+
+Context = Mapping[Any, float] | Iterable[Hashable]
+
+
+def predicate_values(context: Context) -> Mapping[Hashable, float]:
+    """A context is a mapping from predicates to values, or a list of predicates to count."""
+    if isinstance(context, str | bytes) or not isinstance(context, Iterable):
+        raise CorpusError(f"a context is a mapping or a list of predicates, not {context!r:.60}")
+    try:
+        values = context if isinstance(context, Mapping) else Counter(context)
+    except TypeError as error:
+        raise CorpusError(f"a predicate must be hashable: {error}") from error
+    for predicate, value in values.items():
+        if not is_number(value):
+            raise CorpusError(f"predicate {predicate!r} needs a finite number, not {value!r:.60}")
+    return {predicate: float(value) for predicate, value in values.items() if value}
+
+
+def is_number(value: Any) -> bool:
+    try:
+        return math.fabs(value) < 1e30  # within a 32-bit float, and not NaN
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def checked_event(event: Any) -> tuple[Mapping[Hashable, float], Hashable, float]:
+    if not (isinstance(event, tuple | list) and len(event) in (2, 3)):
+        raise CorpusError(f"give (context, label) or (context, label, weight), not {event!r:.60}")
+    context, label, weight = event[0], event[1], event[2] if len(event) == 3 else 1
+    if label is None or not isinstance(label, Hashable) or label != label:  # NaN is a blank cell
+        raise CorpusError(f"it needs one label, not {label!r:.60}")
+    if not (is_number(weight) and weight >= 0):
+        raise CorpusError(f"it needs a weight of 0 or more, not {weight!r:.60}")
+    return predicate_values(context), label, weight
