@@ -33,6 +33,7 @@ class Header(NamedTuple):
     doubt: float  # the share of probability that is spread evenly over the labels
     plugins: tuple[PluginUse, ...]
     training: Mapping[str, Any]  # figures for people: docs/model-file.md lists them
+    sketch: str = ""  # of the training texts, from which none can be recovered
 
 
 class Parameters(NamedTuple):

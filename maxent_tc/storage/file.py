@@ -21,7 +21,7 @@ from ..recipe import Recipe
 from .contents import Header, Parameters, PluginUse
 from .lines import Lines
 
-FORMAT = 1
+FORMAT = 2
 _MAGIC = b"maxent_tc model\n"
 _PREFIX = struct.Struct("<16sHQI")  # magic, format, length of the rest, its CRC-32
 _LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
@@ -117,9 +117,9 @@ def _checked_rest(file: BinaryIO, name: str) -> bytes:
             f"{name} is {'truncated' if prefix else 'empty'}: it has {len(prefix)} bytes"
         )
     _, version, length, checksum = _PREFIX.unpack(prefix)
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise ModelFileError(
-            f"{name} has format {version} and this release reads {FORMAT}: "
+            f"{name} has format {version} and this release reads 1 to {FORMAT}: "
             "upgrade maxent_tc, unless the file is damaged"
         )
     rest = file.read()
@@ -177,9 +177,8 @@ def _header(described: dict[str, Any]) -> Header:
     doubt = float(described["doubt"])
     _require(in_range and 0 <= doubt < 1, "a number is out of range")
     recipe = Recipe.from_dict(dict(described["recipe"]))
-    return Header(
-        recipe, labels, step, off_value, doubt, plugins, _training(dict(described["training"]))
-    )
+    training, sketch = _training(dict(described["training"])), str(described.get("sketch", ""))
+    return Header(recipe, labels, step, off_value, doubt, plugins, training, sketch)
 
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:
