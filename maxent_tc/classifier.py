@@ -70,14 +70,17 @@ class Classifier:
     @functools.cached_property
     def featuriser(self) -> Featuriser:
         """The half that turns a text into a row of feature values."""
-        return Featuriser(self.extractor, self.template, self.parameters.vocabulary, self._python)
+        vocabulary, usual = self.parameters.vocabulary, self.header.usual_text
+        return Featuriser(self.extractor, self.template, vocabulary, self._python, usual)
 
     @functools.cached_property
     def linear_model(self) -> MaxentModel:
         """The half that turns a row into probabilities."""
         header = self.header
         weights = WeightTable(self.parameters.weights, len(self.labels), header.step)
-        return MaxentModel(self.labels, weights, header.off_value, doubt=header.doubt)
+        return MaxentModel(
+            self.labels, weights, header.off_value, doubt=header.doubt, shares=header.shares
+        )
 
     def classify(
         self, body: str | Document, title: str = "", *, threshold: float = 0.0
@@ -125,9 +128,9 @@ class Classifier:
         return predict(featuriser, self.linear_model, featuriser.count(texts), threshold)
 
     def _predict_one(self, single: SingleScorer, threshold: float, text: Text) -> Prediction:
-        scores, known_share = single.score(*text)
-        p = self.linear_model.distribution(scores)
-        return decide(self.labels, threshold, p, p.index(max(p)), known_share)
+        (scores, evidence), usual = single.score(*text), self.header.usual_text
+        p = self.linear_model.distribution(scores, usual and usual.trust(evidence))
+        return decide(self.labels, threshold, p, p.index(max(p)), evidence.known_share)
 
     @functools.cached_property
     def _single(self) -> SingleScorer | None:

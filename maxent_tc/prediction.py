@@ -12,6 +12,7 @@ from .backends.counting import Block
 from .backends.protocol import Arithmetic, Array, Sparse
 from .errors import MaxentError
 from .features.featuriser import Featuriser
+from .maxent.doubt import Trust
 
 
 class Prediction(NamedTuple):
@@ -65,7 +66,7 @@ class Model(Protocol):
 
     @property
     def labels(self) -> Sequence[str]: ...
-    def distributions(self, rows: Sparse, xp: Arithmetic, /) -> Array: ...
+    def distributions(self, rows: Sparse, xp: Arithmetic, trust: Trust | None, /) -> Array: ...
 
 
 def decide(
@@ -78,17 +79,18 @@ def decide(
 
 
 def decide_all(
-    labels: Sequence[str], threshold: float, table: Array, known_shares: list[float], xp: Arithmetic
+    labels: Sequence[str], threshold: float, table: Array, known_shares: Array, xp: Arithmetic
 ) -> list[Prediction]:
-    rows, winners = xp.to_rows(table), xp.best(table)
-    return list(map(decide, repeat(labels), repeat(threshold), rows, winners, known_shares))
+    rows, winners, known = xp.to_rows(table), xp.best(table), xp.to_array(known_shares, "d")
+    return list(map(decide, repeat(labels), repeat(threshold), rows, winners, known))
 
 
 def predict(
     featuriser: Featuriser, model: Model, block: Block, threshold: float = 0.0
 ) -> list[Prediction]:
-    table = model.distributions(featuriser.rows(block), featuriser.xp)
-    return decide_all(model.labels, threshold, table, featuriser.known_shares(block), featuriser.xp)
+    xp, evidence = featuriser.xp, featuriser.evidence(block)
+    table = model.distributions(featuriser.rows(block), xp, featuriser.trust(evidence))
+    return decide_all(model.labels, threshold, table, evidence.known_share, xp)
 
 
 def check_threshold(threshold: float) -> None:

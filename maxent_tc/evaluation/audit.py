@@ -123,8 +123,7 @@ def audit(
         [counts] = count_corpus(_noted(documents, entries), [recipe], xp, report)
 
         def without_doubt(training: Counts) -> Learnt:
-            # Doubt would put a floor under every wrong label, and so hide the worst of them.
-            return fit_counts(training, recipe, last_use=True)._replace(doubt=0.0).learnt()
+            return fit_counts(training, recipe, last_use=True).credulous().learnt()
 
         tests = reported(fair_folds(counts, plain(folds), FOLDS), "cross-validating", report)
         answers, suspects = out_of_fold(counts, tests, without_doubt), []

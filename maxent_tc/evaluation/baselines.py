@@ -29,7 +29,7 @@ normalise l2
 """
 
 
-Distributions = Callable[[Sparse, Arithmetic], Array]  # rows to a table of rows by labels
+Distributions = Callable[[Sparse], Array]  # rows to a table of rows by labels
 
 
 def naive_bayes(events: EventCollection, xp: Arithmetic) -> Distributions:
@@ -42,7 +42,7 @@ def naive_bayes(events: EventCollection, xp: Arithmetic) -> Distributions:
     log_likelihoods = xp.log(counts / xp.take(totals, xp.integers([0] * len(counts))))
     priors = [math.log(sum(column)) for column in zip(*mass, strict=True)]
 
-    def distributions(rows: Sparse, xp: Arithmetic) -> Array:
+    def distributions(rows: Sparse) -> Array:
         scores = xp.matrix(rows).scores(log_likelihoods)
         return xp.softmax(scores + _table([priors] * len(scores), xp))
 
@@ -61,7 +61,7 @@ def nearest_neighbours(events: EventCollection, xp: Arithmetic) -> Distributions
         return [share / total if total else 1 / len(votes) for share in votes]
 
     # Rows and events are of unit length, so a product is a cosine.
-    return lambda rows, xp: _table(list(map(vote, _products(matrix, rows, xp))), xp)
+    return lambda rows: _table(list(map(vote, _products(matrix, rows, xp))), xp)
 
 
 def _products(matrix: Matrix, rows: Sparse, xp: Arithmetic) -> Iterator[array[float]]:
@@ -84,7 +84,10 @@ def _table(rows: list[list[float]], xp: Arithmetic) -> Array:
 
 class _Model(NamedTuple):
     labels: Sequence[str]
-    distributions: Distributions
+    of_rows: Distributions
+
+    def distributions(self, rows: Sparse, xp: Arithmetic, trust: object) -> Array:
+        return self.of_rows(rows)
 
 
 class Baseline(NamedTuple):

@@ -47,7 +47,9 @@ def cross_validate(
     xp, labels = counts.xp, len(counts.labels)
 
     def without_doubt(training: Counts) -> Learnt:
-        return fit_counts(training, recipe, progress, last_use=True)._replace(doubt=0.0).learnt()
+        return (
+            fit_counts(training, recipe, progress, last_use=True, quick=True).credulous().learnt()
+        )
 
     answers = out_of_fold(counts, tests, without_doubt)
     rows, found = list(answers), (answer.probabilities for answer in answers.values())

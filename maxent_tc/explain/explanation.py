@@ -14,11 +14,17 @@ from typing import Any, NamedTuple
 from ..display import printable, table
 from ..errors import MaxentError
 from ..features.featuriser import BIAS, Featuriser
-from ..features.text.segment import Token
+from ..features.text.segment import EDGE, WORD_MARK, Token
 from ..features.text.terms import Extractor, is_punctuation
 from ..maxent.model import MaxentModel
 from ..prediction import Prediction
 
+CAUTION = "(caution)"
+_LEGEND = {
+    EDGE: "stands for the start or the end of the title or the body",
+    WORD_MARK: "stands for any word in Latin letters",
+    CAUTION: "holds the model back, as the text is unlike its training texts or says little",
+}
 # A character joins a span with this many times the mean pull, so that a span stays word-like.
 _JOINS = 0.5
 _NOTABLE, _STRONG = 0.15, 0.5  # of the strongest span
@@ -79,7 +85,13 @@ class Explanation:
             (f'"{term}"' if term != term.strip() else term, f"{contribution:+.3f}")
             for term, contribution in self.strongest(top)
         ]
-        return table([("term", "contribution"), *rows, ("(total)", f"{self.score:+.3f}")])
+        listed = table([("term", "contribution"), *rows, ("(total)", f"{self.score:+.3f}")])
+        return "\n".join([listed, *self.legend(top)])
+
+    def legend(self, top: int = 10) -> list[str]:
+        """A sentence for each special mark among the strongest terms."""
+        shown = "".join(term for term, _ in self.terms[:top])
+        return [f"{mark} {meaning}." for mark, meaning in _LEGEND.items() if mark in shown]
 
     def pieces(self, part: str, limit: int | None = None) -> Iterator[tuple[str, float]]:
         """The title or body, divided at spans: each piece with its contribution. With a `limit`,
@@ -144,6 +156,7 @@ class Explanation:
             "score": self.score,
             "terms": [term._asdict() for term in terms],
             "spans": [span._asdict() for span in self.spans],
+            "legend": self.legend(len(self.terms) if top is None else top),
         }
 
     def _strength(self, contribution: float) -> float:
@@ -192,6 +205,10 @@ def explain(
             others.append((BIAS, own[first] - own[second]))
         else:
             by_term[term] = by_term.get(term, 0.0) + own[first] - own[second]
+    trust = featuriser.trust(featuriser.evidence(featuriser.count([(title, body)])))
+    lead, p = scores[first] - scores[second], prediction.distribution
+    if trust and min(map(featuriser.xp.total, trust)) < 1:
+        others.append((CAUTION, math.log((p[first] + 1e-300) / (p[second] + 1e-300)) - lead))
     terms = [Contribution(*pair) for pair in [*by_term.items(), *others]]
     terms.sort(key=lambda term: -abs(term.contribution))
     spans = _spans({"title": title, "body": body}, by_term, featuriser.extractor)

@@ -5,18 +5,20 @@ from __future__ import annotations
 import functools
 from array import array
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
 
 from ..backends.counting import COUNT_STEP, Backend, Block, Counter
 from ..backends.protocol import Array, Sparse
 from ..document import Text
+from ..maxent.doubt import Trust
+from ..maxent.weights import WeightTable
+from .evidence import MARKS, Evidence, UsualText, evidence_of, marks_table, term_marks
 from .template.tree import Template
 from .text.terms import Extractor
 from .values import WordColumns, extra_attributes
 
 BIAS = "(bias)"
-# One sum counts two things: each known token adds 1, and a mark of punctuation this much more.
-_PUNCTUATION = 2**26
 
 
 class Vocabulary(NamedTuple):
@@ -45,26 +47,25 @@ class BiasColumn:
         return Sparse(array("q", range(size + 1)), columns, values, 1)
 
 
+@dataclass(frozen=True, eq=False)
 class Featuriser:
     """A recipe's extractor and template, bound to a vocabulary and to one backend."""
 
-    def __init__(
-        self, extractor: Extractor, template: Template, vocabulary: Vocabulary, xp: Backend
-    ) -> None:
-        self.extractor, self.template, self.vocabulary, self.xp = (
-            extractor,
-            template,
-            vocabulary,
-            xp,
-        )
-        self.width = template.columns(len(vocabulary.terms))
+    extractor: Extractor
+    template: Template
+    vocabulary: Vocabulary
+    xp: Backend
+    usual: UsualText | None = None
+
+    @property
+    def width(self) -> int:
+        return self.template.columns(len(self.vocabulary.terms))
 
     def on(self, xp: Backend) -> Featuriser:
-        return (
-            self
-            if xp is self.xp
-            else Featuriser(self.extractor, self.template, self.vocabulary, xp)
-        )
+        return self if xp is self.xp else replace(self, xp=xp)
+
+    def expecting(self, usual: UsualText | None) -> Featuriser:
+        return replace(self, usual=usual)
 
     @functools.cached_property
     def words(self) -> WordColumns:
@@ -96,24 +97,36 @@ class Featuriser:
         number = column // self.template.slots
         return self.vocabulary.terms[number] if number < len(self.vocabulary.terms) else None
 
+    def marks(self, statistics: Mapping[str, array[float]], known: Array) -> WeightTable:
+        """What each term adds to the evidence. `known` is 0 for a term that is not to count."""
+        xp, (terms, places, _) = self.xp, self.vocabulary
+        punctuation = xp.zeros(len(terms))
+        xp.put(punctuation, xp.integers(places), xp.zeros(len(places)) + 1)
+        table = marks_table(known, punctuation, term_marks(statistics, len(terms), xp), xp)
+        return WeightTable(table, MARKS, 1.0)
+
     @functools.cached_property
-    def _marks(self) -> Array:
-        xp, (terms, punctuation, _) = self.xp, self.vocabulary
-        marks, places = xp.zeros(len(terms)) + 1, xp.integers(punctuation)
-        xp.put(marks, places, xp.take(marks, places) + _PUNCTUATION)
-        return marks
+    def _marks(self) -> WeightTable:
+        return self.marks(self.vocabulary.statistics, self.xp.zeros(len(self.vocabulary.terms)) + 1)
 
-    def known_shares(self, block: Block, among: Array | None = None) -> list[float]:
-        """`among` is 0 for the terms that are not to count as known."""
-        xp = self.xp
-        marks = xp.take(self._marks, block.terms) * (block.postings // COUNT_STEP)
-        if among is not None:
-            marks = marks * xp.take(among, block.terms)
-        sums = xp.segment_sums(block.offsets, marks)
-        shares = known_share(sums % _PUNCTUATION, sums // _PUNCTUATION, block.sizes)
-        return xp.to_array(shares, "d").tolist()
+    def evidence(self, block: Block, marks: WeightTable | None = None) -> Evidence:
+        """For all the texts of a block, as arrays."""
+        xp, marks = self.xp, marks or self._marks
+        offsets, terms = xp.to_array(block.offsets, "q"), xp.to_array(block.terms, "i")
+        tokens = Sparse(offsets, terms, xp.to_array(block.postings // COUNT_STEP, "f"), len(marks))
+        sums, starts = (
+            xp.floats(xp.flat(marks.scorer(xp).scores(tokens))),
+            xp.arange(len(block.sizes)) * MARKS,
+        )
+        return evidence_of(block.sizes, *(xp.take(sums, starts + place) for place in range(MARKS)))
 
+    def each_evidence(self, block: Block, marks: WeightTable | None = None) -> list[Evidence]:
+        columns = (self.xp.to_array(column, "d") for column in self.evidence(block, marks))
+        return list(map(Evidence, *columns))
 
-def known_share(known: Any, punctuation: Any, tokens: Any) -> Any:
-    """Of a text's tokens, punctuation aside. It takes numbers or arrays."""
-    return (known - punctuation) / (tokens - punctuation + 1e-300)
+    def trust(self, evidence: Evidence) -> Trust | None:
+        """As columns. None for a model that trusts every text alike."""
+        xp, usual = self.xp, self.usual
+        if usual is None:
+            return None
+        return Trust(*(xp.table(each, 1) for each in usual.trust(evidence, xp.minimum, xp.maximum)))

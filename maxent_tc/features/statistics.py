@@ -6,18 +6,19 @@ import collections
 import math
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
 from .featuriser import Vocabulary
-from .template.tree import Template
 from .text.terms import is_punctuation
 
 # Entropy is rounded to this many steps, which is finer than it is known and packs well.
 _ENTROPY_STEPS = 16
+_RARITY_STEPS = 8
+_NUDGE = 1e-6  # keeps both backends on the same side of an exact half step
 
 
 class Frequencies(NamedTuple):
@@ -66,11 +67,21 @@ def _entropy(frequencies: Frequencies, numbers: Array, xp: Backend) -> Array:
     return (xp.log(mass) - information / mass) / math.log(frequencies.labels) + unseen
 
 
+def rarity(df: Array, documents: int, xp: Backend) -> Array:
+    """log(documents / df). Its root is rounded, which keeps small values apart and packs well."""
+    root = xp.sqrt(xp.log(documents / xp.maximum(df, 1.0)))
+    return (xp.rint(root * _RARITY_STEPS + _NUDGE) / _RARITY_STEPS) ** 2
+
+
 def vocabulary_of(
-    terms: Sequence[str], numbers: Array, template: Template, frequencies: Frequencies, xp: Backend
+    terms: Sequence[str],
+    numbers: Array,
+    names: Collection[str],
+    frequencies: Frequencies,
+    xp: Backend,
 ) -> Vocabulary:
-    """The terms with these numbers, and those of their statistics that the template names."""
-    names, columns = template.attributes, {}
+    """The terms with these numbers, and the statistics with these names."""
+    columns = {}
     if "length" in names:
         columns["length"] = xp.floats(list(map(len, terms)))
     if "df" in names:
@@ -79,12 +90,21 @@ def vocabulary_of(
         columns["idf"] = (
             xp.log((1 + frequencies.documents) / (1 + xp.take(frequencies.df, numbers))) + 1
         )
+    if "rarity" in names:
+        columns["rarity"] = rarity(xp.take(frequencies.df, numbers), frequencies.documents, xp)
     if "entropy" in names:
-        # The nudge keeps both backends on the same side of an exact half step.
-        steps = _entropy(frequencies, numbers, xp) * _ENTROPY_STEPS + 1e-6
-        columns["entropy"] = xp.rint(steps) / _ENTROPY_STEPS
+        columns["entropy"] = _in_steps(_entropy(frequencies, numbers, xp), xp)
+    if "focus" in names:
+        seen = xp.take(frequencies.df, numbers) - xp.take(frequencies.held_out_df, numbers)
+        columns["focus"] = _in_steps(
+            (1 - _entropy(frequencies, numbers, xp)) * seen / (seen + 1), xp
+        )
     statistics = {name: xp.to_array(column, "f") for name, column in columns.items()}
     return Vocabulary(terms, _punctuation(terms), statistics)
+
+
+def _in_steps(shares: Array, xp: Backend) -> Array:
+    return xp.rint(shares * _ENTROPY_STEPS + _NUDGE) / _ENTROPY_STEPS
 
 
 def _punctuation(terms: Sequence[str]) -> array[int]:

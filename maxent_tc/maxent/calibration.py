@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..backends.protocol import Arithmetic, Array
-from .model import doubted
+from .doubt import doubted
 
 # benchmarks/constants.py measures what these gain.
 _DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)  # the shares of wrong labels to try
@@ -16,6 +16,12 @@ _UNSEEN_MISTAKES = 1  # a split with no mistake would ask for infinite confidenc
 _MOST_STEPS = 20  # enough to halve or double from one bound to the other
 _CLOSE_ENOUGH = 0.002  # as a share of the factor, far less than a split can tell
 _LOWEST_FACTOR, _HIGHEST_FACTOR = 0.005, 50.0  # useless scores would ask for 0, tiny ones for ∞
+
+
+class Calibration(NamedTuple):
+    temperature: float = 1.0  # the factor on the weights
+    doubt: float = 0.0  # these two are as in MaxentModel
+    shares: tuple[float, ...] = ()
 
 
 class HeldOut(NamedTuple):
@@ -47,18 +53,18 @@ def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> tuple[fl
     return factor, loss / xp.total(event_weights)
 
 
-def fit_doubt(held_out: HeldOut, temperature: float, xp: Arithmetic) -> tuple[float, float]:
+def calibrate(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibration:
     """Where labels are noisy, even the surest answers are often wrong, and no temperature mends
-    that. Find the share of probability to spread over all labels, and a temperature to go with it.
-    """
+    that. So also find the doubt, and a temperature to go with it."""
     scores, targets, event_weights = held_out
-    labels = len(xp.flat(scores)) // len(scores)
+    temperature, _ = fit_temperature(held_out, start.temperature, xp)
+    labels = len(start.shares)
     winners = xp.arange(len(scores)) * labels + xp.integers(xp.best(scores))
     right = xp.take(xp.flat(targets), winners)
     event_weights = xp.flat(event_weights) * (len(scores) / xp.total(event_weights))
 
     def loss(confidence: Array, doubt: float) -> float:
-        stated = doubted(confidence, doubt, labels)
+        stated = doubted(confidence, 0.0, labels, doubt)
         return -xp.total(xp.log(abs(1 - right - stated) + 1e-9) * event_weights)
 
     best = 0.0, temperature, 0.0
@@ -69,4 +75,4 @@ def fit_doubt(held_out: HeldOut, temperature: float, xp: Arithmetic) -> tuple[fl
         best = min(best, *((loss(confidence, d), temperature * sharpening, d) for d in _DOUBTS))
         if not best[2]:
             break
-    return best[1:]
+    return Calibration(best[1], best[2], start.shares)

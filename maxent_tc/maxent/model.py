@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from itertools import repeat
+from typing import Any
 
 from ..backends.protocol import Arithmetic, Array, Sparse
 from ..errors import MaxentError
 from .contexts import Context, predicate_values
+from .doubt import FULL_TRUST, Trust, doubted
 from .weights import WeightTable
-
-P = TypeVar("P", float, Array)
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class MaxentModel:
         off_value: A feature's value for the other labels: `ad` in equation 16.
         trace: What `fit(..., trace=True)` measured after each iteration.
         doubt: A share of the probability that calibration spreads evenly over the labels.
+        shares: Each label's share of the training events. It answers where nothing is known.
     """
 
     labels: Sequence[Any]
@@ -32,6 +33,7 @@ class MaxentModel:
     off_value: float = 0.0
     trace: Sequence[Any] = field(default=(), repr=False)
     doubt: float = 0.0
+    shares: Sequence[float] = ()
 
     def probabilities(self, context: Context) -> dict[Any, float]:
         """p(c|d) for each label, given a list of predicates or a mapping to their values."""
@@ -48,23 +50,33 @@ class MaxentModel:
                 scores[label] += weight * (value - self.off_value)
         return scores
 
-    def distribution(self, scores: Sequence[float]) -> list[float]:
-        """exp(score) / Z for each label."""
+    def distribution(self, scores: Sequence[float], trust: Trust | None = None) -> list[float]:
+        """exp(score) / Z for each label, less whatever is doubted."""
         top = max(scores)  # this cancels too, and keeps exp() from overflowing
         powers = [math.exp(score - top) for score in scores]
         z = sum(powers)
-        p = [power / z for power in powers]
-        return [doubted(each, self.doubt, len(p)) for each in p] if self.doubt else p
+        if not self.doubt and trust in (None, FULL_TRUST):
+            return [power / z for power in powers]
+        pairs = zip(powers, self.shares or repeat(0.0), strict=False)
+        return [doubted(power / z, share, len(powers), self.doubt, trust) for power, share in pairs]
 
-    def distributions(self, rows: Sparse, xp: Arithmetic) -> Array:
-        """The same for many contexts at once, as a table. The predicates are column numbers."""
+    # The same two steps for many contexts at once. Their predicates are column numbers.
+
+    def table_of_scores(self, rows: Sparse, xp: Arithmetic) -> Array:
         if not isinstance(self.weights, WeightTable):
             raise MaxentError("only the model of a classifier has numbered predicates")
         if self.off_value:
             rows = rows._replace(values=xp.to_array(xp.floats(rows.values) - self.off_value, "f"))
-        p = xp.softmax(self.weights.scorer(xp).scores(rows))
-        return doubted(p, self.doubt, len(self.labels)) if self.doubt else p
+        return self.weights.scorer(xp).scores(rows)
 
+    def distributions_of(self, scores: Array, xp: Arithmetic, trust: Trust | None = None) -> Array:
+        p, labels = xp.softmax(scores), len(self.labels)
+        shares: Array | float = 0.0
+        if trust is not None:
+            one_row = xp.table(xp.floats(self.shares), labels)
+            shares = xp.take(one_row, xp.integers(xp.zeros(len(p))))
+        result: Array = doubted(p, shares, labels, self.doubt, trust) if trust or self.doubt else p
+        return result
 
-def doubted(p: P, doubt: float, labels: int) -> P:
-    return p * (1 - doubt) + doubt / labels
+    def distributions(self, rows: Sparse, xp: Arithmetic, trust: Trust | None = None) -> Array:
+        return self.distributions_of(self.table_of_scores(rows, xp), xp, trust)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from .. import registry
 from ..errors import PluginError, warn
+from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
 from ..recipe import Recipe
 
@@ -34,6 +35,10 @@ class Header(NamedTuple):
     plugins: tuple[PluginUse, ...]
     training: Mapping[str, Any]  # figures for people: docs/model-file.md lists them
     sketch: str = ""  # of the training texts, from which none can be recovered
+    shares: tuple[
+        float, ...
+    ] = ()  # of the labels in training, for a text of which nothing is known
+    usual_text: UsualText | None = None
 
 
 class Parameters(NamedTuple):

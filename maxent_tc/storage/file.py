@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 from .. import limits
 from ..errors import ModelFileError
+from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Template
@@ -177,8 +178,16 @@ def _header(described: dict[str, Any]) -> Header:
     doubt = float(described["doubt"])
     _require(in_range and 0 <= doubt < 1, "a number is out of range")
     recipe = Recipe.from_dict(dict(described["recipe"]))
+    shares = tuple(map(float, described.get("shares", ())))
+    are_shares = len(shares) == len(labels) and min(shares) >= 0 and abs(sum(shares) - 1) < 1e-6
+    _require(not shares or are_shares, "the labels' shares are amiss")
+    usual = described.get("usual_text")
+    if usual is not None:
+        usual = UsualText(*map(float, usual))
+        in_order = usual.strength > 1e-6 and 1e-6 < usual.familiar - usual.unfamiliar < 1e6
+        _require(in_order and shares, "a number is out of range")
     training, sketch = _training(dict(described["training"])), str(described.get("sketch", ""))
-    return Header(recipe, labels, step, off_value, doubt, plugins, training, sketch)
+    return Header(recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual)
 
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:
@@ -202,7 +211,7 @@ def _parameters(
     sections: Sequence[tuple[memoryview, int]], names: list[str], template: Template, labels: int
 ) -> Parameters:
     _require(
-        set(names) == STATISTICS & template.attributes.keys(),
+        STATISTICS >= set(names) >= STATISTICS & template.attributes.keys(),
         "the statistics do not fit the template",
     )
     terms = Lines(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))

@@ -10,19 +10,26 @@ from typing import NamedTuple
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array, Sparse
 from ..errors import CorpusError
+from ..features import evidence
 from ..features.counts import Counts
+from ..features.evidence import Evidence
 from ..features.featuriser import Featuriser
-from ..features.statistics import measure, vocabulary_of
+from ..features.statistics import measure, rarity, vocabulary_of
 from ..maxent.events import EventCollection
 from ..maxent.fit import require_labels
+from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
+
+# A text of n different terms can spare a share of n / _TERMS_TO_SPARE_ALL of them.
+_TERMS_TO_SPARE_ALL, _MOST_SPARED = 400, 0.2
+_DOCUMENTS_FOR_A_TERM, _HIGHEST_CUTOFF = 5, 5  # a term in a fifth of the smallest label stays
 
 
 class Featurised(NamedTuple):
     featuriser: Featuriser
     numbers: Array  # of its terms, in the counter
     events: EventCollection
-    held_out_shares: list[float]  # of each held-out document's terms, those that others have too
+    held_out: list[Evidence]
 
 
 def featurise(
@@ -38,34 +45,38 @@ def featurise(
     xp, template, groups = counts.xp, recipe.parsed_template, counts.outcomes[:]
     for row in held_out:
         groups[row] = len(counts.labels)
+    names = set(template.attributes)
+    if resolve_smoothing(recipe.smoothing).automatic:
+        names.update(evidence.STATISTICS)
+    by_label = bool(names & {"entropy", "focus"})
     frequencies = measure(
-        counts.blocks,
-        groups,
-        len(counts.labels),
-        len(counts.counter),
-        "entropy" in template.attributes,
-        xp,
+        counts.blocks, groups, len(counts.labels), len(counts.counter), by_label, xp
     )
-    sizes = collections.Counter(counts.outcomes)
-    cutoff = recipe.cutoff or _cutoff_for(sizes, xp.total(frequencies.df) / len(counts))
+    cutoff = recipe.cutoff or _cutoff_for(counts, frequencies.df)
     numbers = xp.nonzero(frequencies.df >= cutoff) if only is None else only
     if not len(numbers):
         raise CorpusError(
             f"no term is in {cutoff} or more documents: are they empty, or all filtered out?"
         )
-    vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, template, frequencies, xp)
+    vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)
     featuriser = Featuriser(recipe.extractor(), template, vocabulary, xp)
 
-    taught = xp.take(frequencies.df - frequencies.held_out_df, numbers) > 0
-    tested = counts.in_vocabulary(counts.blocks_of(held_out), numbers) if held_out else ()
-    shares = [share for block in tested for share in featuriser.known_shares(block, taught)]
+    found: list[Evidence] = []
+    if held_out:  # as a model that had never seen them would find them
+        df = xp.take(frequencies.df - frequencies.held_out_df, numbers)
+        unseen = {"rarity": xp.to_array(rarity(xp.maximum(df, cutoff), len(counts), xp), "f")}
+        marks = featuriser.marks(
+            {**vocabulary.statistics, **unseen}, df >= (cutoff if only is None else 1)
+        )
+        for block in counts.in_vocabulary(counts.blocks_of(held_out), numbers):
+            found += featuriser.each_evidence(block, marks)
 
     blocks = counts.in_vocabulary(_draining(counts.blocks) if last_use else counts.blocks, numbers)
     rows = _stacked(map(featuriser.rows, blocks), featuriser.width, xp)
     events = EventCollection.from_matrix(
         rows, counts.labels, counts.outcomes, event_weights(counts, recipe)
     )
-    return Featurised(featuriser, numbers, events, shares)
+    return Featurised(featuriser, numbers, events, found)
 
 
 def event_weights(counts: Counts, recipe: Recipe) -> array[float]:
@@ -84,13 +95,15 @@ def event_weights(counts: Counts, recipe: Recipe) -> array[float]:
     return array("d", (factors[outcome] * weight for outcome, weight in documents))
 
 
-def _cutoff_for(sizes: collections.Counter[int], terms_in_a_document: float) -> int:
-    """Rare terms are most of a vocabulary and add nothing, unless a label is rare too, or a text
-    is so short that it has little else.
-    """
-    if sizes.total() < max(500, 10 * len(sizes)):
-        return 1
-    return min(max(min(sizes.values()) // 5, 2), 5 if terms_in_a_document >= 200 else 3)
+def _cutoff_for(counts: Counts, df: Array) -> int:
+    """Rare terms are most of a vocabulary. Drop them only as far as the texts can spare them, so
+    that one more document never costs much: a short text or a rare label has little else."""
+    xp, postings = counts.xp, counts.xp.total(df)
+    spare = min(postings / len(counts) / _TERMS_TO_SPARE_ALL, _MOST_SPARED) * postings
+    smallest = min(collections.Counter(counts.outcomes).values())
+    highest = min(max(smallest // _DOCUMENTS_FOR_A_TERM, 2), _HIGHEST_CUTOFF)
+    rare = xp.take(df, xp.nonzero(1 - (df >= highest)))
+    return max(c for c in range(1, highest + 1) if xp.total(rare * (1 - (rare >= c))) <= spare)
 
 
 def _draining(blocks: list[Block]) -> Iterator[Block]:

@@ -1,54 +1,41 @@
-"""Counts to a fitted model: the trainer's run, and the rounding of its weights."""
+"""Counts to a fitted model. Under 'auto' smoothing, held-out texts choose the prior and calibrate."""
 
 from __future__ import annotations
 
+import contextlib
 import math
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
+from ..backends.counting import Block
 from ..backends.protocol import Array
+from ..errors import CorpusError
 from ..features.counts import Counts
-from ..features.featuriser import Featuriser
+from ..features.evidence import Evidence, UsualText, usual_text
+from ..maxent.calibration import Calibration, HeldOut, calibrate, fit_temperature
+from ..maxent.dual import DualSolver
 from ..maxent.fit import run
 from ..maxent.model import MaxentModel
-from ..maxent.prior import fit_automatically
+from ..maxent.prior import WIDTHS, converge, solver_for, usual_temperature, widening
 from ..maxent.problem import Problem
 from ..maxent.smoothing import resolve_smoothing
-from ..maxent.weights import LARGEST_WEIGHT, rounded
 from ..prediction import decide_all
-from ..progress import Reporter, silent
+from ..progress import Reporter, reported, silent
 from ..recipe import Recipe
-from ..validation.metrics import Evaluation
-from ..validation.out_of_fold import Learnt, judge
-from ..validation.splits import validation_split
-from .featurising import featurise
-
-# Weights are rounded to a common step, which moves a typical document's scores by about this.
-SCORE_ERROR = 0.001
+from ..validation.out_of_fold import Learnt, judge, out_of_fold
+from ..validation.splits import is_small, validation_split, validation_tests
+from .featurising import Featurised, featurise
+from .fitted import Fitted
 
 
-class Fitted(NamedTuple):
-    featuriser: Featuriser
-    numbers: Array  # of its terms, in the counter
-    problem: Problem
-    weights: Array  # columns by labels
-    variance: float | None
-    temperature: float = 1.0  # the model's weights are `weights` times this
-    doubt: float = 0.0
-    validation: Evaluation | None = None
+class Trial(NamedTuple):
+    """How one prior did on rows that it was not trained on."""
 
-    def model(self, score_error: float = SCORE_ERROR) -> MaxentModel:
-        problem, xp = self.problem, self.problem.xp
-        squares = xp.total(problem.matrix.squared_norms())
-        typical_length = math.sqrt(squares / len(problem.events)) or 1.0
-        largest = max(xp.largest(self.weights), -xp.smallest(self.weights)) * self.temperature
-        # Rounding to a step s has a standard deviation of s / sqrt(12).
-        step = max(score_error * math.sqrt(12) / typical_length, largest / LARGEST_WEIGHT)
-        weights = rounded(self.weights, problem.labels, self.temperature, step, xp)
-        labels, off_value = tuple(problem.events.labels), problem.smoothing.off_value
-        return MaxentModel(labels, weights, off_value, doubt=self.doubt)
-
-    def learnt(self, score_error: float = SCORE_ERROR) -> Learnt:
-        return Learnt(self.featuriser, self.model(score_error), self.numbers)
+    width: float
+    rows: Sequence[int]
+    scores: Array
+    evidence: Sequence[Evidence]
 
 
 def fit_counts(
@@ -58,34 +45,112 @@ def fit_counts(
     *,
     only: Array | None = None,
     last_use: bool = False,
+    quick: bool = False,
 ) -> Fitted:
-    """`only` and `last_use` are as for `featurise`."""
-    counts, xp, smoothing = counts.weighed(), counts.xp, resolve_smoothing(recipe.smoothing)
-    held_out = validation_split(counts) if smoothing.automatic else []
-    featuriser, numbers, events, shares = featurise(counts, recipe, held_out, only, last_use)
-    problem = Problem(events, smoothing, xp)
+    """`only` and `last_use` are as for `featurise`. `quick` spares a small corpus its folds."""
+    counts, smoothing = counts.weighed(), resolve_smoothing(recipe.smoothing)
     if not smoothing.automatic:
+        featuriser, numbers, events, _ = featurise(counts, recipe, (), only, last_use)
+        problem = Problem(events, smoothing, counts.xp)
         weights = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress)
         return Fitted(featuriser, numbers, problem, problem.as_table(weights), smoothing.variance)
-    # The solver answers for these rows on its way, and then takes them in. That saves a second fit.
-    choice = fit_automatically(problem, held_out, recipe.iterations, recipe.tolerance, progress)
-    validation = None
-    if choice.validation_scores is not None:
-        answers = decide_all(counts.labels, 0, xp.softmax(choice.validation_scores), shares, xp)
-        validation = judge(counts, dict(zip(held_out, answers, strict=True)))
-    table = problem.as_table(choice.weights)
-    return Fitted(
-        featuriser,
-        numbers,
-        problem,
-        table,
-        choice.variance,
-        choice.temperature,
-        choice.doubt,
-        validation,
-    )
+    if is_small(counts) and not quick:
+        return _by_folds(counts, recipe, progress, only)
+    return _by_one_split(counts, recipe, progress, only, last_use)
 
 
 def learn(recipe: Recipe, progress: Reporter, counts: Counts) -> Learnt:
     """What `train` would give, for `out_of_fold`."""
     return fit_counts(counts, recipe, progress, last_use=True).learnt()
+
+
+def _by_folds(counts: Counts, recipe: Recipe, progress: Reporter, only: Array | None) -> Fitted:
+    featurised, xp = featurise(counts, recipe, (), only), counts.xp
+    problem = _problem(featurised, recipe)
+
+    def learn_at(width: float, training: Counts) -> Learnt:
+        part = featurise(training, recipe, (), only)
+        return _finished(part, solver_for(_problem(part, recipe), width), recipe, silent).learnt()
+
+    tests, trials = validation_tests(counts), []
+    with contextlib.suppress(CorpusError):  # a fold of a tiny corpus may have no term left
+        for lap, width in enumerate(WIDTHS if tests else ()):
+            steps = reported(tests, "cross-validating", progress, lap, len(WIDTHS))
+            found = out_of_fold(counts, steps, partial(learn_at, width), _scores_and_evidence)
+            scores = xp.floats([score for row, _ in found.values() for score in row])
+            evidence = [text for _, text in found.values()]
+            trials.append(Trial(width, list(found), xp.table(scores, problem.labels), evidence))
+    best = min(trials, key=partial(_loss, counts, problem), default=None)
+    solver = solver_for(problem, best.width if best else WIDTHS[-1])
+    fitted = _calibrated(_finished(featurised, solver, recipe, progress), counts, best)
+    return fitted._replace(folds=len(tests) if best else 0)
+
+
+def _by_one_split(
+    counts: Counts, recipe: Recipe, progress: Reporter, only: Array | None, last_use: bool
+) -> Fitted:
+    """The solver answers for the held-out rows on its way, and then takes them in. On a large
+    corpus that saves a second fit."""
+    held_out, xp = validation_split(counts), counts.xp
+    featurised = featurise(counts, recipe, held_out, only, last_use)
+    problem, best, lowest = _problem(featurised, recipe), None, math.inf
+    if held_out:
+        is_training, rows = xp.zeros(len(counts)) + 1, xp.integers(held_out)
+        xp.put(is_training, rows, xp.zeros(len(rows)))
+        for width, candidate in widening(problem, xp.nonzero(is_training), progress):
+            scores = candidate.accumulator.scores(candidate.accumulator.select(rows))
+            trial = Trial(width, held_out, scores, featurised.held_out)
+            if (loss := _loss(counts, problem, trial)) < lowest:
+                best, lowest, solver = trial, loss, candidate
+    if best is None:
+        solver = solver_for(problem, WIDTHS[-1])
+    return _calibrated(_finished(featurised, solver, recipe, progress), counts, best)
+
+
+def _problem(featurised: Featurised, recipe: Recipe) -> Problem:
+    return Problem(featurised.events, resolve_smoothing(recipe.smoothing), featurised.featuriser.xp)
+
+
+def _finished(part: Featurised, solver: DualSolver, recipe: Recipe, progress: Reporter) -> Fitted:
+    problem = solver.problem
+    everything = problem.xp.arange(len(problem.events))
+    converge(solver, everything, recipe.iterations, recipe.tolerance, progress)
+    table = problem.as_table(solver.weights())
+    return Fitted(part.featuriser, part.numbers, problem, table, solver.variance)
+
+
+def _scores_and_evidence(learnt: Learnt, block: Block) -> list[tuple[list[float], Evidence]]:
+    featuriser, model, _ = learnt
+    assert isinstance(model, MaxentModel)
+    scores = featuriser.xp.to_rows(model.table_of_scores(featuriser.rows(block), featuriser.xp))
+    return list(zip(scores, featuriser.each_evidence(block), strict=True))
+
+
+def _held_out(counts: Counts, problem: Problem, trial: Trial) -> HeldOut:
+    xp, rows = problem.xp, problem.xp.integers(trial.rows)
+    targets, event_weights = xp.take(problem.empirical, rows), xp.take(problem.event_weights, rows)
+    return HeldOut(trial.scores, targets, event_weights)
+
+
+def _loss(counts: Counts, problem: Problem, trial: Trial) -> float:
+    held_out = _held_out(counts, problem, trial)
+    return fit_temperature(held_out, usual_temperature(problem), problem.xp)[1]
+
+
+def _calibrated(fitted: Fitted, counts: Counts, trial: Trial | None) -> Fitted:
+    problem, xp = fitted.problem, counts.xp
+    calibration = Calibration(usual_temperature(problem), shares=problem.label_shares())
+    if trial is None:
+        featuriser = fitted.featuriser.expecting(UsualText())
+        return fitted._replace(featuriser=featuriser, calibration=calibration)
+    calibration = calibrate(_held_out(counts, problem, trial), calibration, xp)
+    featuriser = fitted.featuriser.expecting(usual_text(trial.evidence))
+
+    evidence = Evidence(*map(xp.floats, zip(*trial.evidence, strict=True)))
+    model = MaxentModel(counts.labels, {}, doubt=calibration.doubt, shares=calibration.shares)
+    table = model.distributions_of(
+        trial.scores * calibration.temperature, xp, featuriser.trust(evidence)
+    )
+    answers = decide_all(counts.labels, 0, table, evidence.known_share, xp)
+    validation = judge(counts, dict(zip(trial.rows, answers, strict=True)))
+    return fitted._replace(featuriser=featuriser, calibration=calibration, validation=validation)

@@ -15,7 +15,7 @@ from ..maxent.weights import WeightTable
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters, PluginUse
 from ..validation.metrics import Evaluation
-from .fitting import SCORE_ERROR, Fitted
+from .fitted import SCORE_ERROR, Fitted
 
 
 def pack(
@@ -31,12 +31,15 @@ def pack(
     if fitted.variance:
         training |= {
             "variance": float(f"{fitted.variance:.4g}"),
-            "temperature": round(fitted.temperature, 4),
+            "temperature": round(fitted.calibration.temperature, 4),
         }
     if fitted.validation:
         training["validation"] = validation_figures(fitted.validation)
+    if fitted.folds:
+        training["folds"] = fitted.folds
     labels, plugins = tuple(model.labels), _plugins_in(recipe)
     header = Header(recipe, labels, weights.step, model.off_value, model.doubt, plugins, training)
+    header = header._replace(shares=fitted.calibration.shares, usual_text=fitted.featuriser.usual)
     return header, Parameters(vocabulary, weights.steps)
 
 

@@ -18,7 +18,8 @@ from ..storage.contents import Header, Parameters
 from ..storage.file import encode
 from ..validation.out_of_fold import Learnt, judge, out_of_fold
 from ..validation.splits import validation_split
-from .fitting import SCORE_ERROR, Fitted, fit_counts
+from .fitted import SCORE_ERROR, Fitted
+from .fitting import fit_counts
 from .packing import pack, validation_figures
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.

@@ -24,7 +24,7 @@ from ..progress import Progress, ProgressChoice, Reporter, reporting
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..validation.out_of_fold import judge, out_of_fold
-from ..validation.splits import validation_split
+from ..validation.splits import is_small, validation_tests
 from .counting import count_corpus
 from .fitting import fit_counts, learn
 from .options import RecipeChoice, make_recipe
@@ -105,10 +105,12 @@ def _fit(
     def validating(step: Progress) -> None:
         progress(step._replace(stage="validating"))
 
-    validation = None
+    validation, tests = None, []
     wanted = validate and not resolve_smoothing(recipe.smoothing).automatic
-    if wanted and (held_out := validation_split(counts)):
-        answers = out_of_fold(counts, [held_out], partial(learn, recipe, validating))
+    if wanted and (tests := validation_tests(counts)):
+        answers = out_of_fold(counts, tests, partial(learn, recipe, validating))
         validation = judge(counts, answers)
     fitted = fit_counts(counts, recipe, progress, last_use=True)
-    return pack(recipe, fitted._replace(validation=fitted.validation or validation))
+    if validation:
+        fitted = fitted._replace(validation=validation, folds=len(tests) if is_small(counts) else 0)
+    return pack(recipe, fitted)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ..backends.counting import Block
 from ..backends.protocol import Array
 from ..features.counts import Counts
 from ..features.featuriser import Featuriser
@@ -23,15 +24,23 @@ class Learnt(NamedTuple):
     numbers: Array  # of the featuriser's terms, in the counter
 
 
+def _predictions(learnt: Learnt, block: Block) -> Iterable[Any]:
+    return predict(learnt.featuriser, learnt.model, block)
+
+
 def out_of_fold(
-    counts: Counts, tests: Iterable[Sequence[int]], learn: Callable[[Counts], Learnt]
-) -> dict[int, Prediction]:
-    """For each list of rows, `learn` gets all the others: not even their terms reach it."""
-    answers: dict[int, Prediction] = {}
+    counts: Counts,
+    tests: Iterable[Sequence[int]],
+    learn: Callable[[Counts], Learnt],
+    answer: Callable[[Learnt, Block], Iterable[Any]] = _predictions,
+) -> dict[int, Any]:
+    """An answer for each tested row, by default its `Prediction`. For each list of rows, `learn`
+    gets all the others: not even their terms reach it."""
+    answers: dict[int, Any] = {}
     for rows in tests:
-        featuriser, model, numbers = learn(counts.without(rows))
-        blocks = counts.in_vocabulary(counts.blocks_of(rows), numbers)
-        found = chain.from_iterable(predict(featuriser, model, block) for block in blocks)
+        learnt = learn(counts.without(rows))
+        blocks = counts.in_vocabulary(counts.blocks_of(rows), learnt.numbers)
+        found = chain.from_iterable(answer(learnt, block) for block in blocks)
         answers.update(zip(rows, found, strict=True))
     return dict(sorted(answers.items()))
 

@@ -8,6 +8,7 @@ from numbers import Integral
 from ..errors import CorpusError
 from ..features.counts import Counts
 
+_FOLDS, _FEWEST_FOR_ONE_SPLIT = 5, 1000  # a fifth of fewer texts gives a rough figure
 _MOST_HELD_OUT = 5000  # more would only take time to answer for
 _FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates nothing
 
@@ -76,3 +77,12 @@ def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]
         needed = {originals[row] for row in rows if outcomes[row] not in taught}
         tests.append([row for row in rows if originals[row] not in needed])
     return list(filter(None, tests))
+
+
+def is_small(counts: Counts) -> bool:
+    return len(set(counts.originals)) < _FEWEST_FOR_ONE_SPLIT
+
+
+def validation_tests(counts: Counts) -> list[list[int]]:
+    """The rows that validation tests: in folds for a small corpus, and otherwise one split."""
+    return fair_folds(counts, None, _FOLDS) if is_small(counts) else [validation_split(counts)]

@@ -11,7 +11,8 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from itertools import count, islice
 
-from ...features.featuriser import Featuriser, known_share
+from ...features.evidence import MARKS, Evidence, evidence_of, term_marks
+from ...features.featuriser import Featuriser
 from ...features.text.terms import LEAD, REST, TITLE
 from ...features.values import WordColumns
 from ...maxent.model import MaxentModel
@@ -23,10 +24,11 @@ from .terms import count_characters
 # A lane of 64 bits holds a 16-bit weight, times a term's factor, times the postings' factors.
 _TERM_BITS, _POSTING_BITS = 18, 29
 _FINEST_LOAD = 2**12  # past this sum of posting factors, one product would round them too coarsely
-# Below the lanes lie three sums: of terms, of punctuation terms, and of their shares of the norm.
-_COUNT_BITS, _SQUARE_BITS = 24, 36
-_SHIFT = 3 * _COUNT_BITS + _SQUARE_BITS
-_COUNT_MASK, _SUMS_MASK = 2**_COUNT_BITS - 1, 2**_SHIFT - 1
+# Below the lanes lie sums: one for each of the terms' marks, and one of their shares of the norm.
+_MARK_BITS, _SQUARE_BITS = 34, 60
+_MARKS_SHIFT = MARKS * _MARK_BITS
+_SHIFT = _MARKS_SHIFT + _SQUARE_BITS
+_MARK_MASK, _MARKS_MASK, _SUMS_MASK = 2**_MARK_BITS - 1, 2**_MARKS_SHIFT - 1, 2**_SHIFT - 1
 
 
 def single_scorer(featuriser: Featuriser, model: MaxentModel) -> SingleScorer | None:
@@ -48,8 +50,15 @@ def single_scorer(featuriser: Featuriser, model: MaxentModel) -> SingleScorer | 
     def posting_factor(posting: int) -> float:
         return xp.total(word_factor.of_postings(xp.integers([posting])))
 
-    factor_of = dict(zip(rows, factors, strict=True))
-    return SingleScorer(featuriser, model.weights, factor_of, posting_factor)
+    commonness, focus = (
+        xp.to_array(xp.integers(each), "i") for each in term_marks(distinct, len(rows), xp)
+    )
+    marks = (
+        1 | (c << _MARK_BITS * 2) | (f << _MARK_BITS * 3)
+        for c, f in zip(commonness, focus, strict=True)
+    )
+    by_statistics = dict(zip(rows, zip(factors, marks, strict=True), strict=True))
+    return SingleScorer(featuriser, model.weights, by_statistics, posting_factor)
 
 
 class SingleScorer:
@@ -57,7 +66,7 @@ class SingleScorer:
         self,
         featuriser: Featuriser,
         weights: WeightTable,
-        term_factors: Mapping[tuple[float, ...], float],  # by a term's statistics
+        term_factors: Mapping[tuple[float, ...], tuple[float, int]],  # with marks, by statistics
         posting_factor: Callable[[int], float],
     ) -> None:
         terms, punctuation, statistics = featuriser.vocabulary
@@ -66,9 +75,9 @@ class SingleScorer:
         self.term_factors, self.posting_factor = term_factors, posting_factor
         self.weights, self.labels = weights.steps, weights.labels
         self.lanes = Lanes(self.labels, 2.0**62)
-        largest = max(map(abs, term_factors.values()))
+        largest = max(abs(factor) for factor, _ in term_factors.values())
         self.scale = scale_for(largest, _TERM_BITS)
-        self.norm_scale = scale_for(largest**self.norm, _SQUARE_BITS)
+        self.norm_scale = scale_for(largest**self.norm, _SQUARE_BITS - 24)  # room to add up
         self.step = weights.step / self.scale
         # A term maps to its number until it is first met, and from then on to its packed row.
         self.rows: dict[str, int] = {}
@@ -83,23 +92,23 @@ class SingleScorer:
         return self.rows
 
     def _pack(self, rows: dict[str, int], term: str, number: int) -> int:
-        factor = self.term_factors[tuple([column[number] for column in self.statistics])]
+        factor, marks = self.term_factors[tuple([column[number] for column in self.statistics])]
         weights = self.weights[number * self.labels : (number + 1) * self.labels]
         square = round(abs(factor) ** self.norm * self.norm_scale)
-        sums = (square << _COUNT_BITS | (number in self.punctuation)) << _COUNT_BITS | 1
+        sums = square << _MARKS_SHIFT | (1 << _MARK_BITS if number in self.punctuation else marks)
         row = self.lanes.pack(weights) * round(factor * self.scale) << _SHIFT | sums
         if not 0 <= row < self.size:  # or it would be taken for a number
             rows[term] = row
         return row
 
-    def score(self, title: str, body: str) -> tuple[list[float], float]:
-        """Each label's score, and the share of the text that is known."""
+    def score(self, title: str, body: str) -> tuple[list[float], Evidence]:
+        """Each label's score, and how much the text gave to go on."""
         normalise, size, norm = self.normalise, self.size, self.norm
         counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
         rows = self.rows or self._rows_for(counts)
         lookup, remaining = rows.get, iter(counts.items())
         parts: list[tuple[float, int]] = []
-        length, load, known, punctuation = 0.0, 0.0, 0, 0
+        length, load, marks = 0.0, 0.0, 0
         for zone, terms in (
             (TITLE, in_title),
             (LEAD, in_lead),
@@ -123,15 +132,19 @@ class SingleScorer:
                 factor = self.posting_factor(times * COUNT_STEP + zone)
                 parts.append((factor, packed >> _SHIFT))
                 sums = packed & _SUMS_MASK
-                found = sums & _COUNT_MASK
-                load += abs(factor) * found
-                known += times * found
-                punctuation += times * (sums >> _COUNT_BITS & _COUNT_MASK)
-                length += abs(factor) ** norm * (sums >> 2 * _COUNT_BITS)
+                load += abs(factor) * ((sums & _MARK_MASK) + (sums >> _MARK_BITS & _MARK_MASK))
+                marks += times * (sums & _MARKS_MASK)
+                length += abs(factor) ** norm * (sums >> _MARKS_SHIFT)
         length = length / self.norm_scale if norm and length else 1.0
         unit = self.step / (math.sqrt(length) if norm == 2 else length)
-        share = known_share(known, punctuation, sum(counts.values()))
-        return self._combine(parts, load, unit), share
+        evidence = evidence_of(
+            sum(counts.values()),
+            marks & _MARK_MASK,
+            marks >> _MARK_BITS & _MARK_MASK,
+            marks >> 2 * _MARK_BITS & _MARK_MASK,
+            marks >> 3 * _MARK_BITS,
+        )
+        return self._combine(parts, load, unit), evidence
 
     def _combine(self, parts: list[tuple[float, int]], load: float, unit: float) -> list[float]:
         if 1 <= load <= _FINEST_LOAD:

@@ -27,7 +27,7 @@ def _field(name: str) -> Callable[[Word, str, str], float | str]:
 # These follow from a word's posting: its count and its zone, packed into one small number.
 POSTING_ATTRIBUTES = frozenset({"count", "position", "zone"})
 # These are the same for a term in every document, and the model stores them.
-STATISTICS = frozenset({"length", "df", "idf", "entropy"})
+STATISTICS = frozenset({"length", "df", "idf", "entropy", "rarity", "focus"})
 
 ATTRIBUTES = {
     "count": Attribute("integer", lowest=1),
@@ -39,4 +39,6 @@ ATTRIBUTES = {
     "df": Attribute("integer", lowest=1),
     "idf": Attribute("real", lowest=1),
     "entropy": Attribute("real"),
+    "rarity": Attribute("real"),
+    "focus": Attribute("real"),
 }

@@ -6,8 +6,8 @@ template L = label
 
 weight place(Z) = {T: 2.5, A: 1.5, B: 1}
 
-# Repeats add little. A term counts more the fewer labels it is spread over.
-feature word & L = count ^ 0.3 * place * (1.2 - entropy)
+# A term counts more the rarer it is, and the more it keeps to one label.
+feature word & L = sqrt(count) * place * sqrt(rarity) * (0.5 + focus)
 normalise l2
 """
 

@@ -1,0 +1,48 @@
+"""A model straight from its trainer, and the rounding of its weights."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from ..backends.protocol import Array
+from ..features.featuriser import Featuriser
+from ..maxent.calibration import Calibration
+from ..maxent.model import MaxentModel
+from ..maxent.problem import Problem
+from ..maxent.weights import LARGEST_WEIGHT, rounded
+from ..validation.metrics import Evaluation
+from ..validation.out_of_fold import Learnt
+
+# Weights are rounded to a common step, which moves a typical document's scores by about this.
+SCORE_ERROR = 0.001
+
+
+class Fitted(NamedTuple):
+    featuriser: Featuriser
+    numbers: Array  # of its terms, in the counter
+    problem: Problem
+    weights: Array  # columns by labels
+    variance: float | None
+    calibration: Calibration = Calibration()
+    validation: Evaluation | None = None
+    folds: int = 0  # of the validation, if it is a cross-validation
+
+    def model(self, score_error: float = SCORE_ERROR) -> MaxentModel:
+        problem, xp, (temperature, doubt, shares) = self.problem, self.problem.xp, self.calibration
+        squares = xp.total(problem.matrix.squared_norms())
+        typical_length = math.sqrt(squares / len(problem.events)) or 1.0
+        largest = max(xp.largest(self.weights), -xp.smallest(self.weights)) * temperature
+        # Rounding to a step s has a standard deviation of s / sqrt(12).
+        step = max(score_error * math.sqrt(12) / typical_length, largest / LARGEST_WEIGHT)
+        weights = rounded(self.weights, problem.labels, temperature, step, xp)
+        labels, off_value = tuple(problem.events.labels), problem.smoothing.off_value
+        return MaxentModel(labels, weights, off_value, doubt=doubt, shares=shares)
+
+    def learnt(self, score_error: float = SCORE_ERROR) -> Learnt:
+        return Learnt(self.featuriser, self.model(score_error), self.numbers)
+
+    def credulous(self) -> Fitted:
+        """With the bare scores. Doubt would put a floor under every label, and hide the worst."""
+        calibration = Calibration(self.calibration.temperature)
+        return self._replace(featuriser=self.featuriser.expecting(None), calibration=calibration)
