@@ -2,7 +2,15 @@
 
 from . import limits
 from .backends import load_backend
-from .backends.counting import COUNT_STEP, Backend, Block, Categories, Counter, Counting
+from .backends.counting import (
+    COUNT_STEP,
+    FINGERPRINT_BITS,
+    Backend,
+    Block,
+    Categories,
+    Counter,
+    Counting,
+)
 from .backends.protocol import Arithmetic, Array, Sparse
 from .charts import Painter, Panel
 from .corpus.options import Reader, ReadOptions
@@ -32,6 +40,7 @@ __all__ = [
     "ALPHANUMERIC",
     "COUNT_STEP",
     "EDGE",
+    "FINGERPRINT_BITS",
     "FOLD",
     "FUNCTION_TAGS",
     "LATIN_WORD",

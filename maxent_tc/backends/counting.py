@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # A posting is what an index keeps of a term in a document: here count * COUNT_STEP + zone.
 COUNT_STEP = 4
+FINGERPRINT_BITS = 44  # few enough that the sum over a document fits in 64
 
 
 class Categories(NamedTuple):
@@ -38,6 +39,15 @@ class Counter(Protocol):
     def count(self, texts: Sequence[Text]) -> Block: ...
     def terms(self, numbers: Array) -> list[str]: ...
 
+    def fingerprints(self) -> Array:
+        """For each term a hash of its spelling, the same on every backend; 0 unless all letters."""
+
+    def alphanumeric(self, numbers: Array) -> Array:
+        """Whether each of these terms has a digit or a Latin letter."""
+
+    def in_order(self, numbers: Array) -> Array:
+        """These numbers, sorted by their terms' code points."""
+
 
 class Counting(Protocol):
     def counter(
@@ -48,6 +58,21 @@ class Counting(Protocol):
         self, blocks: Sequence[Block], groups: Sequence[int], /
     ) -> Iterator[tuple[int, Array, Array]]:
         """For each group of documents, ascending: its terms, and the documents with each."""
+
+    def similar_rows(
+        self,
+        blocks: Sequence[Block],
+        fingerprints: Array,
+        skipped: Sequence[bool],
+        hashes: int,
+        bands: Sequence[tuple[int, int]],
+        agreeing: int,
+        fewest: int,
+        /,
+    ) -> list[tuple[int, int]]:
+        """MinHash: sorted pairs (row, the first row with the same two hashes in some band), where
+        at least `agreeing` hashes are equal. A row's hash h is its first fingerprint from h/hashes
+        of their range on, going round. Rows with under `fewest` that are not 0 take no part."""
 
     def renumber(self, block: Block, numbers: Array, /) -> Block:
         """Give term t the number numbers[t], or drop it where that is -1."""

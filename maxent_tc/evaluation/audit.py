@@ -128,7 +128,10 @@ def audit(
 
         tests = reported(fair_folds(counts, plain(folds), FOLDS), "cross-validating", report)
         answers, suspects = out_of_fold(counts, tests, without_doubt), []
+        firsts: dict[tuple[int, int], int] = {}
         for row, found in answers.items():
+            if firsts.setdefault((counts.originals[row], counts.outcomes[row]), row) != row:
+                continue  # a repeated text is judged once for each of its labels
             given = found.probabilities[entries[row].label]
             if found.label is not None and given < found.probability:
                 suspect = Suspect(
@@ -141,7 +144,7 @@ def audit(
         suspects.sort(key=lambda suspect: (suspect.probability, suspect.number))
 
         copies = collections.defaultdict(list)
-        for original, entry in zip(counts.originals, entries, strict=True):
+        for original, entry in zip(counts.identical, entries, strict=True):
             copies[original].append(entry)
         conflicts = [
             group for group in copies.values() if len({entry.label for entry in group}) > 1

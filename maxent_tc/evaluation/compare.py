@@ -118,6 +118,8 @@ def compare(
         else:
             _check_test_set(corpus, tested)
 
+        judged = corpus.representatives(tested) if test is None else tested
+
         learners = {
             name: (own, partial(learn, recipe, silent))
             for (name, recipe), own in zip(chosen.items(), counts, strict=True)
@@ -128,8 +130,12 @@ def compare(
         for name, (own, learner) in learners.items():
             steps = reported(tests, "comparing", report, len(results), len(learners))
             answers = out_of_fold(own, steps, learner)
-            results[name] = Result(judge(own, answers), [found.label for found in answers.values()])
-        return Comparison(results, corpus.truth(tested), len(tests) if test is None else None)
+            predictions = [found.label for found in answers.values()]
+            results[name] = Result(judge(own, answers, judged), predictions)
+        places = [row - tested.start for row in judged]
+        return Comparison(
+            results, corpus.truth(tested), len(tests) if test is None else None, places
+        )
 
 
 class _Reading:
@@ -188,7 +194,10 @@ def _check_test_set(corpus: Counts, rows: range) -> None:
     if not rows.start:
         raise CorpusError("there are no documents to train on")
     if seen := sum(corpus.originals[row] < rows.start for row in rows):
-        warn(f"{seen:,} test document(s) are also in the training set, which flatters the results")
+        warn(
+            f"{seen:,} test document(s) are also in the training set, or nearly so, "
+            "which flatters the results"
+        )
     known = set(corpus.outcomes[: rows.start])
     if unknown := [corpus.outcomes[row] for row in rows if corpus.outcomes[row] not in known]:
         warn(

@@ -49,13 +49,15 @@ class Comparison:
     results: Mapping[str, Result]
     truth: Sequence[str] = field(repr=False)  # the label of each test document
     folds: int | None  # None for a given test set
+    # The places in `truth` that the figures count. Cross-validation takes a repeated text once.
+    judged: Sequence[int] = field(repr=False)
 
     def pair(self, first: str, second: str) -> Pair:
         """McNemar's exact test of two results."""
         for name in {first, second} - self.results.keys():
             raise MaxentError(f"{name!r} was not compared; {suggest(name, self.results)}")
         ours, theirs = self.results[first].predictions, self.results[second].predictions
-        leads = [(a == t) - (b == t) for a, b, t in zip(ours, theirs, self.truth, strict=True)]
+        leads = [(ours[n] == self.truth[n]) - (theirs[n] == self.truth[n]) for n in self.judged]
         wins, losses = leads.count(1), leads.count(-1)
         difference = (wins - losses) / len(leads)
         return Pair(first, second, difference, wins, losses, mcnemar(wins, losses))
@@ -67,7 +69,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "documents": len(self.truth),
+            "documents": len(self.judged),
             "folds": self.folds,
             "results": {
                 name: {"interval": list(result.interval), **result.evaluation.to_dict()}

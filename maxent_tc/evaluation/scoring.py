@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +22,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 @dataclass(frozen=True)
 class Score:
-    """Each document counts as it does in training."""
+    """Each text counts once, however often it is repeated, with its weight."""
 
     accuracy: float
     loss: float  # the Brier score: from 0, the best, to 2
@@ -50,6 +49,7 @@ def cross_validate(
         return fit_counts(training, recipe, progress, last_use=True)._replace(doubt=0.0).learnt()
 
     answers = out_of_fold(counts, tests, without_doubt)
+    answers = {row: answers[row] for row in counts.representatives(answers)}
     rows, found = list(answers), (answer.probabilities for answer in answers.values())
     p = xp.floats([each.get(label, 0.0) for each in found for label in counts.labels])
     scores = xp.log(xp.table(p, labels) + 1e-300)
@@ -58,7 +58,9 @@ def cross_validate(
 
     truth = [counts.outcomes[row] for row in rows]
     targets = xp.table(xp.floats([own == c for own in truth for c in range(labels)]), labels)
-    importance = xp.take(xp.floats(event_weights(counts, recipe)), xp.integers(rows))
+    texts = counts.representatives(range(len(counts)))
+    weights = dict(zip(texts, event_weights(counts.select(texts), recipe), strict=True))
+    importance = xp.floats([weights[row] for row in rows])
     importance = importance / (xp.total(importance) or 1)
 
     def losses(log_temperature: float) -> Array:
@@ -66,13 +68,11 @@ def cross_validate(
         return xp.flat(xp.row_sums(miss * miss)) * importance
 
     best = _lowest(lambda place: xp.total(losses(place)), *_LOG_TEMPERATURES)
-    shares: dict[int, float] = collections.defaultdict(float)
-    for row, loss in zip(rows, xp.to_array(losses(best), "d"), strict=True):
-        shares[counts.originals[row]] += loss
+    shares = list(xp.to_array(losses(best), "d"))
     right = xp.floats(
         [a.label == true for a, true in zip(answers.values(), counts.truth(rows), strict=True)]
     )
-    return Score(xp.total(right * importance), sum(shares.values()), list(shares.values()))
+    return Score(xp.total(right * importance), sum(shares), shares)
 
 
 def _lowest(function: Callable[[float], float], low: float, high: float) -> float:

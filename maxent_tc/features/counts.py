@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,10 @@ from ..document import Document, require_label
 from ..errors import CorpusError
 from ..maxent.fit import require_labels
 from ..progress import Progress, Reporter
+from .copies import find_originals
+
+# Of a group's texts with one label. More would only skew the statistics of their terms.
+_MOST_VARIANTS = 5
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,10 @@ class Counts:
     labels: list[str]
     outcomes: array[int]  # each document's label, as an index into `labels`
     document_weights: array[float]
-    originals: array[int]  # for each document, the first with the same text
+    originals: array[int]  # for each document, the first of its group of near-copies
+    identical: array[int]  # and the first with exactly its text
+    times: array[int]  # the documents that each row stands for: 1 until they are merged
+    before_merging: dict[str, int] | None = None  # the figures of `copies`
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -37,16 +45,66 @@ class Counts:
         """These rows, ascending, as a corpus of their own: with no trace of the others' labels."""
         present = sorted({self.outcomes[row] for row in rows})
         outcome_of = {outcome: number for number, outcome in enumerate(present)}
-        firsts: dict[int, int] = {}
-        originals = (firsts.setdefault(self.originals[row], new) for new, row in enumerate(rows))
         return replace(
             self,
             blocks=list(self.blocks_of(rows)),
             labels=[self.labels[outcome] for outcome in present],
             outcomes=array("i", (outcome_of[self.outcomes[row]] for row in rows)),
             document_weights=array("d", map(self.document_weights.__getitem__, rows)),
-            originals=array("i", originals),
+            originals=_firsts(self.originals, rows),
+            identical=_firsts(self.identical, rows),
+            times=array("i", map(self.times.__getitem__, rows)),
         )
+
+    def representatives(self, rows: Iterable[int]) -> list[int]:
+        """Of these rows one for each group, ascending: the first with its commonest label."""
+        firsts: dict[int, int] = {}
+        groups: dict[int, list[int]] = {}
+        for row in rows:
+            if (first := firsts.setdefault(self.originals[row], row)) != row:
+                groups.setdefault(first, [first]).append(row)
+        for first, group in groups.items():
+            votes: collections.Counter[int] = collections.Counter()
+            for row in group:
+                votes[self.outcomes[row]] += self.times[row]
+            [(commonest, _)] = votes.most_common(1)
+            firsts[self.originals[first]] = next(r for r in group if self.outcomes[r] == commonest)
+        return sorted(firsts.values())
+
+    def copies(self) -> dict[str, int]:
+        """The documents, those that repeat an earlier text, and those that nearly do."""
+        if self.before_merging:
+            return self.before_merging
+        documents, texts = sum(self.times), len(set(self.identical))
+        near = texts - len(set(self.originals))
+        return {"documents": documents, "copies": documents - texts, "near_copies": near}
+
+    def merged(self) -> Counts:
+        """One row for each text and label. A text's labels share its mean weight, and near-copies
+        with one label weigh as one document together, in a few rows at most."""
+        sizes = collections.Counter(self.originals)
+        if self.before_merging or len(sizes) == len(self):
+            return self
+        repeated = [row for row, original in enumerate(self.originals) if sizes[original] > 1]
+        copies = collections.Counter(self.identical[row] for row in repeated)
+        weights, times = self.document_weights[:], self.times[:]
+        kept: dict[tuple[int, int], int] = {}
+        for row in repeated:
+            first = kept.setdefault((self.identical[row], self.outcomes[row]), row)
+            if first != row:
+                weights[first] += weights[row]
+                times[first], times[row] = times[first] + 1, 0
+        variants = collections.defaultdict(list)
+        for row in kept.values():
+            variants[self.originals[row], self.outcomes[row]].append(row)
+        for rows in variants.values():
+            mean = sum(weights[row] / copies[self.identical[row]] for row in rows) / len(rows)
+            for row in rows[_MOST_VARIANTS:]:
+                times[rows[0]], times[row] = times[rows[0]] + times[row], 0
+            for row in rows[:_MOST_VARIANTS]:
+                weights[row] = mean / min(len(rows), _MOST_VARIANTS)
+        whole = replace(self, document_weights=weights, times=times, before_merging=self.copies())
+        return whole if all(times) else whole.select(list(compress(count(), times)))
 
     def without(self, rows: Iterable[int]) -> Counts:
         return self.select(sorted(set(range(len(self))).difference(rows)))
@@ -77,6 +135,11 @@ class Counts:
         return (xp.renumber(block, numbers) for block in blocks)
 
 
+def _firsts(groups: Sequence[int], rows: Sequence[int]) -> array[int]:
+    firsts: dict[int, int] = {}
+    return array("i", map(firsts.setdefault, map(groups.__getitem__, rows), count()))
+
+
 def _part_of(block: Block, rows: Array, xp: Backend) -> Block:
     offsets, entries = xp.entries_of(block.offsets, rows)
 
@@ -98,7 +161,7 @@ def count_batches(
 ) -> list[Counts]:
     """The corpus as each counter sees it."""
     blocks: list[list[Block]] = [[] for _ in counters]
-    outcomes, document_weights, originals = array("i"), array("d"), array("i")
+    outcomes, document_weights, identical = array("i"), array("d"), array("i")
     numbers: dict[str | None, int] = {}
     first_with_hash: dict[int, int] = {}
     for batch in stream:
@@ -113,7 +176,7 @@ def count_batches(
             )
         texts = [(document.title, document.body) for document in batch]
         rows = range(len(outcomes), len(outcomes) + len(batch))
-        originals.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
+        identical.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
         outcomes.fromlist([numbers[label] for label in given])
         document_weights.fromlist([document.weight for document in batch])
         for counter, own in zip(counters, blocks, strict=True):
@@ -123,7 +186,10 @@ def count_batches(
     require_labels(labels)
     sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
     outcomes = array("i", map(sorted_number.__getitem__, outcomes))
+    # The first counter decides, so that all of them get the same folds.
+    originals = find_originals(blocks[0], counters[0].fingerprints(), identical, xp)
+    times = array("i", [1]) * len(outcomes)
     return [
-        Counts(xp, counter, own, labels, outcomes, document_weights, originals)
+        Counts(xp, counter, own, labels, outcomes, document_weights, originals, identical, times)
         for counter, own in zip(counters, blocks, strict=True)
     ]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array, Sparse
-from ..errors import CorpusError
 from ..features.counts import Counts
 from ..features.featuriser import Featuriser
+from ..features.privacy import kept_terms
 from ..features.statistics import measure, vocabulary_of
 from ..maxent.events import EventCollection
 from ..maxent.fit import require_labels
@@ -48,11 +48,11 @@ def featurise(
     )
     sizes = collections.Counter(counts.outcomes)
     cutoff = recipe.cutoff or _cutoff_for(sizes, xp.total(frequencies.df) / len(counts))
-    numbers = xp.nonzero(frequencies.df >= cutoff) if only is None else only
-    if not len(numbers):
-        raise CorpusError(
-            f"no term is in {cutoff} or more documents: are they empty, or all filtered out?"
-        )
+    numbers = (
+        kept_terms(counts, frequencies.df, cutoff, bool(recipe.cutoff))
+        if only is None
+        else counts.counter.in_order(only)
+    )
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, template, frequencies, xp)
     featuriser = Featuriser(recipe.extractor(), template, vocabulary, xp)
 

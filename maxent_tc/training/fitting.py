@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..backends.protocol import Array
@@ -35,6 +36,7 @@ class Fitted(NamedTuple):
     temperature: float = 1.0  # the model's weights are `weights` times this
     doubt: float = 0.0
     validation: Evaluation | None = None
+    copies: Mapping[str, int] = {}  # the figures of `Counts.copies`
 
     def model(self, score_error: float = SCORE_ERROR) -> MaxentModel:
         problem, xp = self.problem, self.problem.xp
@@ -61,12 +63,20 @@ def fit_counts(
 ) -> Fitted:
     """`only` and `last_use` are as for `featurise`."""
     counts, xp, smoothing = counts.weighed(), counts.xp, resolve_smoothing(recipe.smoothing)
+    counts = counts.merged() if smoothing.automatic else counts
     held_out = validation_split(counts) if smoothing.automatic else []
     featuriser, numbers, events, shares = featurise(counts, recipe, held_out, only, last_use)
     problem = Problem(events, smoothing, xp)
     if not smoothing.automatic:
         weights = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress)
-        return Fitted(featuriser, numbers, problem, problem.as_table(weights), smoothing.variance)
+        return Fitted(
+            featuriser,
+            numbers,
+            problem,
+            problem.as_table(weights),
+            smoothing.variance,
+            copies=counts.copies(),
+        )
     # The solver answers for these rows on its way, and then takes them in. That saves a second fit.
     choice = fit_automatically(problem, held_out, recipe.iterations, recipe.tolerance, progress)
     validation = None
@@ -83,6 +93,7 @@ def fit_counts(
         choice.temperature,
         choice.doubt,
         validation,
+        counts.copies(),
     )
 
 

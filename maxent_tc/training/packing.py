@@ -25,6 +25,7 @@ def pack(
     weights = cast(WeightTable, model.weights)
     training: dict[str, Any] = {
         "documents": len(fitted.problem.events),
+        **fitted.copies,
         "terms": len(vocabulary.terms),
         "backend": fitted.problem.xp.NAME,
     }

@@ -36,6 +36,9 @@ def out_of_fold(
     return dict(sorted(answers.items()))
 
 
-def judge(counts: Counts, answers: Answers) -> Evaluation:
-    pairs = zip(counts.truth(answers), answers.values(), strict=True)
+def judge(counts: Counts, answers: Answers, rows: Sequence[int] | None = None) -> Evaluation:
+    """On these rows, or else on one for each group of near-copies."""
+    if rows is None:
+        rows = counts.representatives(answers)
+    pairs = zip(counts.truth(rows), map(answers.__getitem__, rows), strict=True)
     return summarise((true, found.label, found.probability) for true, found in pairs)

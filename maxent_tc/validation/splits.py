@@ -1,4 +1,4 @@
-"""Split a corpus in proportion to its labels, with all copies of a text on one side."""
+"""Split a corpus in proportion to its labels, with all near-copies of a text on one side."""
 
 from __future__ import annotations
 
@@ -13,10 +13,15 @@ _FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates no
 
 
 def _originals_by_label(counts: Counts) -> list[list[int]]:
+    """Repeated texts come last, so that where their copies stand moves no other text."""
+    sizes = [0] * len(counts)
+    for original, times in zip(counts.originals, counts.times, strict=True):
+        sizes[original] += times
     groups: list[list[int]] = [[] for _ in counts.labels]
-    for row, (original, outcome) in enumerate(zip(counts.originals, counts.outcomes, strict=True)):
-        if original == row:
-            groups[outcome].append(row)
+    for row in counts.representatives(range(len(counts))):
+        groups[counts.outcomes[row]].append(counts.originals[row])
+    for group in groups:
+        group.sort(key=sizes.__getitem__)
     return groups
 
 

@@ -9,11 +9,13 @@ import numpy as np
 
 from maxent_tc.plugin import (
     COUNT_STEP,
+    FINGERPRINT_BITS,
     LEAD_CHARACTERS,
     WORD_MARK,
     Block,
     Extractor,
     Text,
+    load_backend,
 )
 
 from .arrays import Array
@@ -24,6 +26,7 @@ from .keys import KeyTable
 _HALF = 21
 _NOTHING = BEYOND_UNICODE
 _FIRST_WORD = _NOTHING << _HALF
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ZONE_BITS = 2
 _ZONES = np.arange(3)
 
@@ -31,7 +34,7 @@ _ZONES = np.arange(3)
 class CharacterCounter:
     def __init__(self, extractor: Extractor, terms: Sequence[str] | None) -> None:
         self._normalisers, self._latin = extractor.normalisers, tables().latin
-        self._growing = terms is None
+        self._extractor, self._growing = extractor, terms is None
         self._table = KeyTable()
         self._characters = np.full(_NOTHING, -1, np.int32)  # looked up directly, without hashing
         self._words: dict[str, int] = {}
@@ -65,6 +68,51 @@ class CharacterCounter:
         for place, number in zip(words.tolist(), numbers[words].tolist(), strict=True):
             terms[place] = by_number[number]
         return terms
+
+    def _halves(self, numbers: Array | slice) -> tuple[Array, Array]:
+        """A word has nothing in either half."""
+        keys = self._table.keys[numbers]
+        words = keys >= _FIRST_WORD
+        keys = np.where(words, _FIRST_WORD | _NOTHING, keys)
+        return keys >> _HALF, keys & 2**_HALF - 1
+
+    def fingerprints(self) -> Array:
+        python = load_backend("python")
+        codes = (self._characters >= 0).nonzero()[0]
+        letter = np.zeros(_NOTHING + 1, bool)
+        letter[codes] = list(map(str.isalpha, decode(codes)))
+        first, second = self._halves(slice(len(self)))
+        keys = self._table.keys[: len(self)].view(np.uint64) * _MULTIPLIER
+        keys = (keys ^ keys >> np.uint64(32)) * _MULTIPLIER >> np.uint64(64 - FINGERPRINT_BITS)
+        found: Array = keys.view(np.int64) * (
+            letter[first] & (letter[second] | (second == _NOTHING))
+        )
+        words = python.counter(self._extractor, {}, list(self._words)).fingerprints()
+        found[list(self._words.values())] = python.to_array(words, "q")
+        return found
+
+    def alphanumeric(self, numbers: Array) -> Array:
+        python = load_backend("python")
+        codes = (self._characters >= 0).nonzero()[0]
+        characters = python.counter(self._extractor, {}, list(decode(codes)))
+        marked = np.zeros(_NOTHING + 1, bool)
+        marked[codes] = python.to_array(characters.alphanumeric(python.arange(len(codes))), "b")
+        first, second = self._halves(numbers)
+        found: Array = marked[first] | marked[second] | (first == _NOTHING)
+        return found
+
+    def in_order(self, numbers: Array) -> Array:
+        first, second = self._halves(numbers)
+        keys = first << _HALF | np.where(second == _NOTHING, 0, second + 1)
+        # No other term starts with a Latin letter, so a word needs only its rank among the words.
+        words = (first == _NOTHING).nonzero()[0]
+        spelt = self.terms(numbers[words])
+        ranked = sorted(range(len(spelt)), key=spelt.__getitem__)
+        keys <<= _HALF - 1
+        keys[words[ranked]] = [
+            (ord(spelt[place][0]) << 2 * _HALF - 1) + rank for rank, place in enumerate(ranked)
+        ]
+        return numbers.take(keys.argsort())
 
     def count(self, texts: Sequence[Text]) -> Block:
         codes, ends = normalised(list(chain.from_iterable(texts)), self._normalisers)

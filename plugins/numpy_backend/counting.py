@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from maxent_tc.plugin import (
+    FINGERPRINT_BITS,
     Attribute,
     Block,
     Categories,
@@ -20,10 +21,18 @@ from maxent_tc.plugin import (
 )
 
 from .arrays import Array, segment_sums
-from .characters import CharacterCounter
+from .characters import CharacterCounter, distinct
 from .sparse import Rows
 
-__all__ = ["assemble", "beside", "counter", "document_frequencies", "entries_of", "renumber"]
+__all__ = [
+    "assemble",
+    "beside",
+    "counter",
+    "document_frequencies",
+    "entries_of",
+    "renumber",
+    "similar_rows",
+]
 
 
 def _map_extras(block: Block, function: Callable[[Any], Array]) -> dict[str, Any]:
@@ -47,6 +56,17 @@ class _WordCounter:
 
     def terms(self, numbers: Array) -> list[str]:
         return self._counter.terms(self._python.integers(numbers.tolist()))
+
+    def fingerprints(self) -> Array:
+        return np.asarray(self._python.to_array(self._counter.fingerprints(), "q"))
+
+    def alphanumeric(self, numbers: Array) -> Array:
+        found = self._counter.alphanumeric(self._python.integers(numbers.tolist()))
+        return np.asarray(self._python.to_array(found, "b"))
+
+    def in_order(self, numbers: Array) -> Array:
+        ordered = self._counter.in_order(self._python.integers(numbers.tolist()))
+        return np.asarray(self._python.to_array(ordered, "q"))
 
     def count(self, texts: Sequence[Text]) -> Block:
         def convert(column: Any, typecode: str = "i") -> Array:
@@ -78,13 +98,22 @@ def document_frequencies(
     remaining = np.asarray(groups)
     for block in blocks:
         own, remaining = np.split(remaining, [len(block.sizes)])
+        if len(own) and (own == own[0]).all():
+            members[int(own[0])].append(np.asarray(block.terms))
+            continue
         order = own.argsort(kind="stable")
         offsets, terms, _ = Rows.of(block.offsets, block.terms, block.terms).select(order)
         present, firsts = np.unique(own[order], return_index=True)
         for group, part in zip(present.tolist(), np.split(terms, offsets[firsts[1:]]), strict=True):
             members[group].append(part)
     for group in sorted(members):
-        yield group, *np.unique(np.concatenate(members.pop(group)), return_counts=True)
+        terms = np.concatenate(members.pop(group))
+        if len(terms) > terms.max(initial=0):  # enough to pay for a slot for every term
+            slots = np.bincount(terms)
+            found = slots.nonzero()[0]
+            yield group, found, slots[found]
+        else:
+            yield group, *np.unique(terms, return_counts=True)
 
 
 def renumber(block: Any, numbers: Array) -> Block:
@@ -118,3 +147,43 @@ def beside(left: Sparse, right: Sparse) -> Sparse:
     columns = np.insert(left.columns, places, np.asarray(right.columns) + left.width)
     values = np.insert(left.values, places, right.values)
     return Sparse(left.offsets + offsets, columns, values, left.width + right.width)
+
+
+def similar_rows(
+    blocks: Sequence[Any],
+    fingerprints: Array,
+    skipped: Sequence[bool],
+    hashes: int,
+    bands: Sequence[tuple[int, int]],
+    agreeing: int,
+    fewest: int,
+) -> list[tuple[int, int]]:
+    starts = (np.arange(hashes, dtype=np.int64) << FINGERPRINT_BITS) // hashes
+    signatures, sizes, counted = [np.empty((0, hashes), np.int64)], [], fingerprints > 0
+    remaining = np.asarray(skipped, bool)
+    for block in blocks:
+        out, remaining = np.split(remaining, [len(block.sizes)])
+        kept = (counted.take(block.terms) & (~out).repeat(np.diff(block.offsets))).nonzero()[0]
+        offsets = kept.searchsorted(block.offsets)
+        sizes.append(np.diff(offsets))
+        tags = np.arange(len(block.sizes), dtype=np.int64) << FINGERPRINT_BITS
+        keys = fingerprints.take(block.terms.take(kept)) | tags.repeat(sizes[-1])
+        keys.sort()
+        enough = (sizes[-1] >= fewest).nonzero()[0][:, None]
+        places = keys.searchsorted(tags[enough] | starts)
+        places = np.where(places < offsets[enough + 1], places, offsets[enough])
+        signatures.append(keys[places] & 2**FINGERPRINT_BITS - 1)
+    rows = (np.concatenate(sizes) >= fewest).nonzero()[0]
+    table = np.concatenate(signatures)
+    if not len(rows):
+        return []
+    pairs = []
+    for left, right in bands:
+        keys = 2 * table[:, left] + table[:, right]
+        order = keys.argsort()
+        runs = np.diff(keys[order], prepend=-1).nonzero()[0]
+        firsts = np.minimum.reduceat(order, runs).repeat(np.diff(runs, append=len(keys)))
+        pairs.append((order.astype(np.int64) * len(rows) + firsts)[order != firsts])
+    later, earlier = np.divmod(distinct(np.concatenate(pairs)), len(rows))
+    close = (table[later] == table[earlier]).sum(axis=1) >= agreeing
+    return list(zip(rows[later[close]].tolist(), rows[earlier[close]].tolist(), strict=True))

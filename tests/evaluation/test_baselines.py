@@ -60,7 +60,12 @@ def test_baselines_on_a_case_small_enough_to_check_by_hand(backend):
     training = [Document("x x y", label="a"), Document("y", label="b")]
     test = [Document("x", label="a"), Document("z", label="a")]
     found = maxent_tc.compare(
-        training, baselines=["naive-bayes", "knn"], test=test, segmenter="spaces", backend=backend
+        training,
+        baselines=["naive-bayes", "knn"],
+        test=test,
+        segmenter="spaces",
+        cutoff=1,
+        backend=backend,
     ).results
     for name, probability in [("naive-bayes", (3 / 5) / (3 / 5 + 1 / 3)), ("knn", 1)]:
         assert found[name].predictions == ["a", None]

@@ -66,7 +66,9 @@ def test_leaving_one_out_gives_what_training_on_the_others_gives(backend):
 
 def test_copies_of_a_text_cannot_vouch_for_each_other():
     documents = [Document(f"w{n}", label="ab"[n % 2]) for n in range(20)] * 3
-    found = maxent_tc.compare(documents, baselines=["naive-bayes", "knn"], segmenter="spaces")
+    found = maxent_tc.compare(
+        documents, baselines=["naive-bayes", "knn"], segmenter="spaces", cutoff=1
+    )
     assert [set(result.predictions) for result in found.results.values()] == [{None}] * 3
 
 
@@ -199,7 +201,7 @@ def test_the_command_refuses_before_the_work(cli, tmp_path, words, message):
 
 
 def test_a_label_too_rare_to_cross_validate_is_named():
-    documents = [Document(f"足球比赛{n}", label="common") for n in range(10)]
+    documents = [Document(f"足球比赛{n}", label="common") for n in "甲乙丙丁戊己庚辛壬癸"]
     documents += [Document("股票上涨", label="rare")] * 2
     with pytest.raises(MaxentError, match="'rare' has too few different texts"):
         maxent_tc.compare(documents, folds=2)

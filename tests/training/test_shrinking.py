@@ -103,8 +103,7 @@ def test_the_accuracy_given_up_is_that_of_new_documents(backend):
     def documents(size, seed):
         numbers = random.Random(seed).choices(range(120), k=size)
         return [
-            Document(body=f"{words[n]} {seed}x{row}", label="甲乙丙"[n % 3])
-            for row, n in enumerate(numbers)
+            Document(body=f"{words[n]} {word(chance, 4)}", label="甲乙丙"[n % 3]) for n in numbers
         ]
 
     seen, new = documents(1500, 0), documents(600, 1)

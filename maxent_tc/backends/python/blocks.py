@@ -5,15 +5,17 @@ from __future__ import annotations
 import collections
 import math
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress, count, pairwise
+from operator import eq
 from typing import Any
 
-from ..counting import Block, Categories
+from ..counting import FINGERPRINT_BITS, Block, Categories
 from ..protocol import Sparse
 from .arrays import Grid, pick
 
-__all__ = ["assemble", "beside", "document_frequencies", "entries_of", "renumber"]
+__all__ = ["assemble", "beside", "document_frequencies", "entries_of", "renumber", "similar_rows"]
 
 
 def document_frequencies(
@@ -89,3 +91,33 @@ def beside(left: Sparse, right: Sparse) -> Sparse:
         values += left.values[start:end] + right.values[first:last]
         ends.append(len(columns))
     return Sparse(ends, columns, values, left.width + right.width)
+
+
+def similar_rows(
+    blocks: Sequence[Any],
+    fingerprints: Grid,
+    skipped: Sequence[bool],
+    hashes: int,
+    bands: Sequence[tuple[int, int]],
+    agreeing: int,
+    fewest: int,
+) -> list[tuple[int, int]]:
+    starts = [(number << FINGERPRINT_BITS) // hashes for number in range(hashes)]
+    signatures: dict[int, list[int]] = {}
+    rows = count()
+    for block in blocks:
+        found = pick(fingerprints.data, block.terms.data)
+        for (first, end), row in zip(pairwise(block.offsets.data), rows, strict=False):
+            if not skipped[row] and len(own := sorted(filter(None, found[first:end]))) >= fewest:
+                signatures[row] = [own[bisect_left(own, start) % len(own)] for start in starts]
+    pairs: set[tuple[int, int]] = set()
+    for left, right in bands:
+        firsts: dict[int, int] = {}
+        for row, own in signatures.items():
+            if (first := firsts.setdefault(2 * own[left] + own[right], row)) != row:
+                pairs.add((row, first))
+    return sorted(
+        (row, first)
+        for row, first in pairs
+        if sum(map(eq, signatures[row], signatures[first])) >= agreeing
+    )

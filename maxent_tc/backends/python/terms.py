@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import collections
+import hashlib
 import math
+import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count, repeat
@@ -16,9 +18,22 @@ from ...errors import PluginError
 from ...features.template.attributes import Attribute
 from ...features.text.segment import EDGE, LATIN_WORD, WORD_MARK
 from ...features.text.terms import LEAD, LEAD_CHARACTERS, REST, TITLE, Extractor, Word
-from ..counting import COUNT_STEP, Block, Categories
+from ..counting import COUNT_STEP, FINGERPRINT_BITS, Block, Categories
 from .arrays import Grid, pick
 from .blocks import without_unknown
+
+_ALPHANUMERIC = re.compile(rf"\d|{LATIN_WORD.pattern}|[Ａ-Ｚａ-ｚ]")
+_MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, 2**64 - 1
+
+
+def _fingerprint(term: str) -> int:
+    """Characters and pairs take only arithmetic, which a backend can do on whole arrays."""
+    if len(term) > 2:
+        key = int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), "big")
+    else:
+        key = ord(term[0]) << 21 | (ord(term[1]) if len(term) == 2 else 0x110000)
+    key = key * _MULTIPLIER & _WORD
+    return ((key ^ key >> 32) * _MULTIPLIER & _WORD) >> 64 - FINGERPRINT_BITS
 
 
 def count_characters(title: str, body: str) -> tuple[dict[str, int], int, int]:
@@ -73,6 +88,15 @@ class TermCounter:
 
     def terms(self, numbers: Any) -> list[str]:
         return list(pick(list(self.numbers), numbers.data))
+
+    def fingerprints(self) -> Grid:
+        return Grid([_fingerprint(term) if term.isalpha() else 0 for term in self.numbers])
+
+    def alphanumeric(self, numbers: Any) -> Grid:
+        return Grid(list(map(bool, map(_ALPHANUMERIC.search, self.terms(numbers)))))
+
+    def in_order(self, numbers: Any) -> Grid:
+        return Grid(array("q", sorted(numbers.data, key=list(self.numbers).__getitem__)))
 
     def count(self, texts: Sequence[Text]) -> Block:
         offsets, terms, postings, sizes = array("q", [0]), array("i"), array("i"), array("q")

@@ -1,0 +1,40 @@
+"""Choose the vocabulary so that a model does not spell out what only one text said."""
+
+from __future__ import annotations
+
+import collections
+
+from ..backends.protocol import Array
+from ..errors import CorpusError
+from .counts import Counts
+
+
+def kept_terms(counts: Counts, df: Array, cutoff: int, chosen: bool) -> Array:
+    """The terms that `cutoff` different texts have, in order of spelling. Unless the user has
+    `chosen` the cutoff, a term with a digit or a Latin letter needs two at least."""
+    xp, counter = counts.xp, counts.counter
+    texts = df if chosen and cutoff == 1 else df - _repeats(counts)
+    numbers = xp.nonzero(texts >= cutoff)
+    if cutoff == 1 and not chosen:
+        spare = xp.take(texts, numbers) - counter.alphanumeric(numbers)
+        numbers = xp.take(numbers, xp.nonzero(spare > 0))
+    if len(numbers):
+        return counter.in_order(numbers)
+    if xp.total(df):
+        raise CorpusError(
+            f"no term is in {max(cutoff, 2)} or more documents, counting copies once: "
+            "give --cutoff 1 to keep every term, which the model file will then reveal"
+        )
+    raise CorpusError(
+        f"no term is in {cutoff} or more documents: are they empty, or all filtered out?"
+    )
+
+
+def _repeats(counts: Counts) -> Array:
+    """For each term, the documents that have it after another of their group."""
+    xp, sizes = counts.xp, collections.Counter(counts.originals)
+    rows = [row for row, original in enumerate(counts.originals) if sizes[original] > 1]
+    repeats, groups = xp.zeros(len(counts.counter)), [counts.originals[row] for row in rows]
+    for _, numbers, documents in xp.document_frequencies(list(counts.blocks_of(rows)), groups):
+        xp.add_at(repeats, numbers, documents - 1)
+    return repeats
