@@ -8,15 +8,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
-from operator import or_
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
 
 # Two texts are near-copies if they share this many distinctive terms, and this part of each one's.
 _FEWEST_SHARED, _PERCENT = 8, 60
-_HASHES, _FEWEST_AGREEING = 12, 4
-_BANDS = [(n, (n + 5) % _HASHES) for n in range(_HASHES)] + [(n, n + 6) for n in range(6)]
+_HASHES, _FEWEST_AGREEING = 12, 6
+_BANDS = [(n, (n + 5) % _HASHES) for n in range(_HASHES)]
 
 
 def find_originals(
@@ -50,13 +49,6 @@ def _leaders(
         if not repeat:
             xp.add_at(df, numbers, documents)
     distinctive = fingerprints * (_most_texts(repeats.count(False)) + 1 - df > 0)
-    # Most texts have too many terms of their own to be near any other. Whole numbers add exactly.
-    margins = xp.integers((distinctive > 0) * (100 * (df > 1) - _PERCENT))
-    lacking = array("b")
-    for block in blocks:
-        margin = xp.segment_sums(block.offsets, xp.take(margins, block.terms))
-        lacking += xp.to_array(-margin > 0, "b")
-    skipped = list(map(or_, repeats, lacking))
     starts = [0, *accumulate(len(block.sizes) for block in blocks)]
     offsets = [xp.to_array(block.offsets, "q") for block in blocks]
 
@@ -69,7 +61,7 @@ def _leaders(
 
     leaders: dict[int, int] = {}
     for row, earlier in xp.similar_rows(
-        blocks, distinctive * (df > 1), skipped, _HASHES, _BANDS, _FEWEST_AGREEING, _FEWEST_SHARED
+        blocks, distinctive * (df > 1), repeats, _HASHES, _BANDS, _FEWEST_AGREEING, _FEWEST_SHARED
     ):
         if row not in leaders:
             leader = leaders.get(earlier, earlier)  # so that no chain of small changes is a group
