@@ -68,7 +68,7 @@ class UsualText(NamedTuple):
         """For arrays, pass the backend's `minimum` and `maximum`."""
         likeness = (evidence.familiarity - self.unfamiliar) / (self.familiar - self.unfamiliar)
         familiar = _UNFAMILIAR_TRUST + (1 - _UNFAMILIAR_TRUST) * least(most(likeness, 0.0), 1.0)
-        return Trust(familiar, least(evidence.strength / self.strength, 1.0))
+        return Trust(familiar, least(evidence.strength / self.strength, 1.0) ** 2)
 
 
 def usual_text(held_out: Sequence[Evidence]) -> UsualText:

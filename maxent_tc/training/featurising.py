@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array, Sparse
-from ..errors import CorpusError
 from ..features import evidence
 from ..features.counts import Counts
 from ..features.evidence import Evidence
 from ..features.featuriser import Featuriser
+from ..features.privacy import kept_terms
 from ..features.statistics import measure, rarity, vocabulary_of
 from ..maxent.events import EventCollection
 from ..maxent.fit import require_labels
@@ -53,11 +53,10 @@ def featurise(
         counts.blocks, groups, len(counts.labels), len(counts.counter), by_label, xp
     )
     cutoff = recipe.cutoff or _cutoff_for(counts, frequencies.df)
-    numbers = xp.nonzero(frequencies.df >= cutoff) if only is None else only
-    if not len(numbers):
-        raise CorpusError(
-            f"no term is in {cutoff} or more documents: are they empty, or all filtered out?"
-        )
+    if only is None:
+        numbers = kept_terms(counts, frequencies.df, cutoff, bool(recipe.cutoff))
+    else:
+        numbers = counts.counter.in_order(only)
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)
     featuriser = Featuriser(recipe.extractor(), template, vocabulary, xp)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..backends.protocol import Array
@@ -27,6 +28,7 @@ class Fitted(NamedTuple):
     calibration: Calibration = Calibration()
     validation: Evaluation | None = None
     folds: int = 0  # of the validation, if it is a cross-validation
+    copies: Mapping[str, int] = {}  # the figures of `Counts.copies`
 
     def model(self, score_error: float = SCORE_ERROR) -> MaxentModel:
         problem, xp, (temperature, doubt, shares) = self.problem, self.problem.xp, self.calibration

@@ -48,15 +48,26 @@ def fit_counts(
     quick: bool = False,
 ) -> Fitted:
     """`only` and `last_use` are as for `featurise`. `quick` spares a small corpus its folds."""
-    counts, smoothing = counts.weighed(), resolve_smoothing(recipe.smoothing)
+    counts, smoothing = as_trained(counts, recipe), resolve_smoothing(recipe.smoothing)
     if not smoothing.automatic:
-        featuriser, numbers, events, _ = featurise(counts, recipe, (), only, last_use)
-        problem = Problem(events, smoothing, counts.xp)
+        featurised = featurise(counts, recipe, (), only, last_use)
+        problem = _problem(featurised, recipe)
         weights = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress)
-        return Fitted(featuriser, numbers, problem, problem.as_table(weights), smoothing.variance)
-    if is_small(counts) and not quick:
-        return _by_folds(counts, recipe, progress, only)
-    return _by_one_split(counts, recipe, progress, only, last_use)
+        table = problem.as_table(weights)
+        fitted = Fitted(
+            featurised.featuriser, featurised.numbers, problem, table, smoothing.variance
+        )
+    elif is_small(counts) and not quick:
+        fitted = _by_folds(counts, recipe, progress, only)
+    else:
+        fitted = _by_one_split(counts, recipe, progress, only, last_use)
+    return fitted._replace(copies=counts.copies())
+
+
+def as_trained(counts: Counts, recipe: Recipe) -> Counts:
+    """'auto' smoothing merges repeated texts. Any other takes each document at its word."""
+    counts = counts.weighed()
+    return counts.merged() if resolve_smoothing(recipe.smoothing).automatic else counts
 
 
 def learn(recipe: Recipe, progress: Reporter, counts: Counts) -> Learnt:
@@ -73,14 +84,15 @@ def _by_folds(counts: Counts, recipe: Recipe, progress: Reporter, only: Array | 
         return _finished(part, solver_for(_problem(part, recipe), width), recipe, silent).learnt()
 
     tests, trials = validation_tests(counts), []
+    judged = counts.representatives(sorted(row for rows in tests for row in rows))
     with contextlib.suppress(CorpusError):  # a fold of a tiny corpus may have no term left
         for lap, width in enumerate(WIDTHS if tests else ()):
             steps = reported(tests, "cross-validating", progress, lap, len(WIDTHS))
             found = out_of_fold(counts, steps, partial(learn_at, width), _scores_and_evidence)
-            scores = xp.floats([score for row, _ in found.values() for score in row])
-            evidence = [text for _, text in found.values()]
-            trials.append(Trial(width, list(found), xp.table(scores, problem.labels), evidence))
-    best = min(trials, key=partial(_loss, counts, problem), default=None)
+            scores = xp.floats([score for row in judged for score in found[row][0]])
+            evidence = [found[row][1] for row in judged]
+            trials.append(Trial(width, judged, xp.table(scores, problem.labels), evidence))
+    best = min(trials, key=partial(_loss, problem), default=None)
     solver = solver_for(problem, best.width if best else WIDTHS[-1])
     fitted = _calibrated(_finished(featurised, solver, recipe, progress), counts, best)
     return fitted._replace(folds=len(tests) if best else 0)
@@ -95,12 +107,13 @@ def _by_one_split(
     featurised = featurise(counts, recipe, held_out, only, last_use)
     problem, best, lowest = _problem(featurised, recipe), None, math.inf
     if held_out:
-        is_training, rows = xp.zeros(len(counts)) + 1, xp.integers(held_out)
-        xp.put(is_training, rows, xp.zeros(len(rows)))
+        is_training, judged = xp.zeros(len(counts)) + 1, counts.representatives(held_out)
+        xp.put(is_training, xp.integers(held_out), xp.zeros(len(held_out)))
+        evidence = dict(zip(held_out, featurised.held_out, strict=True))
         for width, candidate in widening(problem, xp.nonzero(is_training), progress):
-            scores = candidate.accumulator.scores(candidate.accumulator.select(rows))
-            trial = Trial(width, held_out, scores, featurised.held_out)
-            if (loss := _loss(counts, problem, trial)) < lowest:
+            scores = candidate.accumulator.scores(candidate.accumulator.select(xp.integers(judged)))
+            trial = Trial(width, judged, scores, [evidence[row] for row in judged])
+            if (loss := _loss(problem, trial)) < lowest:
                 best, lowest, solver = trial, loss, candidate
     if best is None:
         solver = solver_for(problem, WIDTHS[-1])
@@ -126,14 +139,14 @@ def _scores_and_evidence(learnt: Learnt, block: Block) -> list[tuple[list[float]
     return list(zip(scores, featuriser.each_evidence(block), strict=True))
 
 
-def _held_out(counts: Counts, problem: Problem, trial: Trial) -> HeldOut:
+def _held_out(problem: Problem, trial: Trial) -> HeldOut:
     xp, rows = problem.xp, problem.xp.integers(trial.rows)
     targets, event_weights = xp.take(problem.empirical, rows), xp.take(problem.event_weights, rows)
     return HeldOut(trial.scores, targets, event_weights)
 
 
-def _loss(counts: Counts, problem: Problem, trial: Trial) -> float:
-    held_out = _held_out(counts, problem, trial)
+def _loss(problem: Problem, trial: Trial) -> float:
+    held_out = _held_out(problem, trial)
     return fit_temperature(held_out, usual_temperature(problem), problem.xp)[1]
 
 
@@ -143,7 +156,7 @@ def _calibrated(fitted: Fitted, counts: Counts, trial: Trial | None) -> Fitted:
     if trial is None:
         featuriser = fitted.featuriser.expecting(UsualText())
         return fitted._replace(featuriser=featuriser, calibration=calibration)
-    calibration = calibrate(_held_out(counts, problem, trial), calibration, xp)
+    calibration = calibrate(_held_out(problem, trial), calibration, xp)
     featuriser = fitted.featuriser.expecting(usual_text(trial.evidence))
 
     evidence = Evidence(*map(xp.floats, zip(*trial.evidence, strict=True)))
