@@ -25,25 +25,28 @@ def splits_of(folder):
     return [Split(tuple(other for other in folds if other != fold), (fold,)) for fold in folds]
 
 
+def rows_of(path):
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as file:
+        yield from (json.loads(line) for line in file if line.strip())
+
+
 def find_corpora(root, only=None):
-    """Each corpus's name and its splits."""
+    """The name and splits of each corpus that has one label for a document."""
     found = {
-        folder.name: splits for folder in sorted(root.glob("*")) if (splits := splits_of(folder))
+        folder.name: splits
+        for folder in sorted(root.glob("*"))
+        if (splits := splits_of(folder)) and "labels" not in next(rows_of(splits[0].train[0]), {})
     }
     if missing := [name for name in only or () if name not in found]:
-        raise SystemExit(f"{root} has no corpus named {', '.join(missing)}")
+        raise SystemExit(f"{root} has no single-label corpus named {', '.join(missing)}")
     if not found:
         raise SystemExit(f"{root} has no folder with train and test files, or with folds")
     return {name: found[name] for name in only or found}
 
 
 def read(paths):
-    documents = []
-    for path in paths:
-        with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as file:
-            rows = (json.loads(line) for line in file if line.strip())
-            documents.extend(Document(r["body"], r.get("title") or "", r["label"]) for r in rows)
-    return documents
+    rows = (row for path in paths for row in rows_of(path))
+    return [Document(row["body"], row.get("title") or "", row["label"]) for row in rows]
 
 
 def write(documents, path):

@@ -16,6 +16,7 @@ import traceback
 from importlib.metadata import version
 from pathlib import Path
 
+import accuracy
 import command_line
 import embedding
 import iterations
@@ -30,6 +31,7 @@ from tables import markdown
 # A section has measure(corpora), which gives plain data, and checks(data) and details(data).
 SECTIONS = {
     "peers": side_by_side,
+    "accuracy": accuracy,
     "iterations": iterations,
     "tenfold": tenfold,
     "cli": command_line,

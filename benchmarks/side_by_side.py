@@ -80,7 +80,7 @@ def both(bound):
 
 
 def ours(found, figure, unit=1):
-    return {backend: found[backend][figure] / unit for backend in BACKENDS}
+    return {backend: found[backend][figure] / unit for backend in BACKENDS if backend in found}
 
 
 def peers(found, figure):
@@ -99,7 +99,8 @@ def accuracy_checks(results):
     for corpus, found in results.items():
         best, values = both(max(peers(found, "accuracy"))), ours(found, "accuracy")
         yield Check("Accuracy against the best peer", corpus, "≥", best, values, "{:.2%}")
-    values = {b: mean(error_ratio(found, b) for found in results.values()) for b in BACKENDS}
+    backends = [b for b in BACKENDS if all(b in found for found in results.values())]
+    values = {b: mean(error_ratio(found, b) for found in results.values()) for b in backends}
     yield Check("Errors, mean ratio to the best peer's", "all", "≤", both(0.9), values, "{:.3f}")
     for corpus, found in results.items():
         bounds, values = both(0.06 if corpus == "apps" else 0.03), ours(found, "calibration_error")

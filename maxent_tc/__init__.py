@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .errors import PluginError as PluginError
     from .errors import RecipeError as RecipeError
     from .errors import TemplateError as TemplateError
+    from .errors import TooFewDocumentsError as TooFewDocumentsError
     from .evaluation.audit import Audit as Audit
     from .evaluation.audit import Suspect as Suspect
     from .evaluation.audit import audit as audit
@@ -80,6 +81,7 @@ _HOMES = {
     "CorpusError": "errors",
     "RecipeError": "errors",
     "TemplateError": "errors",
+    "TooFewDocumentsError": "errors",
     "ModelFileError": "errors",
     "PluginError": "errors",
     "MissingLibraryError": "errors",

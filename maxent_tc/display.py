@@ -15,6 +15,11 @@ def printable(text: str) -> str:
     )
 
 
+def listed(items: Sequence[str], most: int = 10) -> str:
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return printable(", ".join(items[:most])) + rest
+
+
 def width(text: str) -> int:
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1

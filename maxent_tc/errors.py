@@ -15,6 +15,10 @@ class CorpusError(MaxentError):
     """Documents that cannot be read, or cannot be used as they are."""
 
 
+class TooFewDocumentsError(MaxentError):
+    """A test that reaches a precision, but on too few documents to show that it will hold."""
+
+
 class RecipeError(MaxentError):
     """An option, or a combination of options, that has no meaning."""
 

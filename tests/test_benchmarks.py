@@ -2,6 +2,7 @@ import importlib.util
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,28 @@ def test_a_run_saves_what_it_prints(module, generated, tmp_path):
 def test_the_ablation_follows_the_default_recipe_and_reads_no_test_file(generated):
     (generated / "made" / "test.jsonl").write_text("not JSON")
     assert "| No class entropy |" in script("ablation.py", generated)
+
+
+def test_corpora_with_several_labels_are_left_out(module, generated):
+    (generated / "several").mkdir()
+    for part in "train", "test":
+        (generated / "several" / f"{part}.jsonl").write_text('{"body": "a", "labels": []}')
+    assert list(module("corpus_files").find_corpora(generated)) == ["made"]
+
+
+def test_every_accuracy_row_is_measured_and_peers_are_cached(module, tmp_path):
+    files, accuracy = module("corpus_files"), module("accuracy")
+    names = {"label0": "教育", "label1": "财经"}
+    made = [replace(d, label=names[d.label]) for d in module("scale").generate(140, 2, 200, 30)]
+    for name in "headlines", "sina8", "intents":
+        (tmp_path / name).mkdir()
+        files.write(made[:100], tmp_path / name / "train.jsonl")
+        files.write(made[100:], tmp_path / name / "test.jsonl")
+    assert sum(a != b for a, b in zip(made, accuracy.mislabelled(made), strict=True)) == 42
+    cache = tmp_path / "peers.json"
+    text = script("accuracy.py", tmp_path, "--backends", "numpy", "--cache", cache)
+    for row in "best peer", "of 100", "Clipped", "labels wrong", "on sina8", "intents on headlines":
+        assert row in text
+    cache.write_text(json.dumps({key: {"accuracy": -1} for key in json.loads(cache.read_text())}))
+    again = accuracy.measure(files.find_corpora(tmp_path), ["numpy"], cache)
+    assert {found["char-svm"]["accuracy"] for _, _, found in again["cases"]} == {-1}

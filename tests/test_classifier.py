@@ -229,7 +229,8 @@ def test_validation_is_on_documents_held_out():
     for model in (train(documents, validate=True, **fixed), train(documents, segmenter="spaces")):
         assert model.training["validation"]["documents"] == 40
         assert model.training["validation"]["accuracy"] <= 0.6
-        assert maxent_tc.evaluate(model, documents).accuracy == 1
+        with pytest.warns(maxent_tc.MaxentWarning, match="trained on"):
+            assert maxent_tc.evaluate(model, documents).accuracy == 1
 
 
 @pytest.mark.parametrize(

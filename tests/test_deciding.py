@@ -31,8 +31,8 @@ def noisy(model, sample_test, tmp_path):
         {"title": document.title, "body": document.body, "label": answer.top(2)[n < 6][0]}
         for n, (answer, document) in enumerate(answers)
     ]
-    (tmp_path / "test.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return [row["label"] for row in rows]
+    (tmp_path / "test.jsonl").write_text("\n".join(map(json.dumps, rows * 5)))
+    return [row["label"] for row in rows] * 5
 
 
 def test_the_printed_threshold_gives_the_precision(cli, model_path, noisy, backend):
@@ -42,11 +42,14 @@ def test_the_printed_threshold_gives_the_precision(cli, model_path, noisy, backe
     lines = cli("classify", model_path, "test.jsonl", *options).stdout.splitlines()
     pairs = zip((json.loads(line)["label"] for line in lines), noisy, strict=True)
     hits = [answer == label for answer, label in pairs if answer]
-    assert sum(hits) / len(hits) >= 0.9 > sum(hits) / (len(hits) + 1)
+    assert sum(hits) / len(hits) >= 0.9
+    assert len(hits) == len(noisy) / 2
     assert json.loads(cli(*arguments, "--json").stdout)["cut"] == {
         "threshold": float(typed),
         "precision": sum(hits) / len(hits),
         "coverage": len(hits) / len(noisy),
+        "answers": 30,
+        "precision_interval": pytest.approx([0.8865, 1], abs=1e-4),
     }
 
 

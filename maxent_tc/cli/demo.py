@@ -11,6 +11,7 @@ from ..data import sample_path
 from ..display import table
 from ..evaluation.evaluate import evaluate, predictions_beside
 from ..training.train import train
+from ..validation.significance import stated
 
 _NEXT = """\
 Now with your own documents, as a folder for each label or a table with label and text columns:
@@ -36,6 +37,6 @@ def run(arguments: argparse.Namespace) -> None:
         for document, prediction in predictions_beside(model, tests)
     ]
     print(table([("title", "true", "predicted", "probability"), *rows], left=3))
-    print(f"\nAccuracy on these {len(tests)} new texts: {evaluate(model, tests).accuracy:.0%}\n")
+    print(f"\nAccuracy on these new texts: {stated(evaluate(model, tests).accuracy, len(tests))}\n")
     as_module = os.path.basename(sys.argv[0]) == "__main__.py"
     print(_NEXT.format(command="python -m maxent_tc" if as_module else "maxent-tc"))

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import argparse
+from typing import Any
 
 from ..classifier import load
-from ..display import printable, table
+from ..display import listed, printable, table
+from ..errors import TooFewDocumentsError
 from ..evaluation.evaluate import evaluate
 from ..overwriting import REPORT
-from ..validation.metrics import Evaluation, OperatingPoint, Scores, check_precision
+from ..validation.metrics import Evaluation, Scores, check_precision, precision_figures
+from ..validation.significance import BRIEF, stated
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
 from .outputs import add_force_argument, check_output, printing_beside
 from .terminal import print_json, say
@@ -52,32 +55,53 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     say(corpus.summary.describe())
     if report is not None:
         say(f"Wrote {report}")
-    point = None if precision is None else evaluation.rounded(evaluation.threshold_for(precision))
+    figures, text = evaluation.to_dict(), describe(evaluation)
+    if precision is not None:
+        figures["cut"], advice = _cut(evaluation, precision)
+        text += f"\n\n{advice}"
+        if arguments.json and figures["cut"] is None:
+            say(advice)
     if arguments.json:
-        print_json([evaluation.to_dict() | ({"cut": point._asdict()} if point else {})])
+        print_json([figures])
     else:
-        print(describe(evaluation) + (f"\n\n{_advice(point)}" if point else ""))
+        print(text)
 
 
-def _advice(point: OperatingPoint) -> str:
-    return (
+def _cut(evaluation: Evaluation, precision: float) -> tuple[dict[str, Any] | None, str]:
+    """The threshold for a precision, as data and in words."""
+    try:
+        point = evaluation.rounded(evaluation.threshold_for(precision))
+    except TooFewDocumentsError as error:
+        return None, f"No threshold is given: {error}"
+    answers = evaluation.answered_at(point)
+    return point._asdict() | precision_figures(point.precision, answers), (
         f"With --threshold {point.threshold}, {point.coverage:.2%} of these documents get a label, "
-        f"and {point.precision:.2%} of those labels are right"
+        f"and the precision is {stated(point.precision, answers)}"
     )
 
 
 def describe(evaluation: Evaluation) -> str:
-    def row(name: str, scores: Scores) -> list[str]:
-        return [name, *(f"{share:.2%}" for share in scores[:3]), f"{scores.support:,}"]
+    def row(name: str, scores: Scores, answers: int | None = None) -> list[str]:
+        shares = [f"{share:.2%}" for share in scores[:3]]
+        if answers is not None:  # a mean over labels is no share of a count
+            shares[0] = stated(scores.precision, answers, brief=True)
+        return [name, *shares, f"{scores.support:,}"]
 
-    rows = [["label", "precision", "recall", "F1", "documents"]]
-    rows += [row(label, scores) for label, scores in evaluation.per_label.items()]
-    rows += [row("micro average", evaluation.micro), row("macro average", evaluation.macro)]
+    given = evaluation.answers()
+    rows = [["label", f"precision {BRIEF}", "recall", "F1", "documents"]]
+    rows += [row(label, scores, given[label]) for label, scores in evaluation.per_label.items()]
+    rows += [row("micro average", evaluation.micro, len(evaluation.hits))]
+    rows += [row("macro average", evaluation.macro)]
     unanswered = f", {evaluation.unanswered:,} given no label" if evaluation.unanswered else ""
     headline = (
-        f"Accuracy {evaluation.accuracy:.2%} on {evaluation.documents:,} documents{unanswered}; "
+        f"Accuracy {stated(evaluation.accuracy, evaluation.documents)}{unanswered}; "
         f"calibration error {evaluation.calibration_error:.3f}"
     )
+    if evaluation.absent_labels:
+        headline += (
+            f"\nNo document tests these labels of the model: {listed(evaluation.absent_labels)}. "
+            "The macro average has only the labels in the table"
+        )
     return "\n\n".join([headline, table(rows), _confusion(evaluation)])
 
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Mapping
 
 from ..atomic import replacing
 from ..classifier import Classifier
-from ..display import printable
+from ..display import listed, printable
 from ..overwriting import MODEL
 from ..training.train import train
+from ..validation.metrics import FEW_JUDGED
+from ..validation.significance import stated
 from .arguments import open_corpus
 from .inputs import summarised
 from .outputs import add_force_argument, check_output, printing_beside
@@ -55,16 +58,29 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
         f"Saved {printable(output)}: {len(model.labels):,} labels, "
         f"{facts['terms']:,} terms, {size / 1000:,.1f} KB ({facts['backend']} backend)"
     )
+    for key, name in ("copies", "Copies"), ("near_copies", "Near-copies"):
+        if facts.get(key):
+            print(f"{name} of another text: {facts[key]:,}")
     if found := facts.get("validation"):
+        _name_barely_judged(facts["barely_judged"])
+        judged, folds = found["documents"], facts.get("folds")
         if "full_accuracy" in facts:
             print(
                 f"Unshrunk, it is {facts['full_size'] / 1000:,.1f} KB and scores "
-                f"{facts['full_accuracy']:.2%} on the validation split: "
+                f"{stated(facts['full_accuracy'], judged)}: "
                 f"{100 * max(facts['full_accuracy'] - found['accuracy'], 0):.2f} points given up"
             )
+        method = f"by {folds}-fold cross-validation" if folds else "on held-out documents"
         print(
-            f"Validation accuracy {found['accuracy']:.2%}, macro F1 {found['macro_f1']:.2%}, "
-            f"on {found['documents']:,} held-out documents"
+            f"Validation accuracy {stated(found['accuracy'], judged)}, "
+            f"macro F1 {found['macro_f1']:.2%}, {method}"
         )
     else:
         print("No validation accuracy or macro F1: there are too few documents to hold any out")
+
+
+def _name_barely_judged(counts: Mapping[str, int]) -> None:
+    if unjudged := [label for label, count in counts.items() if not count]:
+        print(f"Labels that no document judged, each counted as F1 0: {listed(unjudged)}")
+    if few := [f"{label} ({count})" for label, count in counts.items() if count]:
+        print(f"Labels judged on fewer than {FEW_JUDGED} documents: {listed(few)}")

@@ -13,6 +13,7 @@ from ..evaluation.tune import FOLDS, SECONDS, Tuning, is_recipe_file, tune
 from ..features.template.parser import parse_template
 from ..overwriting import SAMPLE_BYTES, Kind
 from ..recipe import Recipe
+from ..validation.significance import BRIEF, stated
 from .arguments import open_corpus
 from .inputs import summarised
 from .outputs import add_force_argument, check_output, printing_beside
@@ -75,7 +76,10 @@ def _summarise(found: Tuning, path: str) -> None:
         ("", "before", "after"),
         *found.settings(),
         ("Brier score", f"{before.loss:.4f}", f"{after.loss:.4f}"),
-        ("accuracy", f"{before.accuracy:.2%}", f"{after.accuracy:.2%}"),
+        (
+            f"accuracy {BRIEF}",
+            *(stated(s.accuracy, len(s.shares), brief=True) for s in (before, after)),
+        ),
     ]
     ending = "the search is complete" if found.finished else "time ran out; --seconds gives more"
     print(f"{table(rows, left=3)}\n\n{found.trials} trials on {found.folds} folds: {ending}.")

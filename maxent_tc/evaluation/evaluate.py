@@ -10,11 +10,13 @@ from itertools import tee
 from ..atomic import check_writable
 from ..classifier import Classifier
 from ..corpus.read import as_test_set
+from ..display import listed
 from ..document import Document, as_documents, require_label
 from ..errors import MaxentError, warn
 from ..overwriting import REPORT, check_replaceable
 from ..prediction import Prediction
 from ..validation.metrics import Evaluation, summarise
+from ..validation.sketch import Overlap
 from .report import ConfidentMistakes, write_report
 
 
@@ -30,14 +32,15 @@ def evaluate(
     earlier report, unless `force` is true."""
     if not isinstance(model, Classifier):
         raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
-    pairs = predictions_beside(model, as_test_set(documents), threshold)
+    overlap = Overlap(model.header.sketch)
+    pairs = predictions_beside(model, overlap.watch(as_test_set(documents)), threshold)
     if report is None:
-        return evaluate_pairs(model, pairs)
+        return _evaluate_pairs(model, pairs, overlap)
     check_writable(report)
     if not force:
         check_replaceable(report, REPORT)
     mistakes = ConfidentMistakes(model.labels)
-    evaluation = evaluate_pairs(model, mistakes.watch(pairs))
+    evaluation = _evaluate_pairs(model, mistakes.watch(pairs), overlap)
     write_report(report, model, evaluation, mistakes.surest_first(), threshold)
     return evaluation
 
@@ -49,15 +52,26 @@ def predictions_beside(
     return zip(ours, model.classify_many(theirs, threshold=threshold), strict=True)
 
 
-def evaluate_pairs(model: Classifier, pairs: Iterable[tuple[Document, Prediction]]) -> Evaluation:
+def _evaluate_pairs(
+    model: Classifier, pairs: Iterable[tuple[Document, Prediction]], overlap: Overlap
+) -> Evaluation:
     evaluation = summarise(
         (require_label(document, number), prediction.label, prediction.probability)
         for number, (document, prediction) in enumerate(pairs, 1)
     )
     if unknown := sorted(evaluation.per_label.keys() - set(model.labels)):
         affected = sum(evaluation.per_label[label].support for label in unknown)
-        names = ", ".join(map(repr, unknown[:10])) + (" and more" if len(unknown) > 10 else "")
+        names = listed(list(map(repr, unknown)))
         warn(
             f"the model does not know the label(s) {names}: {affected:,} document(s) count as wrong"
         )
-    return replace(evaluation, unknown_labels=tuple(unknown))
+    if trained_on := overlap.trained_on():
+        warn(
+            f"the model was trained on about {trained_on:,} of these {evaluation.documents:,} "
+            "documents, so the figures are higher than new text would give"
+        )
+    true = {label for label, scores in evaluation.per_label.items() if scores.support}
+    absent = tuple(label for label in model.labels if label not in true)
+    return replace(
+        evaluation, unknown_labels=tuple(unknown), absent_labels=absent, trained_on=trained_on
+    )

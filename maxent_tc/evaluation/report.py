@@ -14,6 +14,7 @@ from ..display import printable
 from ..document import Document
 from ..prediction import Prediction
 from ..validation.metrics import Evaluation, Scores
+from ..validation.significance import BRIEF, stated
 
 _MISTAKES = 20
 _PASSAGE = 300  # characters shown of each mistake
@@ -130,7 +131,15 @@ def _summary(model: Classifier, evaluation: Evaluation, threshold: float) -> str
         f'<h1>Evaluation report</h1><p class="note">Recipe {_text(model.recipe.name)}, '
         f"{len(model.labels):,} labels, threshold {threshold}. "
         f'A document given no label counts as wrong.</p><div class="row figures">{cards}</div>'
+        f"<p>Accuracy is {stated(evaluation.accuracy, evaluation.documents)}.</p>"
     )
+    if evaluation.trained_on:
+        page += (
+            f'<p class="warning">The model was trained on about {evaluation.trained_on:,} of these '
+            "documents, so the figures are higher than new text would give.</p>"
+        )
+    if absent := ", ".join(map(_text, evaluation.absent_labels)):
+        page += f'<p class="warning">No document tests these labels of the model: {absent}</p>'
     if unknown := evaluation.unknown_labels:
         names = ", ".join(f"{_text(u)} ({evaluation.per_label[u].support:,})" for u in unknown)
         page += (
@@ -144,19 +153,21 @@ def _labels(evaluation: Evaluation) -> str:
     def missed(scores: Scores) -> int:
         return round(scores.support * (1 - scores.recall))
 
-    def row(name: str, scores: Scores) -> list[str]:
+    def row(name: str, scores: Scores, answers: int) -> list[str]:
         bar = (
             '<svg width="160" height="10"><rect width="160" height="10" fill="#e8ebee"/>'
             f'<rect width="{160 * scores.f1:.0f}" height="10" fill="#2f6fb5"/></svg>'
         )
-        shares = (f"{share:.1%}" for share in scores[:3])
+        precision = stated(scores.precision, answers, brief=True)
+        shares = precision, f"{scores.recall:.1%}", f"{scores.f1:.1%}"
         return [name, f"{scores.support:,}", f"{missed(scores):,}", *shares, bar]
 
     ranked = sorted(evaluation.per_label.items(), key=lambda item: -missed(item[1]))
-    rows = [row(_text(label), scores) for label, scores in ranked]
-    header = ["label", "documents", "missed", "precision", "recall", "F1", ""]
-    averages = [row("<b>micro average</b>", evaluation.micro)]
-    averages += [["<b>macro average</b>", "", "", *row("", evaluation.macro)[3:]]]
+    given, macro = evaluation.answers(), evaluation.macro
+    rows = [row(_text(label), scores, given[label]) for label, scores in ranked]
+    header = ["label", "documents", "missed", f"precision {BRIEF}", "recall", "F1", ""]
+    averages = [row("<b>micro average</b>", evaluation.micro, len(evaluation.hits))]
+    averages += [["<b>macro average</b>", "", "", f"{macro.precision:.1%}", *row("", macro, 0)[4:]]]
     listed = _table(header, averages + rows[:_WIDEST_MATRIX])
     if rest := rows[_WIDEST_MATRIX:]:
         summary = f"<summary>The other {len(rest):,} labels</summary>"
@@ -210,12 +221,12 @@ def _cell(count: int, total: int, right: bool) -> str:
 def _calibration(evaluation: Evaluation) -> str:
     bins = evaluation.calibration()
     points = [(part.confidence, part.accuracy) for part in bins]
-    rows = [(f"{sure:.1%}", f"{right:.1%}", f"{count:,}") for sure, right, count in bins]
+    rows = [(f"{sure:.1%}", stated(right, count, brief=True)) for sure, right, count in bins]
     return _section(
         "Calibration",
         "How often answers of each probability were right. Under the dashes is too sure.",
         _chart("stated probability", "right", points, points, diagonal=True),
-        _table(["stated", "right", "documents"], rows),
+        _table(["stated", f"right {BRIEF}"], rows),
     )
 
 
@@ -224,12 +235,19 @@ def _coverage(evaluation: Evaluation, threshold: float) -> str:
     thresholds = [threshold, *(higher for higher in _THRESHOLDS if higher > threshold)]
     points = [point for point in map(evaluation.point_at, thresholds) if point.coverage]
     curve, marks = ([(c.coverage, c.precision) for c in some] for some in (steps.values(), points))
-    rows = [(f"{c.threshold}", f"{c.coverage:.1%}", f"{c.precision:.1%}") for c in points]
+    rows = [
+        (
+            f"{c.threshold}",
+            f"{c.coverage:.1%}",
+            stated(c.precision, evaluation.answered_at(c), brief=True),
+        )
+        for c in points
+    ]
     return _section(
         "Precision against coverage",
         "A higher threshold answers fewer documents (coverage), usually more of them rightly.",
         _chart("coverage", "precision", curve, marks),
-        _table(["threshold", "coverage", "precision"], rows),
+        _table(["threshold", "coverage", f"precision {BRIEF}"], rows),
     )
 
 

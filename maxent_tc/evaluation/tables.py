@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..display import printable, table
+from ..validation.significance import BRIEF, stated
 from .comparison import Comparison, Pair
 
 PAIR_HEADER = ("first", "second", "difference", "only first right", "only second right", "p")
@@ -25,11 +26,11 @@ def percent(share: float) -> str:
 
 
 def accuracy_table(comparison: Comparison, names: Iterable[str], title: str) -> Table:
-    rows = [["", "accuracy", "95% interval", "macro F1"]]
+    rows = [["", f"accuracy {BRIEF}", "macro F1"]]
     for name in names:
         result = comparison.results[name]
-        interval = " to ".join(map(percent, result.interval))
-        rows.append([name, percent(result.accuracy), interval, percent(result.evaluation.macro.f1)])
+        accuracy = stated(result.accuracy, result.evaluation.documents, brief=True)
+        rows.append([name, accuracy, percent(result.evaluation.macro.f1)])
     method = f"{comparison.folds}-fold cross-validation" if comparison.folds else "a given test set"
     return Table(f"{title}, in percent ({len(comparison.truth):,} documents, {method})", rows)
 

@@ -15,6 +15,7 @@ from ..document import Document, require_label
 from ..errors import CorpusError
 from ..maxent.fit import require_labels
 from ..progress import Progress, Reporter
+from .fingerprints import fingerprints_of
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Counts:
     outcomes: array[int]  # each document's label, as an index into `labels`
     document_weights: array[float]
     originals: array[int]  # for each document, the first with the same text
+    fingerprints: Sequence[int] = ()  # of all the texts read that have weight, whatever is selected
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -101,6 +103,7 @@ def count_batches(
     outcomes, document_weights, originals = array("i"), array("d"), array("i")
     numbers: dict[str | None, int] = {}
     first_with_hash: dict[int, int] = {}
+    fingerprints = array("I")
     for batch in stream:
         given = [document.label for document in batch]
         for label in dict.fromkeys(given):
@@ -116,6 +119,7 @@ def count_batches(
         originals.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
         outcomes.fromlist([numbers[label] for label in given])
         document_weights.fromlist([document.weight for document in batch])
+        fingerprints.fromlist(fingerprints_of(compress(batch, document_weights[rows.start :])))
         for counter, own in zip(counters, blocks, strict=True):
             own.append(counter.count(texts))
         progress(Progress("reading", len(outcomes)))
@@ -124,6 +128,15 @@ def count_batches(
     sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
     outcomes = array("i", map(sorted_number.__getitem__, outcomes))
     return [
-        Counts(xp, counter, own, labels, outcomes, document_weights, originals)
+        Counts(
+            xp,
+            counter,
+            own,
+            labels,
+            outcomes,
+            document_weights,
+            originals,
+            fingerprints=fingerprints,
+        )
         for counter, own in zip(counters, blocks, strict=True)
     ]

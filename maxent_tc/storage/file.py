@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import math
+import re
 import struct
 import sys
 import zlib
@@ -177,7 +178,8 @@ def _header(described: dict[str, Any]) -> Header:
     doubt = float(described["doubt"])
     _require(in_range and 0 <= doubt < 1, "a number is out of range")
     recipe = Recipe.from_dict(dict(described["recipe"]))
-    training, sketch = _training(dict(described["training"])), str(described.get("sketch", ""))
+    training, sketch = _training(dict(described["training"])), described.get("sketch", "")
+    _require(re.fullmatch("|([A-Za-z0-9+/]{4}){3,1026}", sketch), "the sketch is amiss")
     return Header(recipe, labels, step, off_value, doubt, plugins, training, sketch)
 
 

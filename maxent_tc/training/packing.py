@@ -14,7 +14,7 @@ from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters, PluginUse
-from ..validation.metrics import Evaluation
+from ..validation.metrics import FEW_JUDGED, Evaluation
 from .fitting import SCORE_ERROR, Fitted
 
 
@@ -34,14 +34,22 @@ def pack(
             "temperature": round(fitted.temperature, 4),
         }
     if fitted.validation:
-        training["validation"] = validation_figures(fitted.validation)
+        training |= validation_figures(fitted.validation, model.labels)
     labels, plugins = tuple(model.labels), _plugins_in(recipe)
     header = Header(recipe, labels, weights.step, model.off_value, model.doubt, plugins, training)
     return header, Parameters(vocabulary, weights.steps)
 
 
-def validation_figures(found: Evaluation) -> dict[str, float]:
-    return {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": found.macro.f1}
+def validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, Any]:
+    """One of the model's `labels` that no document judged has an F1 of 0 in the mean."""
+    judged = {c: found.per_label[c].support if c in found.per_label else 0 for c in labels}
+    macro_f1 = sum(s.f1 for s in found.per_label.values()) / len({*judged, *found.per_label})
+    validation = {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": macro_f1}
+    return {
+        "validation": validation,
+        "accuracy_interval": [round(end, 4) for end in found.interval],
+        "barely_judged": {label: count for label, count in judged.items() if count < FEW_JUDGED},
+    }
 
 
 def _plugins_in(recipe: Recipe) -> tuple[PluginUse, ...]:

@@ -17,6 +17,7 @@ from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..storage.file import encode
 from ..validation.out_of_fold import Learnt, judge, out_of_fold
+from ..validation.sketch import sketch_of
 from ..validation.splits import validation_split
 from .fitting import SCORE_ERROR, Fitted, fit_counts
 from .packing import pack, validation_figures
@@ -24,7 +25,8 @@ from .packing import pack, validation_figures
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
 _COARSE_ERROR = 0.3
 _ROUNDING_STEPS = 5
-_FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_FOR_FIGURES = 10, 6, 300
+_FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_TO_SPARE = 10, 6, 250
+_ROOM_FOR_SKETCH = 1.04
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
@@ -50,42 +52,46 @@ def fit_within(
 ) -> tuple[Header, Parameters]:
     """What shrinking costs is measured by doing all of it once without the validation split."""
     full = fit_counts(counts, recipe, progress)
-    whole = _packed(recipe, full, SCORE_ERROR, {})
-    _require_room(whole, budget)
+    whole = _packed(recipe, full, SCORE_ERROR, {}, sketch_of(counts.fingerprints))
     figures: dict[str, Any] = {"full_size": whole.size}
     if held_out := validation_split(counts):
         progress(Progress("measuring the cost of shrinking", 0))
         trial = fit_counts(counts.without(held_out), recipe)
         before = judge(counts, out_of_fold(counts, [held_out], lambda _: trial.learnt()))
         # The trial carries figures too, or it would have more room than the model it stands for.
-        figures |= {"validation": validation_figures(before), "full_accuracy": before.accuracy}
+        figures |= validation_figures(before, counts.labels) | {"full_accuracy": before.accuracy}
+    _require_room(whole, figures, budget)
+    if held_out:
 
         def shrink(training: Counts) -> Learnt:
             small = _shrunk(training, recipe, trial, budget, figures)
             return small.fitted.learnt(small.error)
 
         after = judge(counts, out_of_fold(counts, [held_out], shrink))
-        figures["validation"] = validation_figures(after)
+        figures |= validation_figures(after, counts.labels)
     progress(Progress("shrinking", 0))
     small = _shrunk(counts, recipe, full, budget, figures)
     return small.header, small.parameters
 
 
-def _packed(recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any]) -> _Packed:
+def _packed(
+    recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any], sketch: str
+) -> _Packed:
     header, parameters = pack(recipe, fitted, error)
-    header = header._replace(training={**header.training, **figures})
+    header = header._replace(training={**header.training, **figures}, sketch=sketch)
     return _Packed(fitted, error, header, parameters, len(encode(header, parameters)))
 
 
-def _require_room(whole: _Packed, budget: int) -> None:
+def _require_room(whole: _Packed, figures: Mapping[str, Any], budget: int) -> None:
     header, ((terms, punctuation, statistics), weights) = whole.header, whole.parameters
     no_terms = Vocabulary([], punctuation[:0], {name: c[:0] for name, c in statistics.items()})
     for_terms = sum(
         len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
         for term, _ in _ranked_terms(whole)[:_FEWEST_TERMS]
     )
+    header = header._replace(training={**header.training, **figures}, sketch="")
     empty = len(encode(header, Parameters(no_terms, weights[:0])))
-    smallest = -(-(empty + for_terms + _BYTES_FOR_FIGURES) // 100) * 100
+    smallest = math.ceil((empty + for_terms + _BYTES_TO_SPARE) * _ROOM_FOR_SKETCH / 100) * 100
     if budget < smallest:
         raise RecipeError(
             f"no model fits in {budget:,} bytes: with this recipe and these labels, "
@@ -96,7 +102,8 @@ def _require_room(whole: _Packed, budget: int) -> None:
 def _shrunk(
     counts: Counts, recipe: Recipe, full: Fitted, budget: int, figures: Mapping[str, Any]
 ) -> _Packed:
-    best = _packed(recipe, full, _COARSE_ERROR, figures)
+    sketch = sketch_of(counts.fingerprints, budget)
+    best = _packed(recipe, full, _COARSE_ERROR, figures, sketch)
     while best.size > budget:
         ranked = _ranked_terms(best)
         if len(ranked) == 1:
@@ -108,12 +115,12 @@ def _shrunk(
         # In order of spelling, the terms pack better.
         only = counts.xp.integers([number for _, number in sorted(ranked[:kept])])
         refitted = fit_counts(counts, recipe, only=only)
-        best = _packed(recipe, refitted, _COARSE_ERROR, figures)
+        best = _packed(recipe, refitted, _COARSE_ERROR, figures, sketch)
 
     # Spend what is left on finer weights.
     too_fine, fits, error = SCORE_ERROR, _COARSE_ERROR, SCORE_ERROR
     for _ in range(_ROUNDING_STEPS):
-        finer = _packed(recipe, best.fitted, error, figures)
+        finer = _packed(recipe, best.fitted, error, figures, sketch)
         if finer.size > budget:
             too_fine = error
         elif error == SCORE_ERROR:

@@ -24,6 +24,7 @@ from ..progress import Progress, ProgressChoice, Reporter, reporting
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..validation.out_of_fold import judge, out_of_fold
+from ..validation.sketch import sketch_of
 from ..validation.splits import validation_split
 from .counting import count_corpus
 from .fitting import fit_counts, learn
@@ -94,6 +95,7 @@ def train(
         counts = count_corpus(documents, [recipe], xp, report)[0].weighed()
         if budget is None:
             header, parameters = _fit(counts, recipe, validate, report)
+            header = header._replace(sketch=sketch_of(counts.fingerprints))
         else:
             header, parameters = fit_within(counts, recipe, budget, report)
         return Classifier(header, lambda template: parameters, xp.NAME)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from array import array
 from bisect import bisect_left
 from collections import Counter
@@ -10,9 +11,15 @@ from dataclasses import dataclass, field
 from itertools import compress, groupby
 from typing import Any, NamedTuple
 
-from ..errors import CorpusError, MaxentError
+from ..errors import CorpusError, MaxentError, TooFewDocumentsError
+from .significance import wilson_interval
 
 _CALIBRATION_BINS = 10
+FEW_JUDGED = 5  # a label's F1 says little on fewer documents
+# A threshold's precision must hold this many standard errors down, a one-sided bound of 80%. On
+# samples of 500, less fell short on new text, and more refused to answer for noisy reviews.
+_STANDARD_ERRORS = 0.84
+_FEWEST_ANSWERS = 10
 
 
 class Scores(NamedTuple):
@@ -43,6 +50,19 @@ def check_precision(precision: float) -> None:
         raise MaxentError(f"a precision is above 0 and at most 1, not {precision}")
 
 
+def _answers_needed(observed: float, wanted: float) -> float:
+    """For the lower Wilson bound of the observed precision to be the wanted one."""
+    if observed <= wanted:
+        return math.inf
+    needed = wanted * (1 - wanted) * (_STANDARD_ERRORS / (observed - wanted)) ** 2
+    return max(math.ceil(needed), _FEWEST_ANSWERS)
+
+
+def precision_figures(precision: float, answers: int) -> dict[str, Any]:
+    interval = wilson_interval(precision * answers, answers)
+    return {"answers": answers, "precision_interval": list(interval)}
+
+
 def _scores(right: int, predicted: int, true: int) -> Scores:
     return Scores(
         right / (predicted or 1), right / (true or 1), 2 * right / (predicted + true or 1), true
@@ -63,6 +83,24 @@ class Evaluation:
     confidences: Sequence[float] = field(repr=False)
     hits: Sequence[int] = field(repr=False)
     unknown_labels: Sequence[str] = field(default=(), repr=False)  # true, but not the model's
+    absent_labels: Sequence[str] = field(default=(), repr=False)  # the model's, but never true
+    trained_on: int = field(default=0, repr=False)  # about so many were training documents
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval of the accuracy."""
+        return wilson_interval(sum(self.hits), self.documents)
+
+    def answers(self) -> Counter[str | None]:
+        """How often each label was given, which is the count behind its precision."""
+        given: Counter[str | None] = Counter()
+        for row in self.confusion.values():
+            given.update(row)
+        return given
+
+    def answered_at(self, point: OperatingPoint) -> int:
+        """The count behind a point's precision."""
+        return round(point.coverage * self.documents)
 
     @property
     def unanswered(self) -> int:
@@ -112,14 +150,29 @@ class Evaluation:
         return OperatingPoint(threshold, sum(hits) / (len(hits) or 1), len(hits) / self.documents)
 
     def threshold_for(self, precision: float) -> OperatingPoint:
-        """The lowest threshold at which this share of the answers was right."""
+        """The lowest threshold at which this share of the answers should be right on new text.
+
+        Raises:
+            TooFewDocumentsError: Thresholds reach it here, but on too few documents to rely on.
+            MaxentError: No threshold reaches it.
+        """
         check_precision(precision)
-        reached = (point for point in self.each_point() if point.precision >= precision)
-        if lowest := min(reached, default=None):
-            return lowest
-        most = max((point.precision for point in self.each_point()), default=0)
-        raise MaxentError(
-            f"no threshold reaches a precision of {precision}; the best is {most:.3f}"
+        reached = [point for point in self.each_point() if point.precision >= precision]
+        if not reached:
+            most = max((point.precision for point in self.each_point()), default=0)
+            raise MaxentError(
+                f"no threshold reaches a precision of {precision}; the best is {most:.3f}"
+            )
+        for point in reversed(reached):
+            if self.answered_at(point) >= _answers_needed(point.precision, precision):
+                return point
+        needed = min(_answers_needed(p.precision, precision) / p.coverage for p in reached)
+        remedy = "no number of documents with these results would: ask for less"
+        if needed < math.inf:
+            remedy = f"about {math.ceil(needed):,} with results like these would"
+        raise TooFewDocumentsError(
+            f"{self.documents:,} document(s) cannot show that a precision of {precision} holds "
+            f"on new text; {remedy}"
         )
 
     def rounded(self, point: OperatingPoint) -> OperatingPoint:
@@ -134,15 +187,22 @@ class Evaluation:
         return point
 
     def to_dict(self) -> dict[str, Any]:
+        answers = self.answers()
         return {
             "documents": self.documents,
             "accuracy": self.accuracy,
+            "interval": list(self.interval),
+            "trained_on": self.trained_on,
+            "absent_labels": list(self.absent_labels),
             "unanswered": self.unanswered,
             "unknown_labels": list(self.unknown_labels),
             "calibration_error": self.calibration_error,
-            "micro": self.micro._asdict(),
+            "micro": self.micro._asdict() | precision_figures(self.micro.precision, len(self.hits)),
             "macro": self.macro._asdict(),
-            "labels": {label: scores._asdict() for label, scores in self.per_label.items()},
+            "labels": {
+                label: scores._asdict() | precision_figures(scores.precision, answers[label])
+                for label, scores in self.per_label.items()
+            },
             # No label is empty, so "" is free to stand for no answer.
             "confusion": {
                 true: {predicted or "": count for predicted, count in row.items()}

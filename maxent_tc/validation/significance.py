@@ -7,14 +7,35 @@ from statistics import NormalDist
 
 LEVEL = 0.05
 _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+_FALSE_ALARMS = 1e-6
+BRIEF = "(95% interval)"
 
 
-def wilson_interval(right: int, documents: int) -> tuple[float, float]:
-    """The 95% confidence interval of an accuracy."""
-    centre = right + _Z**2 / 2
-    reach = _Z * math.sqrt(right * (documents - right) / documents + _Z**2 / 4)
-    scale = documents + _Z**2
+def wilson_interval(right: float, documents: int, z: float = _Z) -> tuple[float, float]:
+    """The confidence interval of an accuracy: by default, that of 95%."""
+    if not documents:
+        return 0.0, 1.0
+    centre = right + z**2 / 2
+    reach = z * math.sqrt(max(right * (documents - right), 0) / documents + z**2 / 4)
+    scale = documents + z**2
     return max((centre - reach) / scale, 0.0), min((centre + reach) / scale, 1.0)
+
+
+def stated(share: float, count: int, *, brief: bool = False) -> str:
+    """Every accuracy or precision is printed by this. `brief` is for a table under `BRIEF`."""
+    if not count:
+        return "none of 0"
+    low, high = wilson_interval(share * count, count)
+    name = "" if brief else "95% interval "
+    return f"{share:.2%} of {count:,} ({name}{low:.1%} to {high:.1%})"
+
+
+def beyond_chance(found: int, expected: float) -> bool:
+    """Whether a count of rare events is too high for chance, by a bound on Poisson's tail."""
+    if found <= expected:
+        return False
+    log_term = found * math.log(expected) - expected - math.lgamma(found + 1)
+    return log_term - math.log(1 - expected / (found + 1)) < math.log(_FALSE_ALARMS)
 
 
 def mcnemar(wins: int, losses: int) -> float:

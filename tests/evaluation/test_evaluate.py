@@ -29,7 +29,9 @@ def oracle():
 
 @pytest.fixture(scope="module")
 def small(backend):
-    return maxent_tc.train([Document("球", label="a"), Document("钱", label="b")], backend=backend)
+    return maxent_tc.train(
+        [Document("球球", label="a"), Document("钱钱", label="b")], backend=backend
+    )
 
 
 @given(results=results)
@@ -66,6 +68,7 @@ def test_calibration_and_the_threshold_for_a_precision():
     found = summarise([("a", "a", 1.0), ("a", "a", 0.9), ("a", "b", 0.6), ("a", "a", 0.6)])
     assert found.calibration() == [(0.6, 0.5, 2), (0.95, 1.0, 2)]
     assert found.calibration_error == pytest.approx((0.1 + 0.05) / 2)
+    found = summarise([("a", "a", 1.0), ("a", "a", 0.9), ("a", "b", 0.6), ("a", "a", 0.6)] * 50)
     assert found.threshold_for(0.9) == (0.9, 1.0, 0.5)
     assert found.threshold_for(0.7) == (0.6, 0.75, 1.0)
     with pytest.raises(MaxentError, match="no threshold reaches"):

@@ -9,6 +9,7 @@ import pytest
 import maxent_tc
 from maxent_tc import Document, MaxentError, MaxentWarning
 from maxent_tc.data import sample_path
+from maxent_tc.validation.significance import stated
 
 
 class Page(HTMLParser):
@@ -45,9 +46,16 @@ def test_the_page_has_the_figures_and_needs_nothing_else(model, sample_test, pat
     for label, scores in found.per_label.items():
         row = found.confusion[label]
         counts = [str(scores.support), str(scores.support - row[label])]
-        assert [label, *counts, *(f"{share:.1%}" for share in scores[:3]), ""] in page.rows
+        precision = stated(scores.precision, found.answers()[label], brief=True)
+        assert [
+            label,
+            *counts,
+            precision,
+            *(f"{share:.1%}" for share in scores[1:3]),
+            "",
+        ] in page.rows
         assert [label, *(str(row[other] or "") for other in found.per_label)] in page.rows
-    assert ["0.0", "100.0%", f"{found.accuracy:.1%}"] in page.rows
+    assert ["0.0", "100.0%", stated(found.accuracy, 12, brief=True)] in page.rows
     assert page.source.count("<polyline") == 2
     assert not page.attributes & {"src", "href"}
     assert not re.search(r"url\(|@import|<script", page.source)
@@ -58,7 +66,8 @@ def test_the_surest_mistakes_come_first(model, sample, path):
     answers = {d.id: model.classify(d.body, d.title) for d in documents}
     wrong = [name for name, answer in answers.items() if answer.label != model.labels[0]]
     assert len(wrong) > 20
-    maxent_tc.evaluate(model, documents, report=path)
+    with pytest.warns(MaxentWarning, match="trained on"):
+        maxent_tc.evaluate(model, documents, report=path)
     surest = sorted(wrong, key=lambda name: -answers[name].probability)[:20]
     assert re.findall(r"#\d+#", Page(path).text) == surest
 
@@ -86,7 +95,8 @@ def test_markup_stays_text(path):
 def test_many_labels_get_a_matrix_of_the_confused_ones(path):
     documents = [Document(chr(0x4E00 + n), label=f"L{n}") for n in range(119)]
     model = maxent_tc.train(documents)
-    maxent_tc.evaluate(model, [*documents, replace(documents[99], label="L88")], report=path)
+    with pytest.warns(MaxentWarning, match="trained on"):
+        maxent_tc.evaluate(model, [*documents, replace(documents[99], label="L88")], report=path)
     rows = Page(path).rows
     assert max(map(len, rows)) == 22
     assert ["L88", "1", "1", *[""] * 19] in rows

@@ -128,7 +128,8 @@ def test_the_documented_format_is_enough_to_classify():
 
 def test_the_training_figures(model, sample):
     figures = model.training
-    assert set(figures) == set("backend documents temperature terms validation variance".split())
+    names = "backend documents temperature terms validation variance"
+    assert set(figures) == {*names.split(), "accuracy_interval", "barely_judged"}
     assert (figures["documents"], figures["backend"]) == (len(sample), "python")
     assert figures["terms"] == len(sections_of(model.to_bytes())[1].decode().split("\n"))
     assert set(figures["validation"]) == {"accuracy", "documents", "macro_f1"}

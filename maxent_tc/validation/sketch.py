@@ -1,0 +1,70 @@
+"""Tell whether test documents were trained on, without keeping the training texts.
+
+The sample is the texts whose fingerprints are lowest. Each leaves one tag, which one other text in
+16,384 matches too. So many matches are evidence, but a tag is far too short to give back a text.
+A sketch is the sample's highest fingerprint (6 bytes) and the tags (3 bytes each), in Base64.
+"""
+
+from __future__ import annotations
+
+import heapq
+from base64 import b64decode, b64encode
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ..document import Document, batches
+from ..features.fingerprints import fingerprints_of
+from .significance import beyond_chance
+
+_MOST_TAGS, _RARITY = 2**10, 2**14  # their product fits a tag's bytes
+_BUDGET_FOR_A_TAG = 100  # bytes of a size limit, so a sketch takes about 3% of it
+_LIMIT_BYTES, _TAG_BYTES = 6, 3
+
+
+def _tags(fingerprints: Iterable[int], size: int) -> list[int]:
+    # The product scatters the fingerprints, which in a sample are all low.
+    span = size * _RARITY
+    return [(number * 0x9E3779B97F4A7C15 >> 32) % span for number in fingerprints]
+
+
+def sketch_of(fingerprints: Iterable[int], budget: int | None = None) -> str:
+    """`budget` is the size limit of the whole model, in bytes."""
+    most = _MOST_TAGS if budget is None else min(_MOST_TAGS, budget // _BUDGET_FOR_A_TAG)
+    distinct = list(set(fingerprints))
+    heapq.heapify(distinct)
+    sample = [heapq.heappop(distinct) for _ in range(min(most, len(distinct)))]
+    if not sample:
+        return ""
+    limit = sample[-1] if distinct else 2**32 - 1
+    tags = [tag.to_bytes(_TAG_BYTES, "big") for tag in sorted(_tags(sample, len(sample)))]
+    return b64encode(limit.to_bytes(_LIMIT_BYTES, "big") + b"".join(tags)).decode()
+
+
+class Overlap:
+    """Counts the documents of a stream that match a sketch."""
+
+    def __init__(self, sketch: str) -> None:
+        data = b64decode(sketch)
+        self._limit = int.from_bytes(data[:_LIMIT_BYTES], "big")
+        starts = range(_LIMIT_BYTES, len(data), _TAG_BYTES)
+        self._tags = [int.from_bytes(data[start : start + _TAG_BYTES], "big") for start in starts]
+        self._sampled: Counter[int] = Counter()
+        self._documents = 0
+
+    def watch(self, documents: Iterable[Document]) -> Iterator[Document]:
+        for batch in batches(documents):
+            self._documents += len(batch)
+            if self._tags:
+                self._sampled.update(n for n in fingerprints_of(batch) if n <= self._limit)
+            yield from batch
+
+    def trained_on(self) -> int:
+        """About how many of them were trained on, or 0 if chance could explain the matches."""
+        known, tags = set(self._tags), _tags(self._sampled, len(self._tags))
+        pairs = zip(self._sampled.values(), tags, strict=True)
+        copies = [count for count, tag in pairs if tag in known]
+        # Two texts may share a tag, or a whole fingerprint. Copies of a text are one trial.
+        chance = 1 / _RARITY + len(known) / (self._limit + 1)
+        if not beyond_chance(len(copies), chance * len(tags)):
+            return 0
+        return round(self._documents * sum(copies) / self._sampled.total())
