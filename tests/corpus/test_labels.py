@@ -100,7 +100,8 @@ def test_a_label_for_nearly_every_document():
     with pytest.raises(MaxentError, match=r"label of its own.*--label-column"):
         train(read_corpus(io.StringIO("label,text\n" + rows)), backend="python")
     model = train(read_corpus(io.StringIO("label,text\n" + rows), whole_labels=True))
-    assert evaluate(model, read_corpus(io.StringIO("label,text\n" + rows))).documents == 20
+    with pytest.warns(UserWarning, match="trained on"):
+        assert evaluate(model, read_corpus(io.StringIO("label,text\n" + rows))).documents == 20
 
 
 @pytest.mark.parametrize("name", ["label_desc", "栏目名"])
