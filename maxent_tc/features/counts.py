@@ -16,6 +16,7 @@ from ..document import Document, require_label
 from ..errors import CorpusError
 from ..maxent.fit import require_labels
 from ..progress import Progress, Reporter
+from .checksums import checksums_of
 from .copies import find_originals
 
 # Of a group's texts with one label. More would only skew the statistics of their terms.
@@ -33,6 +34,7 @@ class Counts:
     originals: array[int]  # for each document, the first of its group of near-copies
     identical: array[int]  # and the first with exactly its text
     times: array[int]  # the documents that each row stands for: 1 until they are merged
+    checksums: Sequence[int]  # of all the texts read that have weight, whatever is selected
     before_merging: dict[str, int] | None = None  # the figures of `copies`
 
     def __len__(self) -> int:
@@ -164,6 +166,7 @@ def count_batches(
     outcomes, document_weights, identical = array("i"), array("d"), array("i")
     numbers: dict[str | None, int] = {}
     first_with_hash: dict[int, int] = {}
+    checksums = array("I")
     for batch in stream:
         given = [document.label for document in batch]
         for label in dict.fromkeys(given):
@@ -179,6 +182,7 @@ def count_batches(
         identical.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
         outcomes.fromlist([numbers[label] for label in given])
         document_weights.fromlist([document.weight for document in batch])
+        checksums.fromlist(checksums_of(compress(batch, document_weights[rows.start :])))
         for counter, own in zip(counters, blocks, strict=True):
             own.append(counter.count(texts))
         progress(Progress("reading", len(outcomes)))
@@ -189,7 +193,7 @@ def count_batches(
     # The first counter decides, so that all of them get the same folds.
     originals = find_originals(blocks[0], counters[0].fingerprints(), identical, xp)
     times = array("i", [1]) * len(outcomes)
+    columns = labels, outcomes, document_weights, originals, identical, times, checksums
     return [
-        Counts(xp, counter, own, labels, outcomes, document_weights, originals, identical, times)
-        for counter, own in zip(counters, blocks, strict=True)
+        Counts(xp, counter, own, *columns) for counter, own in zip(counters, blocks, strict=True)
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import math
+import re
 import struct
 import sys
 import zlib
@@ -186,7 +187,8 @@ def _header(described: dict[str, Any]) -> Header:
         usual = UsualText(*map(float, usual))
         in_order = usual.strength > 1e-6 and 1e-6 < usual.familiar - usual.unfamiliar < 1e6
         _require(in_order and shares, "a number is out of range")
-    training, sketch = _training(dict(described["training"])), str(described.get("sketch", ""))
+    training, sketch = _training(dict(described["training"])), described.get("sketch", "")
+    _require(re.fullmatch("|([A-Za-z0-9+/]{4}){3,1026}", sketch), "the sketch is amiss")
     return Header(recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual)
 
 

@@ -24,9 +24,10 @@ from ..progress import Progress, ProgressChoice, Reporter, reporting
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..validation.out_of_fold import judge, out_of_fold
+from ..validation.sketch import sketch_of
 from ..validation.splits import is_small, validation_tests
 from .counting import count_corpus
-from .fitting import fit_counts, learn
+from .fitting import as_trained, fit_counts, learn
 from .options import RecipeChoice, make_recipe
 from .packing import pack
 from .shrinking import fit_within, parse_size
@@ -91,9 +92,10 @@ def train(
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
     with reporting(progress) as report:
-        counts = count_corpus(documents, [recipe], xp, report)[0].weighed()
+        counts = as_trained(count_corpus(documents, [recipe], xp, report)[0], recipe)
         if budget is None:
             header, parameters = _fit(counts, recipe, validate, report)
+            header = header._replace(sketch=sketch_of(counts.checksums))
         else:
             header, parameters = fit_within(counts, recipe, budget, report)
         return Classifier(header, lambda template: parameters, xp.NAME)
