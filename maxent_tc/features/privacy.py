@@ -9,18 +9,22 @@ from ..errors import CorpusError
 from .counts import Counts
 
 
-def kept_terms(counts: Counts, df: Array, cutoff: int, chosen: bool) -> Array:
+def texts_with(counts: Counts, df: Array) -> Array:
+    """For each term, how many different texts have it: copies count once."""
+    return df - _repeats(counts)
+
+
+def kept_terms(counts: Counts, texts: Array, cutoff: int, chosen: bool) -> Array:
     """The terms that `cutoff` different texts have, in order of spelling. Unless the user has
     `chosen` the cutoff, a term with a digit or a Latin letter needs two at least."""
     xp, counter = counts.xp, counts.counter
-    texts = df if chosen and cutoff == 1 else df - _repeats(counts)
     numbers = xp.nonzero(texts >= cutoff)
     if cutoff == 1 and not chosen:
         spare = xp.take(texts, numbers) - counter.alphanumeric(numbers)
         numbers = xp.take(numbers, xp.nonzero(spare > 0))
     if len(numbers):
         return counter.in_order(numbers)
-    if xp.total(df):
+    if xp.total(texts):
         raise CorpusError(
             f"no term is in {max(cutoff, 2)} or more documents, counting copies once: "
             "give --cutoff 1 to keep every term, which the model file will then reveal"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..backends.protocol import Arithmetic, Array
 from .doubt import doubted
+from .events import EventCollection
 
 # benchmarks/constants.py measures what these gain.
 _DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)  # the shares of wrong labels to try
@@ -76,3 +77,12 @@ def calibrate(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibrat
         if not best[2]:
             break
     return Calibration(best[1], best[2], start.shares)
+
+
+def label_shares(events: EventCollection) -> tuple[float, ...]:
+    """p̃(c)."""
+    totals = [0.0] * len(events.labels)
+    for outcome, weight in zip(events.outcomes, events.weights, strict=True):
+        totals[outcome] += weight
+    everything = sum(totals)
+    return tuple(total / everything for total in totals)

@@ -50,14 +50,6 @@ class Problem:
         by_label = xp.floats([share for own in labels for share in spread(own, self.labels)])
         return xp.take(xp.table(by_label, self.labels), xp.integers(self.events.outcomes))
 
-    def label_shares(self) -> tuple[float, ...]:
-        """p̃(c)."""
-        totals = [0.0] * self.labels
-        for outcome, weight in zip(self.events.outcomes, self.events.weights, strict=True):
-            totals[outcome] += weight
-        everything = sum(totals)
-        return tuple(total / everything for total in totals)
-
     @cached_property
     def cells(self) -> Array:
         """The features, as cells of the table of predicates by labels. A pair never seen would

@@ -185,8 +185,9 @@ def _header(described: dict[str, Any]) -> Header:
     usual = described.get("usual_text")
     if usual is not None:
         usual = UsualText(*map(float, usual))
-        in_order = usual.strength > 1e-6 and 1e-6 < usual.familiar - usual.unfamiliar < 1e6
-        _require(in_order and shares, "a number is out of range")
+        divisors = usual.strength, usual.tokens, usual.tolerated
+        in_range = all(1e-6 < number < 1e9 for number in divisors) and abs(usual.familiarity) < 1e9
+        _require(in_range and shares, "a number is out of range")
     training, sketch = _training(dict(described["training"])), described.get("sketch", "")
     _require(re.fullmatch("|([A-Za-z0-9+/]{4}){3,1026}", sketch), "the sketch is amiss")
     return Header(recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual)

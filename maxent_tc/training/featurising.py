@@ -13,7 +13,7 @@ from ..features import evidence
 from ..features.counts import Counts
 from ..features.evidence import Evidence
 from ..features.featuriser import Featuriser
-from ..features.privacy import kept_terms
+from ..features.privacy import kept_terms, texts_with
 from ..features.statistics import measure, rarity, vocabulary_of
 from ..maxent.events import EventCollection
 from ..maxent.fit import require_labels
@@ -52,9 +52,10 @@ def featurise(
     frequencies = measure(
         counts.blocks, groups, len(counts.labels), len(counts.counter), by_label, xp
     )
-    cutoff = recipe.cutoff or _cutoff_for(counts, frequencies.df)
+    texts = frequencies.df if recipe.cutoff == 1 else texts_with(counts, frequencies.df)
+    cutoff = recipe.cutoff or _cutoff_for(counts, texts)
     if only is None:
-        numbers = kept_terms(counts, frequencies.df, cutoff, bool(recipe.cutoff))
+        numbers = kept_terms(counts, texts, cutoff, bool(recipe.cutoff))
     else:
         numbers = counts.counter.in_order(only)
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)

@@ -1,4 +1,4 @@
-"""Counts to a fitted model. Under 'auto' smoothing, held-out texts choose the prior and calibrate."""
+"""Counts to a fitted model. Under 'auto' smoothing, held-out texts set the prior and calibrate."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..backends.protocol import Array
 from ..errors import CorpusError
 from ..features.counts import Counts
 from ..features.evidence import Evidence, UsualText, usual_text
-from ..maxent.calibration import Calibration, HeldOut, calibrate, fit_temperature
+from ..maxent.calibration import Calibration, HeldOut, calibrate, fit_temperature, label_shares
 from ..maxent.dual import DualSolver
 from ..maxent.fit import run
 from ..maxent.model import MaxentModel
@@ -152,7 +152,7 @@ def _loss(problem: Problem, trial: Trial) -> float:
 
 def _calibrated(fitted: Fitted, counts: Counts, trial: Trial | None) -> Fitted:
     problem, xp = fitted.problem, counts.xp
-    calibration = Calibration(usual_temperature(problem), shares=problem.label_shares())
+    calibration = Calibration(usual_temperature(problem), shares=label_shares(problem.events))
     if trial is None:
         featuriser = fitted.featuriser.expecting(UsualText())
         return fitted._replace(featuriser=featuriser, calibration=calibration)
