@@ -48,13 +48,20 @@ class Crowding:
     factor: float = 1.0
     ever_crowded: bool = False
     unchecked: int = 0  # batches to go until the next check
+    batches: int = 0  # in this sweep
+    crowded_batches: int = 0
 
     def start_sweep(self) -> None:
-        self.unchecked = 0
+        self.unchecked = self.batches = self.crowded_batches = 0
+
+    def is_lasting(self) -> bool:
+        """Whether most batches of this sweep were crowded, as they are by boilerplate."""
+        return 2 * self.crowded_batches > self.batches
 
     def is_due(self, events: int) -> bool:
         """Count a batch of so many events, and say whether to measure it."""
         self.unchecked -= 1
+        self.batches += 1
         return self.unchecked < 0 and events > 1
 
     def share_to_keep(self, together: float, alone: float, events: int, pace: float) -> float:
@@ -62,6 +69,7 @@ class Crowding:
         measured = min(max(together / alone, 1.0), events)
         kept = min(self.factor / (measured * pace), 1.0)
         self.factor = measured
+        self.crowded_batches += measured > _CROWDED
         self.ever_crowded |= measured > _CROWDED
         self.unchecked = 0 if self.ever_crowded else _CHECK_EVERY
         return kept

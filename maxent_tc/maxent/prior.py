@@ -15,7 +15,6 @@ WIDTHS = (0.15, 1.0)  # shares of the widest prior: noisy labels need the narrow
 _FEW_DOCUMENTS = 500  # the more a label has past this, the narrower the prior that suited them
 _TOLERANCE = 1.1  # for each root of log(labels), as the gap is an entropy: accuracy has settled
 _FEW_EVENTS = 2000  # under this many, one event matters more, so the tolerance falls with them
-_SLACK = 2.0  # a trial may stop this much earlier: the sweep that measures a gap also closes it
 _MOST_SWEEPS = 50  # bounds the time where batches crowd
 _HALVING_MARGIN = 6  # a margin this large about doubles the scores
 
@@ -37,12 +36,11 @@ def converge(
     iterations: int | None,
     tolerance: float | None,
     progress: Reporter,
-    slack: float = 1.0,
 ) -> None:
-    """Sweep over these events until the gap is under the tolerance, times `slack`."""
+    """Sweep over these events until the gap is under the tolerance."""
     if tolerance is None:
         few = math.sqrt(min(len(rows) / _FEW_EVENTS, 1))
-        tolerance = _TOLERANCE * few * math.sqrt(math.log(solver.problem.labels)) * slack
+        tolerance = _TOLERANCE * few * math.sqrt(math.log(solver.problem.labels))
     for sweep in range(1, (iterations or _MOST_SWEEPS) + 1):
         distance = solver.sweep(rows)
         progress(Progress("training", sweep, iterations, f"off by {distance:.2g}"))
@@ -58,7 +56,10 @@ def widening(
     for step, width in enumerate(WIDTHS):
         if step:
             solver = solver.loosened(solver.variance * width / WIDTHS[step - 1])
-        converge(solver, rows, None if step else 1, None, progress, slack=_SLACK)
+        solver.sweep(rows)
+        if solver.crowding.is_lasting():  # its steps were short, so it is not yet fit to be judged
+            converge(solver, rows, None, None, progress)
+        progress(Progress("choosing the prior", step + 1, len(WIDTHS)))
         yield width, solver
 
 

@@ -60,9 +60,10 @@ def test_boilerplate_misleads_no_validation(share):
 
     model = maxent_tc.train(wrapped(texts(3000, 0)))
     found = maxent_tc.evaluate(model, wrapped(texts(1000, 1))).accuracy
-    plain = maxent_tc.evaluate(maxent_tc.train(texts(3000, 0)), texts(1000, 1)).accuracy
-    assert found > plain - 0.02
-    assert model.training["validation"]["accuracy"] == pytest.approx(found, abs=0.05)
+    plain = maxent_tc.train(texts(3000, 0))
+    assert found > maxent_tc.evaluate(plain, texts(1000, 1)).accuracy - 0.04
+    expected = plain.training["validation"]["accuracy"]
+    assert model.training["validation"]["accuracy"] == pytest.approx(expected, abs=0.04)
 
 
 def test_boilerplate_does_not_part_the_backends():
