@@ -29,15 +29,16 @@ def edited(pattern, replacement):
 
 
 def variants():
-    repeats, entropy = r"count \^ [\d.]+", r"\([\d.]+ - entropy\)"
+    repeats, rarity, focus = r"sqrt\(count\)", r"sqrt\(rarity\)", r"\([\d.]+ \+ focus\)"
     return {
         "The default": {},
         "Raw counts": edited(repeats, "count"),
         "No counts": edited(repeats, "1"),
         "No title weight": edited(r"\bT: [\d.]+", "T: 1"),
         "No lead weight": edited(r"\bA: [\d.]+", "A: 1"),
-        "No class entropy": edited(entropy, "1"),
-        "idf for class entropy": edited(entropy, "idf"),
+        "No rarity": edited(rarity, "1"),
+        "idf for rarity": edited(rarity, "idf"),
+        "No focus": edited(focus, "1"),
         "No length normalising": edited(r"^normalise .*\n", ""),
         "Words (rjieba) for characters": {"segmenter": "rjieba"},
         "No margin": {"smoothing": "auto:0"},

@@ -19,7 +19,10 @@ from tables import markdown
 
 import maxent_tc
 from maxent_tc import Document
+from maxent_tc.features import evidence
 from maxent_tc.maxent import batches, calibration, prior
+from maxent_tc.training import featurising, fitting
+from maxent_tc.validation import splits as splitting
 
 JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
 VARIANTS = [
@@ -29,15 +32,23 @@ VARIANTS = [
     (batches, "_CHECK_EVERY", 0),
     (batches, "_CROWDED", math.inf),
     (prior, "_FEW_DOCUMENTS", math.inf),
-    (prior, "_WIDENING", (1.0,)),
-    (prior, "_WIDENING", (0.2,)),
+    (prior, "WIDTHS", (1.0,)),
+    (prior, "WIDTHS", (0.15,)),
     (prior, "_TOLERANCE", 0.5),
-    (prior, "_SMALL_CORPUS_TOLERANCE", 1.1),
+    (prior, "_FEW_EVENTS", 1),
+    (prior, "_SLACK", 1.0),
     (prior, "_HALVING_MARGIN", 1e9),
     (calibration, "_DOUBTS", (0.0,)),
     (calibration, "_SHARPENINGS", (1.0,)),
     (calibration, "_EVIDENCE", 0),
     (calibration, "_UNSEEN_MISTAKES", 0),
+    (evidence, "_NOVELTY", 0.0),
+    (evidence, "_ENOUGH", 0.01),
+    (evidence, "_LONGEST", 1.0),
+    (evidence, "_UNFAMILIAR_TRUST", 1.0),
+    (featurising, "_MOST_SPARED", 0.0),
+    (featurising, "_TERMS_TO_SPARE_ALL", 1),
+    (splitting, "_FEWEST_FOR_ONE_SPLIT", 0),
 ]
 
 
@@ -118,7 +129,8 @@ def main():
         column = columns.setdefault(f"{group} {name}" if arguments.each else group, {})
         column.setdefault(names[0], []).append(measure(training, judged))
         for title, variant in zip(names[1:], variants, strict=True):
-            with patch.object(*variant):
+            # `fitting` has its own name for the widths, which must follow.
+            with patch.object(*variant), patch.object(fitting, "WIDTHS", prior.WIDTHS):
                 column.setdefault(title, []).append(measure(training, judged))
     print("Accuracy (%), log loss, calibration error (%) and CPU time; then changes in them.\n")
     rows = [[name, *(cell(c[name], c[names[0]]) for c in columns.values())] for name in names]

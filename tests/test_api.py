@@ -11,7 +11,7 @@ import maxent_tc
 from maxent_tc import Document, MaxentWarning, Recipe, RecipeError, Smoothing, make_recipe, train
 from maxent_tc.plugin import ReadOptions
 
-DOCUMENTS = [Document(f"{text}{n}", label=text) for text in ("比赛", "股票") for n in range(4)]
+DOCUMENTS = [Document(f"{text}{n}", label=text) for text in ("比赛", "股票") for n in "一二三四"]
 TAKE_A_RECIPE = (
     "train make_recipe compare compare_as_paper tune audit trace_training document_steps"
 )
@@ -25,7 +25,12 @@ def test_signatures_keep_in_step_with_the_fields(name):
         assert parameters[field.name].default == (field.default if reads else None)
         if not reads and (name, field.name) != ("trace_training", "trainer"):
             assert parameters[field.name] == model.parameters[field.name]
-    assert [each for each in parameters if f"{each}: " not in function.__doc__] == []
+    undescribed = {each for each in parameters if f"{each}: " not in function.__doc__}
+    if name not in ("train", "make_recipe", "read_corpus"):
+        assert "from `name` to `label_weights`, are those of `train`" in function.__doc__
+        names = list(parameters)
+        undescribed -= set(names[names.index("name") :]) & set(Recipe().to_dict())
+    assert not undescribed
     with pytest.raises(TypeError, match="cutof"):
         function(cutof=1)
 
@@ -61,7 +66,7 @@ def test_targets_train_but_are_not_saved():
         variance=100, targets=lambda label, _: [0.4 + 0.2 * (label == c) for c in (0, 1)]
     )
     model = maxent_tc.load(train(DOCUMENTS, smoothing=smoothing, trainer="gis").to_bytes())
-    assert model.classify("比赛1").probability == pytest.approx(0.6, abs=0.03)
+    assert model.classify("比赛一").probability == pytest.approx(0.6, abs=0.03)
     with pytest.raises(RecipeError, match="give the Smoothing again"):
         train(DOCUMENTS, model.recipe)
 

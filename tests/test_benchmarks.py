@@ -87,7 +87,7 @@ def test_a_run_saves_what_it_prints(module, generated, tmp_path):
 
 def test_the_ablation_follows_the_default_recipe_and_reads_no_test_file(generated):
     (generated / "made" / "test.jsonl").write_text("not JSON")
-    assert "| No class entropy |" in script("ablation.py", generated)
+    assert "| No focus |" in script("ablation.py", generated)
 
 
 def test_corpora_with_several_labels_are_left_out(module, generated):

@@ -154,7 +154,10 @@ def test_a_weight_counts_a_document_that_many_times():
 def test_label_weights_move_the_boundary():
     documents = [Document("同", label="体育")] * 3 + [Document("同", label="财经")]
     for weights, share in ((None, 0.75), ("balanced", 0.5), ({"财经": 9}, 0.25)):
-        model = train(documents, trainer="gis", smoothing="none", label_weights=weights)
+        # The default template gives no value to a term that every document has.
+        model = train(
+            documents, template="paper", trainer="gis", smoothing="none", label_weights=weights
+        )
         assert sport(model, "同") == pytest.approx(share, abs=0.005)
 
 
@@ -162,7 +165,9 @@ def test_text_options_decide_the_terms():
     def vocabulary(**options):
         extra = Document("ＮＢＡ 的/uj", label="体育")
         return set(
-            train([*TEN, extra], **{"segmenter": "tagged"} | options).parameters.vocabulary.terms
+            train(
+                [*TEN, extra], **{"segmenter": "tagged", "cutoff": 1} | options
+            ).parameters.vocabulary.terms
         )
 
     everything = vocabulary()
@@ -170,6 +175,7 @@ def test_text_options_decide_the_terms():
     assert everything ^ vocabulary(normalisers=[]) == {"nba", "ＮＢＡ"}
     assert everything - vocabulary(pos_filter=True) == {"的"}
     assert everything - vocabulary(stopwords=["比赛"]) == {"比赛"}
+    assert everything - vocabulary(cutoff=None) == {"nba"}
     assert vocabulary(cutoff=3) == {"比赛"}
 
 
@@ -223,11 +229,11 @@ def test_iterations_and_tolerance_stop_training(trainer):
 
 def test_validation_is_on_documents_held_out():
     # Each text is one word of its own, so a model can only be right about those it has seen.
-    documents = [Document(f"词{n}", label="甲乙"[n % 2]) for n in range(100)] * 2
+    documents = [Document(f"词{chr(0x4E00 + n)}", label="甲乙"[n % 2]) for n in range(100)] * 2
     fixed = {"segmenter": "spaces", "smoothing": "gaussian:10"}
     assert "validation" not in train(documents, **fixed).training
     for model in (train(documents, validate=True, **fixed), train(documents, segmenter="spaces")):
-        assert model.training["validation"]["documents"] == 40
+        assert model.training["validation"]["documents"] == 100
         assert model.training["validation"]["accuracy"] <= 0.6
         with pytest.warns(maxent_tc.MaxentWarning, match="trained on"):
             assert maxent_tc.evaluate(model, documents).accuracy == 1

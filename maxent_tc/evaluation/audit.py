@@ -87,7 +87,7 @@ def audit(
 ) -> Audit:
     """Find labels that are probably wrong, judging each by a model trained on the other folds.
 
-    A recipe option that is left as None keeps the recipe's value.
+    The recipe options, from `name` to `label_weights`, are those of `train`.
 
     Args:
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
@@ -95,19 +95,6 @@ def audit(
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         folds: The number of folds; 5 unless the corpus is too small.
         progress: True for progress bars, or a function to call with each `Progress`.
-        name: What to call the recipe.
-        normalisers: Names in the order to apply them, such as ["html", "fold"].
-        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
-        user_dict: Words for the segmenter, as a path or a list of lines.
-        pos_filter: Drop function words by their POS tags.
-        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
-        template: A feature template's name, path or text.
-        cutoff: The number of documents that a term must be in.
-        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
-        trainer: "dual", "gis", "iis" or a plugin's.
-        iterations: The most iterations to run.
-        tolerance: Stop when the trainer is this close to the solution.
-        label_weights: "balanced", or a number for each label.
 
     Returns:
         An `Audit`, with the likeliest mistakes first.

@@ -85,6 +85,7 @@ def compare_as_paper(
     """Run the paper's experiments.
 
     A recipe option changes every recipe, except that the unfiltered one stays unfiltered.
+    The recipe options, from `name` to `label_weights`, are those of `train`.
 
     Args:
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
@@ -92,19 +93,8 @@ def compare_as_paper(
         folds: The number of folds, 3 by default. It cannot be given with `test`.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         progress: True for progress bars, or a function to call with each `Progress`.
-        name: What to call the recipe.
-        normalisers: Names in the order to apply them, such as ["html", "fold"].
-        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
-        user_dict: Words for the segmenter, as a path or a list of lines.
-        pos_filter: Drop function words by their POS tags.
-        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
         template: Refused, because the experiments vary it.
-        cutoff: The number of documents that a term must be in.
         smoothing: Refused, because the experiments vary it.
-        trainer: "dual", "gis", "iis" or a plugin's.
-        iterations: The most iterations to run.
-        tolerance: Stop when the trainer is this close to the solution.
-        label_weights: "balanced", or a number for each label.
 
     Returns:
         A `Comparison` of the paper's models and baselines.

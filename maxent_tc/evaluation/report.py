@@ -295,10 +295,11 @@ def _mistakes(model: Classifier, mistakes: Sequence[Document]) -> str:
         found = model.explain(document.body, document.title)
         true = found.prediction.probabilities[document.label or ""]
         terms = " · ".join(f"{_text(term)} {pull:+.2f}" for term, pull in found.strongest(8))
+        notes = "<br>".join([terms, *map(_text, found.legend(8))])
         articles.append(
             f"<article><p><b>{_text(document.label)} → {_text(found.label)}</b> "
             f'<span class="note">{_text(document.id or "")} (the true label got {true:.1%})</span>'
-            f'</p>{found.to_html(_PASSAGE)}<div class="note">{terms}</div></article>\n'
+            f'</p>{found.to_html(_PASSAGE)}<div class="note">{notes}</div></article>\n'
         )
     note = (
         "True label → answer. Green speaks for the answer, and red for the runner-up. Of a long "

@@ -94,7 +94,7 @@ def trace_training(
 ) -> Convergence:
     """Run several trainers on the same events, and measure each iteration.
 
-    A recipe option that is left as None keeps the recipe's value.
+    The recipe options, from `name` to `label_weights`, are those of `train`.
 
     Args:
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
@@ -103,17 +103,6 @@ def trace_training(
         trainer: One name or several; gis, iis and dual by default.
         smoothing: By default the recipe's fixed prior, or else a Gaussian one of variance 1.
         progress: True for progress bars, or a function to call with each `Progress`.
-        name: What to call the recipe.
-        normalisers: Names in the order to apply them, such as ["html", "fold"].
-        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
-        user_dict: Words for the segmenter, as a path or a list of lines.
-        pos_filter: Drop function words by their POS tags.
-        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
-        template: A feature template's name, path or text.
-        cutoff: The number of documents that a term must be in.
-        iterations: The most iterations to run.
-        tolerance: Stop when the trainer is this close to the solution.
-        label_weights: "balanced", or a number for each label.
 
     Returns:
         A `Convergence`, with a trace for each trainer.

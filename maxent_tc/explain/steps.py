@@ -106,22 +106,15 @@ def document_steps(
 ) -> DocumentSteps:
     """Follow one document from its text to its feature values.
 
-    The recipe options change a recipe. They are refused with a model, which keeps its own.
+    The recipe options, from `name` to `label_weights`, are those of `train`.
+    They change a recipe, and are refused with a model, which keeps its own.
 
     Args:
         source: A model, or a recipe as for `train`.
         body: The text.
         title: Its title, if it has one.
         label: A label with which to complete the features' names.
-        name: What to call the recipe.
-        normalisers: Names in the order to apply them, such as ["html", "fold"].
-        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
-        user_dict: Words for the segmenter, as a path or a list of lines.
-        pos_filter: Drop function words by their POS tags.
-        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
-        template: A feature template's name, path or text.
         cutoff: Refused, because it changes only training.
-        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
         trainer: Refused, because it changes only training.
         iterations: Refused, because it changes only training.
         tolerance: Refused, because it changes only training.

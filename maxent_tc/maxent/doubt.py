@@ -19,4 +19,5 @@ def doubted(p: Any, share: Any, labels: int, doubt: float, trust: Trust | None =
     """`doubt` is spread evenly in every context, as some training labels are wrong."""
     familiar, informed = trust or FULL_TRUST
     kept = familiar * (1 - doubt) * informed
-    return p * kept + (informed - kept) / labels + share * (1 - informed)
+    spread = informed * (1 - familiar + familiar * doubt)  # informed - kept, without its rounding
+    return p * kept + spread / labels + share * (1 - informed)

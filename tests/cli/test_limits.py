@@ -164,7 +164,7 @@ def test_validation_keeps_repeats_on_one_side():
     # Labels have nothing to do with texts, so only a leaked copy can be classified correctly.
     documents = [Document(chr(0x4E00 + n), label="甲乙"[n % 2]) for n in range(200)] * 3
     found = maxent_tc.train(documents, backend="python", validate=True).training["validation"]
-    assert found["documents"] == 120
+    assert found["documents"] == 200  # each text once
     assert found["accuracy"] <= 0.5
 
 

@@ -141,3 +141,11 @@ def test_the_command(cli, model_path, path):
     assert f"{found['accuracy']:.2%}" in Page(path).text
     assert "one of the inputs" in cli(*arguments, model_path, status=1).stderr
     assert "does not exist" in cli(*arguments, "missing/report.html", status=1).stderr
+
+
+def test_a_mistake_has_the_legend_of_its_marks(model, path):
+    text = "球队"
+    why = model.explain(text)
+    maxent_tc.evaluate(model, [Document(text, label=why.runner_up)], report=path)
+    assert why.legend(8)
+    assert all(sentence in Page(path).text for sentence in why.legend(8))

@@ -60,7 +60,9 @@ def test_escapes_in_a_model_stay_text():
     documents = [Document("a\x1b[2J", label="\x1b[1m"), Document("b", label="b")]
     template = "# \x1b[3m\ntemplate L = label\nfeature word & L\n"
     shown = str(
-        maxent_tc.inspect(maxent_tc.train(documents, segmenter="spaces", template=template))
+        maxent_tc.inspect(
+            maxent_tc.train(documents, segmenter="spaces", template=template, cutoff=1)
+        )
     )
     assert "\x1b" not in shown
     assert shown.count("\\x1b") == 3

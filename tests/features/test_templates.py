@@ -68,7 +68,14 @@ def naive_statistics(term):
     shares = [having.count(label) / labels.count(label) for label in set(having)]
     entropy = -sum(s / sum(shares) * math.log(s / sum(shares), len(set(labels))) for s in shares)
     idf = math.log((1 + len(CORPUS)) / (1 + len(having))) + 1
-    return {"df": len(having), "idf": idf, "entropy": round(entropy * 16) / 16}
+    focus = (1 - entropy) * len(having) / (len(having) + 1)
+    return {
+        "df": len(having),
+        "idf": idf,
+        "entropy": round(entropy * 16) / 16,
+        "rarity": (round(math.sqrt(math.log(len(CORPUS) / len(having))) * 8) / 8) ** 2,
+        "focus": math.floor(focus * 16 + 0.5) / 16,
+    }
 
 
 WORDS = [naive_words(document) for document in CORPUS]
@@ -118,6 +125,8 @@ EXPRESSIONS = {
     "df": lambda w: w.df,
     "idf": lambda w: w.idf,
     "entropy": lambda w: w.entropy,
+    "rarity": lambda w: w.rarity,
+    "focus": lambda w: w.focus,
     "1 + log(count)": lambda w: 1 + math.log(w.count),
     "exp(-offset / 50)": lambda w: math.exp(-w.offset / 50),
     "sqrt(count * idf)": lambda w: math.sqrt(w.count * w.idf),
@@ -145,7 +154,9 @@ PLACE = {"title": 3, "lead": 1.5, "rest": 1}
 MEANINGS = {
     "default": (
         TEMPLATES["default"],
-        lambda w: {"": w.count**0.3 * (PLACE | {"title": 2.5})[w.zone] * (1.2 - w.entropy)},
+        lambda w: {
+            "": math.sqrt(w.count * w.rarity) * (PLACE | {"title": 2.5})[w.zone] * (0.5 + w.focus)
+        },
         2,
     ),
     "equation 12": (TEMPLATES["paper-frequency"], lambda w: {"": w.count}),

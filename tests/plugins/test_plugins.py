@@ -308,8 +308,8 @@ def maxent_tc_segmenters():
 WHOLE = HOOK.format("{'whole': Segmenter(lambda text: [Token(text, '', 0, len(text))])}")
 PRELUDE = """
 import sys, maxent_tc
-pair = [maxent_tc.Document(body="ball", label="sport"), maxent_tc.Document(body="bank", label="money")]
-"""  # noqa: E501
+pair = [maxent_tc.Document(body="球", label="sport"), maxent_tc.Document(body="钱", label="money")]
+"""
 
 
 def install(folder, package, source, entry=None):
@@ -345,7 +345,7 @@ def test_broken_plugins_are_named_and_take_nothing_down(tmp_path):
         install(tmp_path, package, source)
     code = """
 model = maxent_tc.train(pair, backend="python", segmenter="whole")
-print(model.classify("bank").label, *model.header.plugins[0])
+print(model.classify("钱").label, *model.header.plugins[0])
 maxent_tc.train(pair, segmenter="hole")
 """
     run = run_with(tmp_path, code)
@@ -366,7 +366,7 @@ def test_two_plugins_claiming_a_name_are_both_named(tmp_path, entry):
     install(tmp_path, "left", WHOLE, entry)
     install(tmp_path, "right", WHOLE, entry)
     code = """
-print(maxent_tc.train(pair, backend="python").classify("bank").label)
+print(maxent_tc.train(pair, backend="python").classify("钱").label)
 maxent_tc.train(pair, segmenter="whole")
 """
     run = run_with(tmp_path, code)
@@ -387,7 +387,7 @@ maxent_tc.train(pair, segmenter="whole")
 def test_a_missing_library_says_what_to_install(tmp_path, library, option, advice):
     code = f"""
 sys.modules[{library!r}] = None  # as if it were not installed
-print(maxent_tc.train(pair).classify("bank").label)
+print(maxent_tc.train(pair).classify("钱").label)
 maxent_tc.train(pair, {option})
 """
     run = run_with(tmp_path, code)
@@ -432,7 +432,7 @@ def test_a_user_dictionary_stays_with_its_model():
 
 @needs_jieba
 def test_jieba_prints_nothing_and_leaves_no_cache(tmp_path):
-    run = run_with(tmp_path, "maxent_tc.train(pair, 'paper', 'python').classify('bank')")
+    run = run_with(tmp_path, "maxent_tc.train(pair, 'paper', 'python').classify('钱')")
     assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
     assert not list(tmp_path.iterdir())
 

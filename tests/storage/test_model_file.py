@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import zlib
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -39,7 +40,7 @@ def sections_of(data):
     return sections
 
 
-def sealed(rest, version=1):
+def sealed(rest, version=2):
     return MAGIC + struct.pack("<HQI", version, len(rest), zlib.crc32(rest)) + rest
 
 
@@ -103,38 +104,89 @@ def test_odd_characters_survive_in_terms_and_labels(backend, segmenter):
     assert [loaded.classify(body).label for body in texts.values()] == list(texts)
 
 
-def test_the_documented_format_is_enough_to_classify():
+def documented_trust(tokens, rarity, focus, usual_text):
+    """`familiar` and `informed`. A token is its term's number, or None if it is unknown."""
+    strength, usual_tokens, familiarity, tolerated = usual_text
+    known = [row for row in tokens if row is not None]
+    commonness = sum(round(16 * (max(rarity) + 2.3 - rarity[row])) / 16 for row in known)
+    pull = sum(round(16 * focus[row] + 1) / 16 for row in known)
+    longer = min(max(len(tokens) / usual_tokens, 1), 9)
+    shortfall = (familiarity - commonness / len(tokens)) * math.sqrt(longer)
+    familiar = 1 - 0.5 * min(max((shortfall / tolerated - 1) / 0.3, 0), 1)
+    return familiar, min(pull / strength, 1) ** 2
+
+
+@pytest.mark.parametrize("smoothing", ["auto", "gaussian:1"])
+def test_the_documented_format_is_enough_to_classify(smoothing, backend):
     texts = {"体育": "比赛 球队 比赛 。", "财经": "银行 利率", "科技": "芯片 银行"}
-    documents = [Document(body=body, label=label) for label, body in texts.items()]
+    documents = [
+        Document(body=f"{body} {chr(0x4E00 + 10 * place + n)}", label=label)
+        for place, (label, body) in enumerate(texts.items())
+        for n in range(4 + place)
+    ]
     template = "template L = label\nfeature word & L = count * df\n"
-    model = maxent_tc.train(documents, segmenter="spaces", template=template, backend="python")
+    options = {"segmenter": "spaces", "template": template, "smoothing": smoothing}
+    model = maxent_tc.train(documents, backend=backend, **options)
     data = model.to_bytes()
     assert data == sealed(data[30:])
-    header, terms, punctuation, df, weights = sections_of(data)
-    header, terms = json.loads(header), terms.decode().split("\n")
-    df, weights = numbers(df, "f"), numbers(weights, "h")
-    assert header["statistics"] == ["df"]
+    header, terms, punctuation, *columns, weights = sections_of(data)
+    header, terms, weights = json.loads(header), terms.decode().split("\n"), numbers(weights, "h")
+    assert header["statistics"] == (["df", "focus", "rarity"] if smoothing == "auto" else ["df"])
+    df, *others = (numbers(column, "f") for column in columns)
     assert [terms[number] for number in numbers(punctuation, "i")] == ["。"]
-    assert df[terms.index("银行")] == 2
+    assert df[terms.index("银行")] == 11
+    assert header["shares"] == pytest.approx([4 / 15, 6 / 15, 5 / 15] if others else [])
 
-    rows = [terms.index(word) for word in ("比赛", "比赛", "银行")]
-    odds = {
-        label: math.exp(sum(df[row] * weights[row * 3 + place] for row in rows) * header["step"])
-        for place, label in enumerate(header["labels"])
-    }
-    expected = {label: value / sum(odds.values()) for label, value in odds.items()}
-    assert model.classify("比赛 银行 比赛").probabilities == pytest.approx(expected, abs=1e-5)
+    trusts = []
+    padded = ["比赛 球队 。" + " 生词" * n for n in range(8)]
+    padded += ["比赛 " * n + "生词" for n in range(1, 6)] + ["比赛 " * n + "一" for n in range(4)]
+    padded += [
+        "芯片 " * known + "生词 " * unknown for known in range(1, 9) for unknown in (1, 2, 3)
+    ]
+    for text in ["比赛 银行 比赛", "银行", "一", "生词", *padded]:
+        words = text.split()
+        rows = [terms.index(word) for word in words if word in terms]
+        odds = [
+            math.exp(sum(df[row] * weights[row * 3 + place] for row in rows) * header["step"])
+            for place in range(3)
+        ]
+        familiar = informed = 1
+        if header["usual_text"]:
+            tokens = [terms.index(w) if w in terms else None for w in words if w != "。"]
+            familiar, informed = documented_trust(
+                tokens, others[1], others[0], header["usual_text"]
+            )
+        kept = familiar * informed * (1 - header["doubt"])
+        expected = [
+            kept * value / sum(odds) + (informed - kept) / 3 + (1 - informed) * share
+            for value, share in zip(odds, header["shares"] or [0] * 3, strict=True)
+        ]
+        by_label = dict(zip(header["labels"], expected, strict=True))
+        for found in (model.classify(text), *model.classify_many([text])):
+            assert found.probabilities == pytest.approx(by_label, abs=1e-5)
+        trusts.append((familiar, informed))
+    if others:  # the texts reach several points of both ramps
+        assert all(len(set(ramp)) > 2 for ramp in zip(*trusts, strict=True)), trusts
+
+
+def test_format_1_is_doubted_evenly_whatever_the_text(backend):
+    released = (Path(__file__).parents[1] / "released" / "format-1.bin").read_bytes()
+    plain = maxent_tc.load(released, backend)
+    doubting = maxent_tc.load(sealed(with_header(released, doubt=0.2)[30:], version=1), backend)
+    for text in (TEXT, "球", "龘靐齉的"):
+        expected = [0.8 * p + 0.2 / 4 for p in plain.classify(text).distribution]
+        assert doubting.classify(text).distribution == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_training_figures(model, sample):
     figures = model.training
-    names = "backend documents temperature terms validation variance"
+    names = "backend copies documents folds near_copies temperature terms validation variance"
     assert set(figures) == {*names.split(), "accuracy_interval", "barely_judged"}
     assert (figures["documents"], figures["backend"]) == (len(sample), "python")
     assert figures["terms"] == len(sections_of(model.to_bytes())[1].decode().split("\n"))
     assert set(figures["validation"]) == {"accuracy", "documents", "macro_f1"}
     plain = maxent_tc.train(sample, backend="python", trainer="gis", smoothing="none", iterations=1)
-    assert set(plain.training) == {"backend", "documents", "terms"}
+    assert set(plain.training) == {"backend", "copies", "documents", "near_copies", "terms"}
 
 
 DIGESTS = """
@@ -201,7 +253,7 @@ def test_every_damaged_byte_is_noticed(data):
         (lambda data: pickle.dumps({"weights": [1.0]}), "is not a maxent_tc model file"),
         (lambda data: b"{}", "is not a maxent_tc model file"),
         (lambda data: data + b"\r\n", "is damaged: it has 2 bytes too many"),
-        (lambda data: sealed(data[30:], version=2), "has format 2.*upgrade maxent_tc"),
+        (lambda data: sealed(data[30:], version=3), "has format 3.*upgrade maxent_tc"),
         (lambda data: sealed(b""), "not a valid model: it has too few sections"),
         (lambda data: sealed(struct.pack("<QQ", 0, 2**40) * 4), "over the limit"),
         (lambda data: file_of([b"[" * 100_000, b"", b"", b""]), "not a valid model"),
@@ -210,6 +262,10 @@ def test_every_damaged_byte_is_noticed(data):
         (lambda data: with_header(data, labels="甲乙丙丁"), "labels are not a list"),
         (lambda data: with_header(data, step=math.nan), "out of range"),
         (lambda data: with_header(data, step=1e29, off_value=1e29), "out of range"),
+        (lambda data: with_header(data, shares=[1, 1]), "shares are amiss"),
+        (lambda data: with_header(data, shares=[]), "out of range"),
+        (lambda data: with_header(data, usual_text=[0, 1, 1, 1]), "out of range"),
+        (lambda data: with_header(data, sketch="?"), "sketch is amiss"),
         (lambda data: with_header(data, recipe={"colour": 1}), "unknown option 'colour'"),
         (lambda data: with_header(data, training={"terms": "\x1b[2J"}), "training figure"),
         (lambda data: with_header(data, training={"validation": 3}), "training figure"),

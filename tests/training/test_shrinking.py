@@ -117,11 +117,12 @@ def test_the_accuracy_given_up_is_that_of_new_documents(backend):
 
 @each_recipe
 @pytest.mark.parametrize("size", [2, 7])
-def test_a_corpus_too_small_to_validate_still_fits(recipe, backend, size):
+def test_a_tiny_corpus_still_fits(recipe, backend, size):
     budget = smallest_size(recipe, backend, documents=corpus(size))
     small = train(recipe, backend, budget, corpus(size))
     assert len(small.to_bytes()) <= budget
-    assert not {"validation", "full_accuracy"} & small.training.keys()
+    figures = {"validation", "full_accuracy"}  # two documents leave none to hold out
+    assert figures & small.training.keys() == (figures if size > 2 else set())
 
 
 @pytest.mark.parametrize(("label_length", "term_length"), [(1, 30), (30, 2), (1, 900)])
