@@ -9,6 +9,7 @@ from ..errors import CorpusError
 from ..features.counts import Counts
 
 _FOLDS, _FEWEST_FOR_ONE_SPLIT = 5, 1000  # a fifth of fewer texts gives a rough figure
+_ENOUGH_HELD_OUT = 600  # calibration is rough on fewer
 _MOST_HELD_OUT = 5000  # more would only take time to answer for
 _FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates nothing
 
@@ -33,7 +34,9 @@ def validation_split(counts: Counts) -> list[int]:
     distinct = sum(map(len, groups))
     if distinct < _FEWEST_TO_VALIDATE:
         return []
-    every = distinct // min(max(distinct // 10, min(distinct // 5, 200)), _MOST_HELD_OUT)
+    every = distinct // min(
+        max(distinct // 10, min(distinct // 5, _ENOUGH_HELD_OUT)), _MOST_HELD_OUT
+    )
     candidates = [row for group in groups for row in group[1:]]
     chosen = set(candidates[every // 2 :: every])
     return [row for row, original in enumerate(counts.originals) if original in chosen]
