@@ -28,5 +28,6 @@ def options_for(target: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
     So a signature names each option for editors and type checkers, and no body repeats them.
     """
     given = {field.name: plain(arguments[field.name]) for field in fields(target)}
-    # An iterator would be spent on the first of several recipes.
-    return {name: list(v) if isinstance(v, Iterator) else v for name, v in given.items()}
+    # An iterator would be spent on the first of several recipes. Unlabelled text is read only once.
+    spent = [name for name, v in given.items() if isinstance(v, Iterator) and name != "unlabelled"]
+    return given | {name: list(given[name]) for name in spent}

@@ -44,6 +44,10 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         class_weight: str | Mapping[Any, float] | None = None,
         max_size: int | str | None = None,
         backend: str = "auto",
+        vectors: Any = None,
+        unlabelled: Any = None,
+        label_descriptions: Any = None,
+        label_names: bool = True,
         title_column: str | int | None = None,
         body_column: str | int | None = None,
     ) -> None:
@@ -62,11 +66,16 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.class_weight = class_weight
         self.max_size = max_size
         self.backend = backend
+        self.vectors = vectors
+        self.unlabelled = unlabelled
+        self.label_descriptions = label_descriptions
+        self.label_names = label_names
         self.title_column = title_column
         self.body_column = body_column
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> MaxentClassifier:
         texts = _texts(X, self.title_column, self.body_column)
+        options = self._training_options()
         classes, outcomes = np.unique(_targets(y), return_inverse=True)
         document_weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=float)
         document_weights = (
@@ -76,6 +85,12 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         check_consistent_length(texts, outcomes, document_weights)
         labels = list(map(str, classes))
+        if isinstance(self.label_descriptions, Mapping):  # a fold may lack a class
+            options["label_descriptions"] = {
+                label: text
+                for label, text in self.label_descriptions.items()
+                if str(label) in labels
+            } or None
         rows = zip(texts, outcomes, document_weights.tolist(), strict=True)
         self.model_ = maxent_tc.train(
             (
@@ -83,7 +98,7 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 for (title, body), outcome, weight in rows
             ),
             label_weights=_label_weights(self.class_weight, classes),
-            **self._training_options(),
+            **options,
         )
         self.classes_ = classes
         totals = np.bincount(outcomes, document_weights)

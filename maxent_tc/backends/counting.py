@@ -39,6 +39,9 @@ class Counter(Protocol):
     def count(self, texts: Sequence[Text]) -> Block: ...
     def terms(self, numbers: Array) -> list[str]: ...
 
+    def number(self, terms: Sequence[str]) -> Array:
+        """The numbers of these different terms. A term that is new gets one."""
+
     def fingerprints(self) -> Array:
         """For each term a hash of its spelling, the same on every backend; 0 unless all letters."""
 

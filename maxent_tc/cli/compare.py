@@ -16,6 +16,7 @@ from ..evaluation.compare import FOLDS, compare
 from ..evaluation.tables import Table, as_markdown, as_text, comparison_tables
 from ..overwriting import CHART, COMPARISON
 from .arguments import open_corpus
+from .extras_arguments import add_extras_arguments, extras_files, extras_options
 from .inputs import summarised
 from .outputs import add_force_argument, check_output
 from .recipe_arguments import (
@@ -50,12 +51,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             f"--{style}", dest="style", action="store_const", const=style, help=purpose
         )
     add_training_arguments(parser, base=False)
+    add_extras_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     _check(arguments)
     documents = summarised(open_corpus(arguments, *arguments.corpus))
     settings = recipe_options(arguments) | {"folds": arguments.folds, "backend": arguments.backend}
+    if not arguments.preset:
+        settings |= extras_options(arguments)
     if arguments.test:
         unweighted = argparse.Namespace(**vars(arguments) | {"weight_column": None})
         settings["test"] = open_corpus(unweighted, *arguments.test)
@@ -77,7 +81,9 @@ def _check(arguments: argparse.Namespace) -> None:
     if arguments.preset and (arguments.recipes or arguments.baseline):
         raise MaxentError("--preset has its own recipes and baselines: give one or the other")
     inputs = [*arguments.corpus, *(arguments.test or ()), *(arguments.recipes or ())]
-    inputs += recipe_files(arguments)
+    if arguments.preset and (any(extras_files(arguments)) or arguments.no_label_names):
+        raise MaxentError("the paper's experiments use no vectors, unlabelled text or label names")
+    inputs += [*recipe_files(arguments), *extras_files(arguments)]
     if arguments.figures is not None:
         if not arguments.preset:
             raise MaxentError("--figures draws the paper's figures: add --preset paper")

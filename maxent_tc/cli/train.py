@@ -8,11 +8,13 @@ from collections.abc import Mapping
 from ..atomic import replacing
 from ..classifier import Classifier
 from ..display import listed, printable
+from ..errors import MaxentError
 from ..overwriting import MODEL
 from ..training.train import train
 from ..validation.metrics import FEW_JUDGED
 from ..validation.significance import stated
 from .arguments import open_corpus
+from .extras_arguments import add_extras_arguments, extras_files, extras_options, hint_lines
 from .inputs import summarised
 from .outputs import add_force_argument, check_output, printing_beside
 from .recipe_arguments import (
@@ -24,17 +26,22 @@ from .terminal import progress_bars
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("corpus", nargs="+", help="a folder, an archive, a table, or - for stdin")
+    parser.add_argument(
+        "corpus", nargs="*", default=[], help="a folder, an archive, a table, or - for stdin"
+    )
     parser.add_argument(
         "-o", "--output", metavar="MODEL", required=True, help="the file to write, or - for stdout"
     )
     add_force_argument(parser)
     parser.add_argument("--max-size", metavar="SIZE", help="shrink the model to fit, as in 200KB")
     add_training_arguments(parser)
+    add_extras_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    inputs = [*arguments.corpus, *recipe_files(arguments)]
+    if not arguments.corpus and not arguments.label_descriptions:
+        raise MaxentError("there is nothing to train on: name a corpus, or --label-descriptions")
+    inputs = [*arguments.corpus, *recipe_files(arguments), *extras_files(arguments)]
     check_output(arguments.output, MODEL, inputs, arguments.force)
     with progress_bars() as progress:
         model = train(
@@ -45,6 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
             max_size=arguments.max_size,
             progress=progress,
             **recipe_options(arguments),
+            **extras_options(arguments),
         )
     with replacing(arguments.output) as file:
         size = file.write(model.to_bytes())
@@ -76,7 +84,9 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
             f"macro F1 {found['macro_f1']:.2%}, {method}"
         )
     else:
-        print("No validation accuracy or macro F1: there are too few documents to hold any out")
+        print("The model could not be validated: there are too few documents to hold any out")
+    for line in hint_lines(facts.get("hints", {}), found["documents"] if found else 0):
+        print(line)
 
 
 def _name_barely_judged(counts: Mapping[str, int]) -> None:

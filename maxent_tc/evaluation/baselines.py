@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..backends.protocol import Arithmetic, Array, Matrix, Sparse
 from ..features.counts import Counts
+from ..features.hints import Hints
 from ..features.template.builtin import TEMPLATES
 from ..maxent.events import EventCollection
 from ..recipe import Recipe
@@ -97,7 +98,7 @@ class Baseline(NamedTuple):
     def learn(self, recipe: Recipe, counts: Counts) -> Learnt:
         """From the terms that the recipe keeps."""
         recipe = replace(recipe, template=self.template, label_weights=None)
-        featuriser, numbers, events, _ = featurise(counts.weighed(), recipe)
+        featuriser, numbers, events, _ = featurise(replace(counts.weighed(), hints=Hints()), recipe)
         return Learnt(featuriser, _Model(events.labels, self.fit(events, counts.xp)), numbers)
 
 

@@ -25,6 +25,7 @@ from ..maxent.smoothing import SmoothingChoice
 from ..progress import ProgressChoice, reported, reporting, silent
 from ..recipe import Recipe
 from ..training.counting import count_corpus
+from ..training.extras import Descriptions, Extras, Texts
 from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
 from ..validation import splits
@@ -46,6 +47,10 @@ def compare(
     folds: Whole | None = None,
     backend: str = "auto",
     progress: ProgressChoice = None,
+    vectors: NameOrPath | None = None,
+    unlabelled: Texts | None = None,
+    label_descriptions: Descriptions | None = None,
+    label_names: bool = True,
     name: str | None = None,
     normalisers: Names | None = None,
     segmenter: str | None = None,
@@ -63,7 +68,9 @@ def compare(
     """Test recipes and baselines on a test set, or by stratified cross-validation.
 
     With nothing named, the default recipe meets naive Bayes. A recipe option changes every recipe.
-    The recipe options, from `name` to `label_weights`, are those of `train`.
+    The recipe options, from `name` to `label_weights`, are those of `train`. So are `vectors`,
+    `unlabelled`, `label_descriptions` and `label_names`, which serve the
+    recipes with "auto" smoothing.
 
     Args:
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
@@ -81,7 +88,7 @@ def compare(
         RecipeError: An option, or a combination of options, cannot be honoured.
         CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    options = options_for(Recipe, locals())
+    options, extras = options_for(Recipe, locals()), Extras(**options_for(Extras, locals()))
     if test is not None and folds is not None:
         raise MaxentError("give a test set or a number of folds, not both")
     folds = plain(folds)
@@ -96,7 +103,7 @@ def compare(
 
     reading = _Reading(documents, test)
     with reporting(progress) as report:
-        counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report)
+        counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report, extras)
         corpus, everything = counts[0], range(len(counts[0].outcomes))
         tested = everything if test is None else everything[reading.training :]
         tests: Sequence[Sequence[int]] = [tested]

@@ -6,7 +6,7 @@ import collections
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress, count
 
 from .. import limits
@@ -14,10 +14,10 @@ from ..backends.counting import Backend, Block, Categories, Counter
 from ..backends.protocol import Array
 from ..document import Document, require_label
 from ..errors import CorpusError
-from ..maxent.fit import require_labels
 from ..progress import Progress, Reporter
 from .checksums import checksums_of
 from .copies import find_originals
+from .hints import Hints
 
 # Of a group's texts with one label. More would only skew the statistics of their terms.
 _MOST_VARIANTS = 5
@@ -36,6 +36,7 @@ class Counts:
     times: array[int]  # the documents that each row stands for: 1 until they are merged
     checksums: Sequence[int]  # of all the texts read that have weight, whatever is selected
     before_merging: dict[str, int] | None = None  # the figures of `copies`
+    hints: Hints = field(default_factory=Hints)
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -126,7 +127,7 @@ class Counts:
             if len(inside) == len(block.sizes):
                 yield block
             elif inside:
-                yield _part_of(block, self.xp.integers(inside) - start, self.xp)
+                yield part_of(block, self.xp.integers(inside) - start, self.xp)
             start = end
 
     def in_vocabulary(self, blocks: Iterable[Block], kept: Array) -> Iterator[Block]:
@@ -142,7 +143,7 @@ def _firsts(groups: Sequence[int], rows: Sequence[int]) -> array[int]:
     return array("i", map(firsts.setdefault, map(groups.__getitem__, rows), count()))
 
 
-def _part_of(block: Block, rows: Array, xp: Backend) -> Block:
+def part_of(block: Block, rows: Array, xp: Backend) -> Block:
     offsets, entries = xp.entries_of(block.offsets, rows)
 
     def whole_numbers(column: Array) -> Array:
@@ -187,7 +188,6 @@ def count_batches(
             own.append(counter.count(texts))
         progress(Progress("reading", len(outcomes)))
     labels = sorted(map(str, numbers))
-    require_labels(labels)
     sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
     outcomes = array("i", map(sorted_number.__getitem__, outcomes))
     # The first counter decides, so that all of them get the same folds.

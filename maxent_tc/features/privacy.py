@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+from collections.abc import Sequence
 
 from ..backends.protocol import Array
 from ..errors import CorpusError
@@ -14,14 +15,22 @@ def texts_with(counts: Counts, df: Array) -> Array:
     return df - _repeats(counts)
 
 
-def kept_terms(counts: Counts, texts: Array, cutoff: int, chosen: bool) -> Array:
+def kept_terms(
+    counts: Counts, texts: Array, cutoff: int, chosen: bool, besides: Sequence[Array]
+) -> Array:
     """The terms that `cutoff` different texts have, in order of spelling. Unless the user has
-    `chosen` the cutoff, a term with a digit or a Latin letter needs two at least."""
+    `chosen` the cutoff, a term with a digit or a Latin letter needs two at least. The terms
+    `besides` are kept too."""
     xp, counter = counts.xp, counts.counter
     numbers = xp.nonzero(texts >= cutoff)
     if cutoff == 1 and not chosen:
         spare = xp.take(texts, numbers) - counter.alphanumeric(numbers)
         numbers = xp.take(numbers, xp.nonzero(spare > 0))
+    if besides:
+        wanted = xp.zeros(len(counter))
+        for some in (numbers, *besides):
+            xp.put(wanted, some, xp.zeros(len(some)) + 1)
+        numbers = xp.nonzero(wanted)
     if len(numbers):
         return counter.in_order(numbers)
     if xp.total(texts):

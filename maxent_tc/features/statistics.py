@@ -30,6 +30,7 @@ class Frequencies(NamedTuple):
     mass: Array  # over the labels, the sum of the share of their documents that have the term
     information: Array  # and the sum of share * log(share)
     labels: int
+    unseen_focus: float = 0.0  # of a term in no labelled document, but known from elsewhere
 
 
 def measure(
@@ -85,7 +86,7 @@ def vocabulary_of(
     if "length" in names:
         columns["length"] = xp.floats(list(map(len, terms)))
     if "df" in names:
-        columns["df"] = xp.take(frequencies.df, numbers)
+        columns["df"] = xp.maximum(xp.take(frequencies.df, numbers), 1.0)
     if "idf" in names:
         columns["idf"] = (
             xp.log((1 + frequencies.documents) / (1 + xp.take(frequencies.df, numbers))) + 1
@@ -96,9 +97,8 @@ def vocabulary_of(
         columns["entropy"] = _in_steps(_entropy(frequencies, numbers, xp), xp)
     if "focus" in names:
         seen = xp.take(frequencies.df, numbers) - xp.take(frequencies.held_out_df, numbers)
-        columns["focus"] = _in_steps(
-            (1 - _entropy(frequencies, numbers, xp)) * seen / (seen + 1), xp
-        )
+        focus = (1 - _entropy(frequencies, numbers, xp)) * seen / (seen + 1)
+        columns["focus"] = _in_steps(focus + (1 - (seen > 0)) * frequencies.unseen_focus, xp)
     statistics = {name: xp.to_array(column, "f") for name, column in columns.items()}
     return Vocabulary(terms, _punctuation(terms), statistics)
 

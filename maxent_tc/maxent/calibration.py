@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..backends.protocol import Arithmetic, Array
 from .doubt import doubted
-from .events import EventCollection
 
 # benchmarks/constants.py measures what these gain.
 _DOUBTS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25)  # the shares of wrong labels to try
@@ -31,8 +31,8 @@ class HeldOut(NamedTuple):
     event_weights: Array  # a column
 
 
-def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> tuple[float, float]:
-    """The factor on the scores that makes the targets likeliest, and the loss that remains.
+def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> float:
+    """The factor on the scores that makes the targets likeliest.
 
     This is maximum entropy again, with the score as the one feature, solved by Newton's method.
     """
@@ -50,16 +50,14 @@ def fit_temperature(held_out: HeldOut, start: float, xp: Arithmetic) -> tuple[fl
         if abs(change) < _CLOSE_ENOUGH * factor:
             break
         factor = min(max(factor + change, factor / 2, _LOWEST_FACTOR), factor * 2, _HIGHEST_FACTOR)
-    loss = -xp.total(xp.row_sums(targets * xp.log(p + 1e-300)) * event_weights)
-    return factor, loss / xp.total(event_weights)
+    return factor
 
 
 def calibrate(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibration:
     """Where labels are noisy, even the surest answers are often wrong, and no temperature mends
-    that. So also find the doubt, and a temperature to go with it."""
+    that. From the best temperature alone, find the doubt and a temperature to go with it."""
     scores, targets, event_weights = held_out
-    temperature, _ = fit_temperature(held_out, start.temperature, xp)
-    labels = len(start.shares)
+    temperature, labels = start.temperature, len(start.shares)
     winners = xp.arange(len(scores)) * labels + xp.integers(xp.best(scores))
     right = xp.take(xp.flat(targets), winners)
     event_weights = xp.flat(event_weights) * (len(scores) / xp.total(event_weights))
@@ -79,10 +77,12 @@ def calibrate(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibrat
     return Calibration(best[1], best[2], start.shares)
 
 
-def label_shares(events: EventCollection) -> tuple[float, ...]:
+def label_shares(
+    outcomes: Sequence[int], weights: Sequence[float], labels: int
+) -> tuple[float, ...]:
     """p̃(c)."""
-    totals = [0.0] * len(events.labels)
-    for outcome, weight in zip(events.outcomes, events.weights, strict=True):
+    totals = [0.0] * labels
+    for outcome, weight in zip(outcomes, weights, strict=True):
         totals[outcome] += weight
     everything = sum(totals)
     return tuple(total / everything for total in totals)

@@ -9,6 +9,7 @@ from ..backends.protocol import Array
 from ..progress import Progress, Reporter
 from .dual import DualSolver, require_prior
 from .problem import Problem
+from .smoothing import Smoothing
 
 # benchmarks/constants.py measures what these gain.
 WIDTHS = (0.15, 1.0)  # shares of the widest prior: noisy labels need the narrow one
@@ -48,9 +49,7 @@ def converge(
             break
 
 
-def widening(
-    problem: Problem, rows: Array, progress: Reporter
-) -> Iterator[tuple[float, DualSolver]]:
+def widening(problem: Problem, rows: Array, progress: Reporter) -> Iterator[DualSolver]:
     """A solver for each width, trained on these events. Each starts where the last one ended."""
     solver = solver_for(problem, WIDTHS[0])
     for step, width in enumerate(WIDTHS):
@@ -60,9 +59,9 @@ def widening(
         if solver.crowding.is_lasting():  # its steps were short, so it is not yet fit to be judged
             converge(solver, rows, None, None, progress)
         progress(Progress("choosing the prior", step + 1, len(WIDTHS)))
-        yield width, solver
+        yield solver
 
 
-def usual_temperature(problem: Problem) -> float:
+def usual_temperature(smoothing: Smoothing) -> float:
     """A margin enlarges the scores, and this about undoes that."""
-    return _HALVING_MARGIN / (_HALVING_MARGIN + problem.smoothing.margin)
+    return _HALVING_MARGIN / (_HALVING_MARGIN + smoothing.margin)

@@ -14,6 +14,7 @@ from ..backends.protocol import Arithmetic, Array, Matrix
 from ..errors import RecipeError
 from .events import EventCollection
 from .smoothing import Smoothing
+from .targets import targets_of
 
 Steps = Iterator[tuple[Array, float]]  # from a trainer: its weights, and how far they are off
 
@@ -44,11 +45,8 @@ class Problem:
 
     @cached_property
     def empirical(self) -> Array:
-        """p̃(c|d): 1 for the event's own label, unless the smoothing spreads it."""
-        xp, labels = self.xp, range(self.labels)
-        spread = self.smoothing.targets or (lambda own, _: [float(c == own) for c in labels])
-        by_label = xp.floats([share for own in labels for share in spread(own, self.labels)])
-        return xp.take(xp.table(by_label, self.labels), xp.integers(self.events.outcomes))
+        """p̃(c|d)."""
+        return targets_of(self.events.outcomes, self.labels, self.smoothing, self.xp)
 
     @cached_property
     def cells(self) -> Array:

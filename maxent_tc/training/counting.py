@@ -13,30 +13,44 @@ from ..errors import RecipeError, suggest
 from ..features.counts import Counts, count_batches
 from ..features.text.segment import Token
 from ..features.values import extra_attributes
+from ..maxent.fit import require_labels
 from ..progress import Reporter
 from ..recipe import Recipe
+from .extras import Extras, Gatherer
 
 _Cut = Callable[[str], Iterable[Token]]
 
 
 def count_corpus(
-    documents: Iterable[Document], recipes: Sequence[Recipe], xp: Backend, progress: Reporter
+    documents: Iterable[Document],
+    recipes: Sequence[Recipe],
+    xp: Backend,
+    progress: Reporter,
+    extras: Extras | None = None,
 ) -> list[Counts]:
     """Recipes with the same terms share their counts; those with one segmenter share its cuts."""
+    gatherer = Gatherer(extras or Extras(), recipes, progress)
+    documents = gatherer.described(documents)
     cuts: dict[tuple[str, str], Any] = {}
     counters: dict[Hashable, Counter] = {}
     keys = []
     for recipe in recipes:
-        extractor, extras = recipe.extractor(), extra_attributes(recipe.parsed_template)
+        extractor, attributes = recipe.extractor(), extra_attributes(recipe.parsed_template)
         cutter = (recipe.segmenter, recipe.user_dict)
-        key = (cutter, recipe.normalisers, recipe.pos_filter, recipe.stopwords, frozenset(extras))
+        key = (
+            cutter,
+            recipe.normalisers,
+            recipe.pos_filter,
+            recipe.stopwords,
+            frozenset(attributes),
+        )
         keys.append(key)
         if key in counters:
             continue
         if len(recipes) > 1 and not extractor.is_plain_characters:  # those need no cutting
             cut = cuts.setdefault(cutter, _remembering(extractor.segmenter.cut))
             extractor = replace(extractor, segmenter=replace(extractor.segmenter, cut=cut))
-        counters[key] = xp.counter(extractor, extras, None)
+        counters[key] = xp.counter(extractor, attributes, None)
 
     def forgetting() -> Iterator[list[Document]]:
         for batch in batches(documents):
@@ -45,10 +59,11 @@ def count_corpus(
                 cut.cache_clear()
 
     counts = count_batches(forgetting(), list(counters.values()), xp, progress)
+    require_labels(counts[0].labels)
     for recipe in recipes:  # here, because a fold may lack a label
         _check_label_weights(recipe, counts[0].labels)
     by_key = dict(zip(counters, counts, strict=True))
-    return [by_key[key] for key in keys]
+    return gatherer.hinted([by_key[key] for key in keys])
 
 
 def _remembering(cut: _Cut) -> _Cut:

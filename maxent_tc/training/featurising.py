@@ -5,16 +5,18 @@ from __future__ import annotations
 import collections
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array, Sparse
 from ..features import evidence
-from ..features.counts import Counts
+from ..features.counts import Counts, part_of
 from ..features.evidence import Evidence
 from ..features.featuriser import Featuriser
+from ..features.hints import Hints
 from ..features.privacy import kept_terms, texts_with
-from ..features.statistics import measure, rarity, vocabulary_of
+from ..features.statistics import Frequencies, measure, rarity, vocabulary_of
 from ..maxent.events import EventCollection
 from ..maxent.fit import require_labels
 from ..maxent.smoothing import resolve_smoothing
@@ -23,12 +25,14 @@ from ..recipe import Recipe
 # A text of n different terms can spare a share of n / _TERMS_TO_SPARE_ALL of them.
 _TERMS_TO_SPARE_ALL, _MOST_SPARED = 400, 0.2
 _DOCUMENTS_FOR_A_TERM, _HIGHEST_CUTOFF = 5, 5  # a term in a fifth of the smallest label stays
+_NAME_WEIGHT = 2.0  # a label's name or description counts as this many documents
+_UNSEEN_FOCUS = 0.25  # half that of a term seen once
 
 
 class Featurised(NamedTuple):
     featuriser: Featuriser
     numbers: Array  # of its terms, in the counter
-    events: EventCollection
+    events: EventCollection  # the documents, and then any names of labels
     held_out: list[Evidence]
 
 
@@ -53,11 +57,12 @@ def featurise(
         counts.blocks, groups, len(counts.labels), len(counts.counter), by_label, xp
     )
     texts = frequencies.df if recipe.cutoff == 1 else texts_with(counts, frequencies.df)
-    cutoff = recipe.cutoff or _cutoff_for(counts, texts)
+    cutoff = recipe.cutoff or cutoff_for(counts, texts)
     if only is None:
-        numbers = kept_terms(counts, texts, cutoff, bool(recipe.cutoff))
+        numbers = kept_terms(counts, texts, cutoff, bool(recipe.cutoff), counts.hints.terms())
     else:
         numbers = counts.counter.in_order(only)
+    frequencies = _with_hints(frequencies, counts.hints)
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)
     featuriser = Featuriser(recipe.extractor(), template, vocabulary, xp)
 
@@ -72,11 +77,31 @@ def featurise(
             found += featuriser.each_evidence(block, marks)
 
     blocks = counts.in_vocabulary(_draining(counts.blocks) if last_use else counts.blocks, numbers)
-    rows = _stacked(map(featuriser.rows, blocks), featuriser.width, xp)
-    events = EventCollection.from_matrix(
-        rows, counts.labels, counts.outcomes, event_weights(counts, recipe)
-    )
+    outcomes, weights = counts.outcomes, event_weights(counts, recipe)
+    if names_given := counts.hints.names:
+        known = [row for row, label in enumerate(names_given.labels) if label in counts.labels]
+        block = part_of(names_given.block, xp.integers(known), xp)
+        blocks = chain(blocks, counts.in_vocabulary([block] if known else [], numbers))
+        outcomes = outcomes + array(
+            "i", (counts.labels.index(names_given.labels[row]) for row in known)
+        )
+        weights = weights + array("d", [_NAME_WEIGHT * sum(weights) / len(weights)]) * len(known)
+    rows = stacked(map(featuriser.rows, blocks), featuriser.width, xp)
+    events = EventCollection.from_matrix(rows, counts.labels, outcomes, weights)
     return Featurised(featuriser, numbers, events, found)
+
+
+def _with_hints(frequencies: Frequencies, hints: Hints) -> Frequencies:
+    """Unlabelled texts show how rare a term is, as held-out ones do."""
+    if pool := hints.unlabelled:
+        frequencies = frequencies._replace(
+            documents=frequencies.documents + pool.documents,
+            df=frequencies.df + pool.df,
+            held_out_df=frequencies.held_out_df + pool.df,
+        )
+    return (
+        frequencies._replace(unseen_focus=_UNSEEN_FOCUS) if pool or hints.vectors else frequencies
+    )
 
 
 def event_weights(counts: Counts, recipe: Recipe) -> array[float]:
@@ -95,7 +120,7 @@ def event_weights(counts: Counts, recipe: Recipe) -> array[float]:
     return array("d", (factors[outcome] * weight for outcome, weight in documents))
 
 
-def _cutoff_for(counts: Counts, df: Array) -> int:
+def cutoff_for(counts: Counts, df: Array) -> int:
     """Rare terms are most of a vocabulary. Drop them only as far as the texts can spare them, so
     that one more document never costs much: a short text or a rare label has little else."""
     xp, postings = counts.xp, counts.xp.total(df)
@@ -112,7 +137,7 @@ def _draining(blocks: list[Block]) -> Iterator[Block]:
         yield blocks.pop()
 
 
-def _stacked(parts: Iterable[Sparse], width: int, xp: Backend) -> Sparse:
+def stacked(parts: Iterable[Sparse], width: int, xp: Backend) -> Sparse:
     offsets, columns, values = array("q", [0]), array("i"), array("f")
     for part in parts:
         offsets += xp.to_array(xp.integers(part.offsets)[1:] + len(columns), "q")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..backends.protocol import Array
 from ..features.featuriser import Featuriser
@@ -19,6 +19,18 @@ from ..validation.out_of_fold import Learnt
 SCORE_ERROR = 0.001
 
 
+class Choice(NamedTuple):
+    """What 'auto' smoothing settles. A hint that is trusted 0 is left out."""
+
+    width: float  # of the prior
+    names: float = 0.0
+    vectors: float = 0.0
+    unlabelled: float = 0.0
+
+    def describe(self) -> str:
+        return " and ".join(hint for hint in self._fields[1:] if getattr(self, hint)) or "a prior"
+
+
 class Fitted(NamedTuple):
     featuriser: Featuriser
     numbers: Array  # of its terms, in the counter
@@ -29,6 +41,8 @@ class Fitted(NamedTuple):
     validation: Evaluation | None = None
     folds: int = 0  # of the validation, if it is a cross-validation
     copies: Mapping[str, int] = {}  # the figures of `Counts.copies`
+    choice: Choice | None = None
+    hints: Mapping[str, Mapping[str, Any]] = {}  # for each, whether it is used and what it adds
 
     def model(self, score_error: float = SCORE_ERROR) -> MaxentModel:
         problem, xp, (temperature, doubt, shares) = self.problem, self.problem.xp, self.calibration

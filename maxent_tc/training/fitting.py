@@ -1,41 +1,36 @@
-"""Counts to a fitted model. Under 'auto' smoothing, held-out texts set the prior and calibrate."""
+"""Counts to a fitted model. Under 'auto' smoothing, held-out texts settle every choice."""
 
 from __future__ import annotations
 
-import contextlib
-import math
-from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from ..backends.counting import Block
 from ..backends.protocol import Array
 from ..errors import CorpusError
 from ..features.counts import Counts
-from ..features.evidence import Evidence, UsualText, usual_text
-from ..maxent.calibration import Calibration, HeldOut, calibrate, fit_temperature, label_shares
+from ..features.evidence import Evidence
 from ..maxent.dual import DualSolver
 from ..maxent.fit import run
 from ..maxent.model import MaxentModel
-from ..maxent.prior import WIDTHS, converge, solver_for, usual_temperature, widening
+from ..maxent.prior import WIDTHS, converge, solver_for, widening
 from ..maxent.problem import Problem
 from ..maxent.smoothing import resolve_smoothing
-from ..prediction import decide_all
 from ..progress import Reporter, reported, silent
 from ..recipe import Recipe
-from ..validation.out_of_fold import Learnt, judge, out_of_fold
+from ..validation.out_of_fold import Learnt, out_of_fold
 from ..validation.splits import is_small, validation_split, validation_tests
-from .featurising import Featurised, featurise
-from .fitted import Fitted
+from .choices import fit_choice
+from .featurising import featurise
+from .fitted import Choice, Fitted
+from .trials import Examiner, Trial
 
-
-class Trial(NamedTuple):
-    """How one prior did on rows that it was not trained on."""
-
-    width: float
-    rows: Sequence[int]
-    scores: Array
-    evidence: Sequence[Evidence]
+# The levels of trust to try for each hint, the usual one first.
+_LEVELS = {"names": (1.0,), "vectors": (1.5, 0.3), "unlabelled": (2.0,)}
+# A few labels cannot prove a gain. So what the user supplied is used unless it does harm by this
+# many standard errors, while the names, which come unasked, have to do good.
+_HARM = {"names": 0.0, "vectors": 0.5, "unlabelled": 1.0}
 
 
 def fit_counts(
@@ -45,22 +40,25 @@ def fit_counts(
     *,
     only: Array | None = None,
     last_use: bool = False,
+    choice: Choice | None = None,
     quick: bool = False,
 ) -> Fitted:
-    """`only` and `last_use` are as for `featurise`. `quick` spares a small corpus its folds."""
+    """`only` and `last_use` are as for `featurise`. An earlier fit's `choice` spares the search
+    for one. `quick` spares a small corpus its folds, at the cost of its calibration."""
     counts, smoothing = as_trained(counts, recipe), resolve_smoothing(recipe.smoothing)
     if not smoothing.automatic:
-        featurised = featurise(counts, recipe, (), only, last_use)
-        problem = _problem(featurised, recipe)
+        featuriser, numbers, events, _ = featurise(counts, recipe, (), only, last_use)
+        problem = Problem(events, smoothing, counts.xp)
         weights = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress)
-        table = problem.as_table(weights)
-        fitted = Fitted(
-            featurised.featuriser, featurised.numbers, problem, table, smoothing.variance
-        )
-    elif is_small(counts) and not quick:
-        fitted = _by_folds(counts, recipe, progress, only)
+        fitted = Fitted(featuriser, numbers, problem, problem.as_table(weights), smoothing.variance)
+    elif (
+        counts.hints.vectors
+        or counts.hints.unlabelled
+        or (is_small(counts) and (choice or not quick))
+    ):
+        fitted = _by_trials(counts, recipe, progress, only, choice, quick)
     else:
-        fitted = _by_one_split(counts, recipe, progress, only, last_use)
+        fitted = _on_the_way(counts, recipe, progress, only, last_use)
     return fitted._replace(copies=counts.copies())
 
 
@@ -75,61 +73,64 @@ def learn(recipe: Recipe, progress: Reporter, counts: Counts) -> Learnt:
     return fit_counts(counts, recipe, progress, last_use=True).learnt()
 
 
-def _by_folds(counts: Counts, recipe: Recipe, progress: Reporter, only: Array | None) -> Fitted:
-    featurised, xp = featurise(counts, recipe, (), only), counts.xp
-    problem = _problem(featurised, recipe)
-
-    def learn_at(width: float, training: Counts) -> Learnt:
-        part = featurise(training, recipe, (), only)
-        return _finished(part, solver_for(_problem(part, recipe), width), recipe, silent).learnt()
-
-    tests, trials = validation_tests(counts), []
-    judged = counts.representatives(sorted(row for rows in tests for row in rows))
-    with contextlib.suppress(CorpusError):  # a fold of a tiny corpus may have no term left
-        for lap, width in enumerate(WIDTHS if tests else ()):
-            steps = reported(tests, "cross-validating", progress, lap, len(WIDTHS))
-            found = out_of_fold(counts, steps, partial(learn_at, width), _scores_and_evidence)
-            scores = xp.floats([score for row in judged for score in found[row][0]])
-            evidence = [found[row][1] for row in judged]
-            trials.append(Trial(width, judged, xp.table(scores, problem.labels), evidence))
-    best = min(trials, key=partial(_loss, problem), default=None)
-    solver = solver_for(problem, best.width if best else WIDTHS[-1])
-    fitted = _calibrated(_finished(featurised, solver, recipe, progress), counts, best)
-    return fitted._replace(folds=len(tests) if best else 0)
-
-
-def _by_one_split(
-    counts: Counts, recipe: Recipe, progress: Reporter, only: Array | None, last_use: bool
+def _by_trials(
+    counts: Counts,
+    recipe: Recipe,
+    progress: Reporter,
+    only: Array | None,
+    choice: Choice | None,
+    quick: bool,
 ) -> Fitted:
-    """The solver answers for the held-out rows on its way, and then takes them in. On a large
-    corpus that saves a second fit."""
-    held_out, xp = validation_split(counts), counts.xp
-    featurised = featurise(counts, recipe, held_out, only, last_use)
-    problem, best, lowest = _problem(featurised, recipe), None, math.inf
-    if held_out:
-        is_training, judged = xp.zeros(len(counts)) + 1, counts.representatives(held_out)
-        xp.put(is_training, xp.integers(held_out), xp.zeros(len(held_out)))
-        evidence = dict(zip(held_out, featurised.held_out, strict=True))
-        for width, candidate in widening(problem, xp.nonzero(is_training), progress):
-            scores = candidate.accumulator.scores(candidate.accumulator.select(xp.integers(judged)))
-            trial = Trial(width, judged, scores, [evidence[row] for row in judged])
-            if (loss := _loss(problem, trial)) < lowest:
-                best, lowest, solver = trial, loss, candidate
-    if best is None:
-        solver = solver_for(problem, WIDTHS[-1])
-    return _calibrated(_finished(featurised, solver, recipe, progress), counts, best)
+    """Each choice is tried out of fold, so no guess is ever made with a label that judges it."""
+    tests = [] if choice and quick else validation_tests(counts)
+    examiner = Examiner(counts, recipe, sorted(row for rows in tests for row in rows))
+    lean = replace(counts, hints=counts.hints.for_trials())
+
+    def attempt(tried: Choice) -> Trial:
+        def learn_part(training: Counts) -> Learnt:
+            return fit_choice(tried, recipe, only, silent, training).learnt()
+
+        steps = reported(tests, f"trying {tried.describe()}", progress)
+        found = out_of_fold(lean, steps, learn_part, _scores_and_evidence)
+        scores, evidence = zip(*map(found.__getitem__, examiner.rows), strict=True)
+        table = counts.xp.floats([score for row in scores for score in row])
+        return examiner.trial(counts.xp.table(table, len(counts.labels)), evidence)
+
+    offered = [hint for hint in _LEVELS if getattr(counts.hints, hint)]
+    trial, gains = None, {hint: {"used": True} for hint in offered}
+    try:
+        if tests and choice:
+            trial = attempt(choice)
+        elif tests:
+            choice, trial, gains = _search(offered, attempt, counts)
+    except CorpusError:  # a fold of a tiny corpus may have no term left
+        pass
+    choice = choice or Choice(WIDTHS[-1], **{hint: _LEVELS[hint][0] for hint in offered})
+    fitted = examiner.calibrated(fit_choice(choice, recipe, only, progress, counts), trial)
+    return fitted._replace(folds=len(tests) if trial and is_small(counts) else 0, hints=gains)
 
 
-def _problem(featurised: Featurised, recipe: Recipe) -> Problem:
-    return Problem(featurised.events, resolve_smoothing(recipe.smoothing), featurised.featuriser.xp)
+def _search(
+    offered: Sequence[str], attempt: Callable[[Choice], Trial], counts: Counts
+) -> tuple[Choice, Trial, dict[str, dict[str, Any]]]:
+    """Choose the prior, then take up the hints one by one, and note what each one adds."""
+
+    def best_of(choices: Sequence[Choice]) -> tuple[Choice, Trial]:
+        trials = zip(choices, map(attempt, choices), strict=True)
+        return min(trials, key=lambda pair: counts.xp.total(pair[1].losses))
+
+    (choice, trial), gains = best_of(list(map(Choice, WIDTHS))), {}
+    for hint in offered:
+        rival, its_trial = best_of([choice._replace(**{hint: level}) for level in _LEVELS[hint]])
+        used = its_trial.gain_over(trial, counts) > -_HARM[hint]
+        gains[hint] = _gain(used, trial, its_trial)
+        if used:
+            choice, trial = rival, its_trial
+    return choice, trial, gains
 
 
-def _finished(part: Featurised, solver: DualSolver, recipe: Recipe, progress: Reporter) -> Fitted:
-    problem = solver.problem
-    everything = problem.xp.arange(len(problem.events))
-    converge(solver, everything, recipe.iterations, recipe.tolerance, progress)
-    table = problem.as_table(solver.weights())
-    return Fitted(part.featuriser, part.numbers, problem, table, solver.variance)
+def _gain(used: bool, without: Trial, with_it: Trial) -> dict[str, Any]:
+    return {"used": used, "without": round(without.accuracy, 4), "with": round(with_it.accuracy, 4)}
 
 
 def _scores_and_evidence(learnt: Learnt, block: Block) -> list[tuple[list[float], Evidence]]:
@@ -139,31 +140,39 @@ def _scores_and_evidence(learnt: Learnt, block: Block) -> list[tuple[list[float]
     return list(zip(scores, featuriser.each_evidence(block), strict=True))
 
 
-def _held_out(problem: Problem, trial: Trial) -> HeldOut:
-    xp, rows = problem.xp, problem.xp.integers(trial.rows)
-    targets, event_weights = xp.take(problem.empirical, rows), xp.take(problem.event_weights, rows)
-    return HeldOut(trial.scores, targets, event_weights)
+def _on_the_way(
+    counts: Counts, recipe: Recipe, progress: Reporter, only: Array | None, last_use: bool
+) -> Fitted:
+    """One solver answers for the held-out rows on its way, and then takes them in. On a large
+    corpus that saves every further fit."""
+    held_out, xp = validation_split(counts), counts.xp
+    examiner = Examiner(counts, recipe, held_out)
+    featuriser, numbers, events, found = featurise(counts, recipe, held_out, only, last_use)
+    problem = Problem(events, resolve_smoothing(recipe.smoothing), xp)
+    evidence = list(map(dict(zip(held_out, found, strict=True)).__getitem__, examiner.rows))
 
+    def tried(solver: DualSolver) -> tuple[Trial, DualSolver]:
+        selection = solver.accumulator.select(xp.integers(examiner.rows))
+        return examiner.trial(solver.accumulator.scores(selection), evidence), solver
 
-def _loss(problem: Problem, trial: Trial) -> float:
-    held_out = _held_out(problem, trial)
-    return fit_temperature(held_out, usual_temperature(problem), problem.xp)[1]
-
-
-def _calibrated(fitted: Fitted, counts: Counts, trial: Trial | None) -> Fitted:
-    problem, xp = fitted.problem, counts.xp
-    calibration = Calibration(usual_temperature(problem), shares=label_shares(problem.events))
-    if trial is None:
-        featuriser = fitted.featuriser.expecting(UsualText())
-        return fitted._replace(featuriser=featuriser, calibration=calibration)
-    calibration = calibrate(_held_out(problem, trial), calibration, xp)
-    featuriser = fitted.featuriser.expecting(usual_text(trial.evidence))
-
-    evidence = Evidence(*map(xp.floats, zip(*trial.evidence, strict=True)))
-    model = MaxentModel(counts.labels, {}, doubt=calibration.doubt, shares=calibration.shares)
-    table = model.distributions_of(
-        trial.scores * calibration.temperature, xp, featuriser.trust(evidence)
-    )
-    answers = decide_all(counts.labels, 0, table, evidence.known_share, xp)
-    validation = judge(counts, dict(zip(trial.rows, answers, strict=True)))
-    return fitted._replace(featuriser=featuriser, calibration=calibration, validation=validation)
+    trial, gains, rows = None, {}, xp.arange(len(events))
+    if held_out:
+        is_training = xp.zeros(len(counts)) + 1
+        xp.put(is_training, xp.integers(held_out), xp.zeros(len(held_out)))
+        solvers = widening(problem, xp.nonzero(is_training), progress)
+        trial, solver = min(map(tried, solvers), key=lambda pair: xp.total(pair[0].losses))
+        if len(events) > len(counts):  # the names are the last events
+            named = solver.loosened(solver.variance)
+            named.sweep(rows[len(counts) :])
+            its_trial, _ = tried(named)
+            gains["names"] = _gain(its_trial.gain_over(trial, counts) > 0, trial, its_trial)
+            if gains["names"]["used"]:
+                trial, solver = its_trial, named
+            else:
+                rows = rows[: len(counts)]
+    else:
+        solver = solver_for(problem, WIDTHS[-1])
+    converge(solver, rows, recipe.iterations, recipe.tolerance, progress)
+    table = problem.as_table(solver.weights())
+    fitted = Fitted(featuriser, numbers, problem, table, solver.variance, hints=gains)
+    return examiner.calibrated(fitted, trial)

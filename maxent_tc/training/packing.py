@@ -36,6 +36,8 @@ def pack(
         }
     if fitted.validation:
         training |= validation_figures(fitted.validation, model.labels)
+    if fitted.hints:
+        training["hints"] = fitted.hints
     if fitted.folds:
         training["folds"] = fitted.folds
     labels, plugins = tuple(model.labels), _plugins_in(recipe)

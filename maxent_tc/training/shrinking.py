@@ -9,9 +9,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from ..backends.protocol import Array
 from ..errors import RecipeError
 from ..features.counts import Counts
 from ..features.featuriser import Vocabulary
+from ..features.hints import Hints
 from ..progress import Progress, Reporter
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
@@ -54,11 +56,13 @@ def fit_within(
     """What shrinking costs is measured by doing all of it without the documents that judge it."""
     full = fit_counts(counts, recipe, progress)
     whole = _packed(recipe, full, SCORE_ERROR, {}, sketch_of(counts.checksums))
-    figures: dict[str, Any] = {"full_size": whole.size}
+    figures: dict[str, Any] = {"full_size": whole.size} | (
+        {"hints": full.hints} if full.hints else {}
+    )
     tests, trials = validation_tests(counts), list[Fitted]()
 
     def learn_whole(training: Counts) -> Learnt:
-        trials.append(fit_counts(training, recipe, quick=True))
+        trials.append(fit_counts(training, recipe, choice=full.choice, quick=True))
         return trials[-1].learnt()
 
     def learn_shrunk(training: Counts) -> Learnt:
@@ -71,7 +75,7 @@ def fit_within(
         # The trials carry figures too, or they would have more room than the model they stand for.
         figures |= validation_figures(before, counts.labels) | {"full_accuracy": before.accuracy}
         figures |= {"folds": len(tests)} if is_small(counts) else {}
-    _require_room(whole, figures, budget)
+    _require_room(whole, counts.hints, figures, budget)
     if tests:
         after = judge(counts, out_of_fold(counts, tests, learn_shrunk))
         figures |= validation_figures(after, counts.labels)
@@ -88,12 +92,12 @@ def _packed(
     return _Packed(fitted, error, header, parameters, len(encode(header, parameters)))
 
 
-def _require_room(whole: _Packed, figures: Mapping[str, Any], budget: int) -> None:
+def _require_room(whole: _Packed, hints: Hints, figures: Mapping[str, Any], budget: int) -> None:
     header, ((terms, punctuation, statistics), weights) = whole.header, whole.parameters
     no_terms = Vocabulary([], punctuation[:0], {name: c[:0] for name, c in statistics.items()})
     for_terms = sum(
         len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
-        for term, _ in _ranked_terms(whole)[:_FEWEST_TERMS]
+        for term, _ in _ranked_terms(whole, hints)[:_FEWEST_TERMS]
     )
     header = header._replace(training={**header.training, **figures}, sketch="")
     empty = len(encode(header, Parameters(no_terms, weights[:0])))
@@ -116,7 +120,7 @@ def _shrunk(
     sketch = sketch_of(counts.checksums, budget)
     best = _packed(recipe, full, _COARSE_ERROR, figures, sketch)
     while best.size > budget:
-        ranked = _ranked_terms(best)
+        ranked = _ranked_terms(best, counts.hints)
         if len(ranked) == 1:
             raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {best.size}")
         # The terms that stay have the larger weights, and so take more than their share. A long
@@ -125,7 +129,7 @@ def _shrunk(
         kept = max(int(len(ranked) * max(share, 0.25)), 1)
         # In order of spelling, the terms pack better.
         only = counts.xp.integers([number for _, number in sorted(ranked[:kept])])
-        refitted = fit_counts(counts, recipe, only=only, quick=quick)
+        refitted = fit_counts(counts, recipe, only=only, choice=full.choice, quick=quick)
         best = _packed(recipe, refitted, _COARSE_ERROR, figures, sketch)
 
     # Spend what is left on finer weights.
@@ -161,11 +165,12 @@ def _size_on_any_backend(packed: _Packed) -> int:
     return len(encode(header._replace(step=1 / 7, doubt=0.0, training=figures), parameters))
 
 
-def _ranked_terms(packed: _Packed) -> list[tuple[str, int]]:
+def _ranked_terms(packed: _Packed, hints: Hints) -> list[tuple[str, int]]:
     """With their numbers, by how far each sets the labels' scores apart in training, most first."""
     fitted, slots = packed.fitted, packed.header.recipe.parsed_template.slots
     problem, xp = fitted.problem, fitted.problem.xp
-    use = abs(problem.matrix.expectations(problem.event_weights))
+    use = abs(problem.matrix.expectations(problem.event_weights))[: len(fitted.weights)]
+    use = use + _use_elsewhere(fitted, hints) * xp.total(use)
     centred = fitted.weights - xp.row_sums(fitted.weights) / problem.labels
     by_column = xp.flat(use * xp.row_sums(centred * centred))
     numbers = xp.to_array(fitted.numbers, "q")
@@ -176,3 +181,19 @@ def _ranked_terms(packed: _Packed) -> list[tuple[str, int]]:
         zip(rounded, packed.parameters.vocabulary.terms, numbers, strict=True), reverse=True
     )
     return [(term, number) for _, term, number in ranked]
+
+
+def _use_elsewhere(fitted: Fitted, hints: Hints) -> Array | float:
+    """Each column's share of the unlabelled text, and of the text that the vectors came from.
+    These speak for the terms that no labelled document has."""
+    featuriser, xp, shares = fitted.featuriser, fitted.featuriser.xp, []
+    if hints.unlabelled:
+        shares.append(xp.take(hints.unlabelled.df, fitted.numbers) / xp.total(hints.unlabelled.df))
+    if hints.vectors:
+        frequencies = xp.floats([0.0, *hints.vectors.table.frequencies])
+        shares.append(xp.take(frequencies, xp.take(hints.vectors.places, fitted.numbers) + 1))
+    if not shares:
+        return 0.0
+    columns, words = xp.zeros(featuriser.width), xp.arange(featuriser.words.width)
+    xp.put(columns, words, xp.take(sum(shares[1:], shares[0]), words // featuriser.template.slots))
+    return xp.table(columns, 1)

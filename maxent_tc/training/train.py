@@ -27,6 +27,7 @@ from ..validation.out_of_fold import judge, out_of_fold
 from ..validation.sketch import sketch_of
 from ..validation.splits import is_small, validation_tests
 from .counting import count_corpus
+from .extras import Descriptions, Extras, Texts
 from .fitting import as_trained, fit_counts, learn
 from .options import RecipeChoice, make_recipe
 from .packing import pack
@@ -34,13 +35,17 @@ from .shrinking import fit_within, parse_size
 
 
 def train(
-    documents: Iterable[Document],
+    documents: Iterable[Document] = (),
     recipe: RecipeChoice = "default",
     backend: str = "auto",
     *,
     validate: bool = False,
     max_size: Whole | str | None = None,
     progress: ProgressChoice = None,
+    vectors: NameOrPath | None = None,
+    unlabelled: Texts | None = None,
+    label_descriptions: Descriptions | None = None,
+    label_names: bool = True,
     name: str | None = None,
     normalisers: Names | None = None,
     segmenter: str | None = None,
@@ -66,6 +71,10 @@ def train(
         validate: Measure on a validation split, by a second fit. "auto" smoothing always measures.
         max_size: The most that the saved file may take, in bytes or as text such as "200KB".
         progress: True for progress bars, or a function to call with each `Progress`.
+        vectors: Word vectors to learn from: a spaCy pipeline's name or folder, or a word2vec file.
+        unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
+        label_descriptions: A few words for each label, as a mapping or a file.
+        label_names: False keeps it from learning from the labels' own names.
         name: What to call the recipe.
         normalisers: Names in the order to apply them, such as ["html", "fold"].
         segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
@@ -87,12 +96,12 @@ def train(
         RecipeError: An option, or a combination of options, cannot be honoured.
         CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    options = options_for(Recipe, locals())
+    options, extras = options_for(Recipe, locals()), Extras(**options_for(Extras, locals()))
     budget = None if max_size is None else parse_size(plain(max_size))
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
     with reporting(progress) as report:
-        counts = as_trained(count_corpus(documents, [recipe], xp, report)[0], recipe)
+        counts = as_trained(count_corpus(documents, [recipe], xp, report, extras)[0], recipe)
         if budget is None:
             header, parameters = _fit(counts, recipe, validate, report)
             header = header._replace(sketch=sketch_of(counts.checksums))

@@ -9,7 +9,7 @@ from ..errors import CorpusError
 from ..features.counts import Counts
 
 _FOLDS, _FEWEST_FOR_ONE_SPLIT = 5, 1000  # a fifth of fewer texts gives a rough figure
-_ENOUGH_HELD_OUT = 600  # calibration is rough on fewer
+_ENOUGH_HELD_OUT = 200  # more calibrate a little better, but their labels are lost to `focus`
 _MOST_HELD_OUT = 5000  # more would only take time to answer for
 _FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates nothing
 

@@ -68,6 +68,10 @@ def row_sums(values: Array) -> Array:
     return np.einsum("ij->i", values)[:, None]
 
 
+def column_sums(values: Array) -> Array:
+    return np.einsum("ij->j", values, dtype=np.float64)[None, :]
+
+
 def softmax(scores: Array) -> Array:
     # Reducing along short rows is slow, so work with a row for each label.
     powers = scores.T.astype(np.float64, order="C")

@@ -44,13 +44,25 @@ class CharacterCounter:
     def __len__(self) -> int:
         return self._table.size
 
-    def _add_vocabulary(self, terms: Sequence[str]) -> None:
+    def _keys_of(self, terms: Sequence[str]) -> tuple[Array, Array, Array, Array]:
+        """Each term's key and first character, whether that is all, and whether it is a word."""
         codes = encode("\n".join(terms) + "\n\n").astype(np.int64)
         ends = (codes == ord("\n")).nonzero()[0][:-1]
         starts = np.concatenate([[0], ends[:-1] + 1])
         first, alone = codes[starts], ends - starts == 1
         keys = first << _HALF | np.where(alone, _NOTHING, codes[starts + 1])
-        is_word = self._latin[first] | (ends - starts > 2)
+        return keys, first, alone, self._latin[first] | (ends - starts > 2)
+
+    def number(self, terms: Sequence[str]) -> Array:
+        keys, first, alone, is_word = self._keys_of(terms)
+        numbers, words = np.empty(len(terms), np.intp), is_word.nonzero()[0]
+        numbers[alone & ~is_word] = self._number_characters(first[alone & ~is_word])
+        numbers[~alone & ~is_word] = self._number_keys(keys[~alone & ~is_word])
+        numbers[words] = self._number_words([terms[place] for place in words.tolist()])
+        return numbers
+
+    def _add_vocabulary(self, terms: Sequence[str]) -> None:
+        keys, first, alone, is_word = self._keys_of(terms)
         words = is_word.nonzero()[0]
         keys[words] = _FIRST_WORD + words.astype(np.int64)
         self._words = {terms[number]: number for number in words.tolist()}
@@ -149,6 +161,9 @@ class CharacterCounter:
     def _number_pairs(self, codes: Array) -> Array:
         keys = codes[:-1] << _HALF
         keys |= codes[1:]
+        return self._number_keys(keys)
+
+    def _number_keys(self, keys: Array) -> Array:
         numbers = self._table.find(keys)
         if self._growing and len(missing := (numbers < 0).nonzero()[0]):
             keys = keys[missing]

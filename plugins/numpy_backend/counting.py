@@ -57,6 +57,9 @@ class _WordCounter:
     def terms(self, numbers: Array) -> list[str]:
         return self._counter.terms(self._python.integers(numbers.tolist()))
 
+    def number(self, terms: Sequence[str]) -> Array:
+        return np.asarray(self._python.to_array(self._counter.number(terms), "q"))
+
     def fingerprints(self) -> Array:
         return np.asarray(self._python.to_array(self._counter.fingerprints(), "q"))
 

@@ -152,6 +152,10 @@ def row_sums(grid: Grid) -> Grid:
     return Grid(list(map(sum, grid.rows())))
 
 
+def column_sums(grid: Grid) -> Grid:
+    return Grid([sum(grid.data[column :: grid.width]) for column in range(grid.width)], grid.width)
+
+
 def softmax_row(scores: Sequence[float]) -> list[float]:
     top, exponential = max(scores), math.exp  # less the largest, so that nothing overflows
     powers = [exponential(score - top) for score in scores]

@@ -89,6 +89,9 @@ class TermCounter:
     def terms(self, numbers: Any) -> list[str]:
         return list(pick(list(self.numbers), numbers.data))
 
+    def number(self, terms: Sequence[str]) -> Grid:
+        return Grid(array("q", pick(self.numbers, terms)))
+
     def fingerprints(self) -> Grid:
         return Grid([_fingerprint(term) if term.isalpha() else 0 for term in self.numbers])
 

@@ -1,0 +1,186 @@
+"""Label names, unlabelled text and word vectors: from what users give to counted hints."""
+
+from __future__ import annotations
+
+import os
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..corpus.layout import extension_of
+from ..corpus.read import Corpus, read_corpus
+from ..display import listed
+from ..document import Document, as_documents, batches
+from ..errors import CorpusError, RecipeError, warn
+from ..features.counts import Counts, count_batches
+from ..features.hints import Hints, Names, Unlabelled, Vectors
+from ..features.privacy import texts_with
+from ..features.statistics import measure
+from ..features.vectors import TermVectors, load_vectors
+from ..keywords import NameOrPath
+from ..maxent.smoothing import resolve_smoothing
+from ..progress import Progress, Reporter, silent
+from ..recipe import Recipe
+from .featurising import cutoff_for
+
+Texts = NameOrPath | Iterable[Document | str]
+Descriptions = NameOrPath | Mapping[Any, str]
+
+_UNLABELLED_CHARACTERS = 4_000_000  # of a longer stream, an even sample of at most this is kept
+_VECTOR_WEIGHTS = 4_000_000  # bounds the model's size: terms from the vectors times labels
+_FEWEST_VECTOR_TERMS, _MOST_VECTOR_TERMS = 20_000, 150_000
+
+
+@dataclass(frozen=True)
+class Extras:
+    """The options of `train` that help it to learn from few labels."""
+
+    vectors: NameOrPath | None = None
+    unlabelled: Texts | None = None
+    label_descriptions: Descriptions | None = None
+    label_names: bool = True
+
+
+class Gatherer:
+    """Checks the extras before any document is read, and counts them once the documents are."""
+
+    def __init__(self, extras: Extras, recipes: Sequence[Recipe], progress: Reporter) -> None:
+        self.extras, self.recipes, self.progress = extras, recipes, progress
+        self.automatic = [resolve_smoothing(recipe.smoothing).automatic for recipe in recipes]
+        for name in ("vectors", "unlabelled", "label_descriptions"):
+            if getattr(extras, name) is not None and not any(self.automatic):
+                raise RecipeError(
+                    f"--{name.replace('_', '-')} needs 'auto' smoothing, which chooses how far to "
+                    "trust it"
+                )
+        self.descriptions = _descriptions(extras.label_descriptions)
+        self.texts = _texts(extras.unlabelled)
+        self.tables = [
+            load_vectors(extras.vectors, recipe.extractor(), progress)
+            if automatic and extras.vectors is not None
+            else None
+            for recipe, automatic in zip(recipes, self.automatic, strict=True)
+        ]
+
+    def described(self, documents: Iterable[Document]) -> Iterable[Document]:
+        """The documents, and then the description of each label that has none."""
+        return self._with_descriptions(documents) if self.descriptions else documents
+
+    def _with_descriptions(self, documents: Iterable[Document]) -> Iterator[Document]:
+        unseen = dict(self.descriptions)
+        for document in as_documents(documents):
+            if document.weight:
+                unseen.pop(document.label or "", None)
+            yield document
+        if unseen and len(unseen) < len(self.descriptions):
+            warn(f"these labels are known only from their descriptions: {listed(list(unseen))}")
+        yield from (Document(text, label=label) for label, text in unseen.items())
+
+    def hinted(self, counts: Sequence[Counts]) -> list[Counts]:
+        """For each recipe, its counts with their hints."""
+        sample = None if self.texts is None else _sample(self.texts, self.progress)
+        return [
+            replace(own, hints=self._hints(own, sample, table)) if automatic else own
+            for own, automatic, table in zip(counts, self.automatic, self.tables, strict=True)
+        ]
+
+    def _hints(
+        self, counts: Counts, sample: list[Document] | None, table: TermVectors | None
+    ) -> Hints:
+        # The counter grows with each of these, so all are counted before any is measured.
+        names, pool = self._names(counts), None
+        if sample:
+            pool = count_batches(batches(sample), [counts.counter], counts.xp, silent)[0].merged()
+        numbers = counts.counter.number(table.terms) if table else None
+        unlabelled = _unlabelled(pool) if pool else None
+        vectors = _vectors(table, numbers, counts, unlabelled) if table else None
+        return Hints(names, unlabelled, vectors)
+
+    def _names(self, counts: Counts) -> Names | None:
+        # A name such as "pos" or "3" would teach nothing about Chinese text.
+        named = [label for label in counts.labels if re.search("[\u3400-\u9fff]", label)]
+        rows = [(label, label) for label in named if self.extras.label_names]
+        rows += [row for row in self.descriptions.items() if row[0] in counts.labels]
+        if not rows:
+            return None
+        block = counts.counter.count([("", text) for _, text in rows])
+        return Names(block, [label for label, _ in rows])
+
+
+def _descriptions(given: Descriptions | None) -> dict[str, str]:
+    if given is None:
+        return {}
+    if isinstance(given, str | os.PathLike):
+        from ..corpus.descriptions import read_descriptions
+
+        given = read_descriptions(given)
+    if not isinstance(given, Mapping) or not given:
+        raise CorpusError(f"label descriptions map each label to some text, unlike {given!r:.60}")
+    for label, text in given.items():
+        if not (isinstance(text, str) and text.strip() and str(label).strip()):
+            raise CorpusError(f"the description of the label {label!r} is no text: {text!r:.60}")
+    return {str(label): text for label, text in given.items()}
+
+
+def read_unlabelled(
+    path: NameOrPath, body_column: str | None = None, title_column: str | None = None
+) -> Corpus:
+    """A table, with these columns; a folder; or a text file, in which each line is a text."""
+    if os.path.isfile(path) and extension_of(os.fspath(path)) == "txt":
+        return read_corpus(path, labelled=False, lines=True)
+    return read_corpus(path, labelled=False, body_column=body_column, title_column=title_column)
+
+
+def _texts(given: Texts | None) -> Iterator[Document] | None:
+    if isinstance(given, str | os.PathLike):
+        given = read_unlabelled(given)
+    return None if given is None else as_documents(given)
+
+
+def _sample(texts: Iterator[Document], progress: Reporter) -> list[Document]:
+    """Every text, or of a long stream every second, fourth and so on, so memory stays bounded."""
+    sample: list[Document] = []
+    every, characters = 1, 0
+    for number, document in enumerate(d for d in texts if (d.title + d.body).strip()):
+        if number % every == 0:
+            # Any label or weight that it has is no part of this.
+            sample.append(Document(document.body, document.title, "?"))
+            characters += len(document.title) + len(document.body)
+            if characters > _UNLABELLED_CHARACTERS and len(sample) > 1:
+                sample, every = sample[::2], every * 2
+                characters = sum(len(d.title) + len(d.body) for d in sample)
+        if number % 10_000 == 0:
+            progress(Progress("reading unlabelled text", number))
+    if len(sample) < 2:
+        raise CorpusError(
+            f"the unlabelled text is {len(sample)} document(s): give many, as a table, a folder, "
+            "or a text file with one on each line"
+        )
+    return sample
+
+
+def _unlabelled(pool: Counts) -> Unlabelled:
+    xp = pool.xp
+    df = measure(pool.blocks, pool.outcomes, 1, len(pool.counter), False, xp).df
+    texts = texts_with(pool, df)
+    # A term of one text could only echo the guess for that text, and might be its secret.
+    return Unlabelled(
+        pool.blocks, len(pool), df, xp.nonzero(texts >= max(cutoff_for(pool, texts), 2))
+    )
+
+
+def _vectors(
+    table: TermVectors, numbers: Any, counts: Counts, unlabelled: Unlabelled | None
+) -> Vectors:
+    xp, size = counts.xp, len(counts.counter)
+    places, wanted = xp.integers(xp.zeros(size) - 1), xp.zeros(size)
+    xp.put(places, numbers, xp.arange(len(numbers)))
+    most = min(max(_VECTOR_WEIGHTS // len(counts.labels), _FEWEST_VECTOR_TERMS), _MOST_VECTOR_TERMS)
+    terms = numbers[:most]
+    xp.put(wanted, terms, xp.zeros(len(terms)) + 1)
+    df = measure(counts.blocks, array("i", [0]) * len(counts), 1, size, False, xp).df
+    return Vectors(
+        table, places, terms, xp.nonzero(wanted * (df + unlabelled.df if unlabelled else df))
+    )
