@@ -18,7 +18,17 @@ from .errors import PluginError, warn
 from .registry import Offer
 
 if TYPE_CHECKING:
-    from .plugin import Attribute, Backend, Normaliser, Problem, Reader, Segmenter, Smoothing, Steps
+    from .plugin import (
+        Attribute,
+        Backend,
+        Normaliser,
+        Problem,
+        Reader,
+        Segmenter,
+        Smoothing,
+        Steps,
+        VectorSource,
+    )
 
 GROUP = "maxent_tc"
 hookimpl = pluggy.HookimplMarker(GROUP)
@@ -69,8 +79,12 @@ class Specs(Protocol):
         """Functions that import a backend's libraries and return it, for `backend=`."""
 
     @_hookspec
+    def maxent_tc_vector_sources(self) -> Mapping[str, VectorSource]:
+        """Ways to find and read the word vectors that `vectors=` names."""
+
+    @_hookspec
     def maxent_tc_services(self) -> Mapping[str, Callable[..., Any]]:
-        """Helpers that the core asks for: "detect-encoding", "progress" and "charts"."""
+        """What the core asks for: "detect-encoding", "progress", "charts" and "term-vectors"."""
 
 
 # By kind of component: maxent_tc_stopword_lists offers the kind "stopword list".

@@ -1,6 +1,7 @@
 """Everything that a plugin needs from the core, besides `maxent_tc.hooks.hookimpl`."""
 
 from . import limits
+from .atomic import replacing
 from .backends import load_backend
 from .backends.counting import (
     COUNT_STEP,
@@ -21,6 +22,7 @@ from .errors import CorpusError, MaxentError, MissingLibraryError, PluginError, 
 from .features.template.attributes import Attribute
 from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
 from .features.text.segment import (
+    CHARACTERS,
     EDGE,
     FUNCTION_TAGS,
     LATIN_WORD,
@@ -30,14 +32,16 @@ from .features.text.segment import (
     locate,
 )
 from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
+from .features.vectors import TermVectors, VectorSource, WordVectors
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .progress import Progress, Reporter
-from .registry import require
+from .registry import require, sole_offer
 from .threads import has_second_core
 
 __all__ = [
     "ALPHANUMERIC",
+    "CHARACTERS",
     "COUNT_STEP",
     "EDGE",
     "FINGERPRINT_BITS",
@@ -72,15 +76,20 @@ __all__ = [
     "Smoothing",
     "Sparse",
     "Steps",
+    "TermVectors",
     "Text",
     "Token",
+    "VectorSource",
     "Word",
+    "WordVectors",
     "check_expansion",
     "has_second_core",
     "limits",
     "load_backend",
     "locate",
     "printable",
+    "replacing",
     "require",
+    "sole_offer",
     "warn",
 ]  # fmt: skip

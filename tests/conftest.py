@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +35,52 @@ def corpora():
     if not folder:
         pytest.skip("MAXENT_TC_CORPORA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keep tests, and the commands that they run, out of the user's cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MAXENT_TC_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def vectors_extra():
+    if not all(map(importlib.util.find_spec, ["pluggy", "gensim", "spacy", "platformdirs"])):
+        pytest.skip("the vectors extra is not installed")
+
+
+@pytest.fixture(scope="session")
+def spacy_vectors(vectors_extra):
+    """The folder of the real zh_core_web_md."""
+    folder = os.environ.get("MAXENT_TC_VECTORS")
+    if not folder:
+        pytest.skip("MAXENT_TC_VECTORS is not set")
+    return Path(folder)
+
+
+# No character of the last three words of a cluster is in the packaged training documents.
+CLUSTERS = {
+    "体育": "体育 比赛 球队 冠军 球员 教练 联赛 决赛 足球 篮球 摔跤 冰壶 帆船",
+    "财经": "财经 银行 利率 股市 基金 投资 经济 市场 贷款 央行 赊账 佣酬 賬簿",
+    "科技": "科技 芯片 手机 软件 算法 电脑 网络 数据 智能 卫星 黑匣 硅锗 鼠键",
+    "健康": "健康 医生 医院 患者 疫苗 治疗 睡眠 血压 饮食 疾病 瘫痪 痉挛 癫痫",
+}
+
+
+@pytest.fixture(scope="session")
+def small_vectors(vectors_extra, tmp_path_factory):
+    """A made-up word2vec text file, in which the words of each of CLUSTERS lie close together."""
+    noise, lines = random.Random(0), []
+    for words in zip(*map(str.split, CLUSTERS.values()), strict=True):
+        for cluster, word in enumerate(words):
+            numbers = [(axis == cluster) + noise.gauss(0, 0.03) for axis in range(8)]
+            lines.append(" ".join([word, *(f"{number:.4f}" for number in numbers)]))
+    path = tmp_path_factory.mktemp("vectors") / "small.vec"
+    path.write_text("\n".join([f"{len(lines)} 8", *lines, ""]), "utf-8")
+    return path
 
 
 @pytest.fixture(scope="session")
