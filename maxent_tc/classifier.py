@@ -16,11 +16,12 @@ from .document import Document, Text, batches, text_of
 from .features.featuriser import Featuriser
 from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
+from .features.text.scripts import ScriptWatch, missing_script
 from .features.values import extra_attributes
 from .maxent.model import MaxentModel
 from .maxent.weights import WeightTable
 from .prediction import Prediction, check_threshold, decide, predict
-from .recipe import Recipe
+from .recipe import OPENCC, Recipe
 from .storage.contents import Header, Parameters, check_plugins
 from .storage.file import decode, encode
 from .threads import map_in_threads
@@ -33,6 +34,8 @@ _WORTH_IMPORTING = 500_000  # characters
 _CALL_COST = 30  # a document costs as much as this many more characters
 # Under this many characters times (labels + 20), array calls cost more than they save.
 _SHORT_TEXT = 7000
+# With this share of its terms known, a text is not in a script that the model lacks.
+_WELL_KNOWN = 0.8
 
 
 class Classifier:
@@ -48,7 +51,8 @@ class Classifier:
     ) -> None:
         check_plugins(header)
         self.header, self.labels, self._read_parameters = header, header.labels, parameters
-        self.extractor, self.template = header.recipe.extractor(), header.recipe.parsed_template
+        self.extractor = header.recipe.extractor(header.script_table)
+        self.template = header.recipe.parsed_template
         self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
@@ -98,8 +102,12 @@ class Classifier:
         length = len(text[0]) + len(text[1])
         featuriser = self.featuriser if length < self._short_text else self._featuriser_for(length)
         if featuriser.xp is self._python and self._single:
-            return self._predict_one(self._single, threshold, text)
-        return self._predict(featuriser, threshold, [text])[0]
+            prediction = self._predict_one(self._single, threshold, text)
+        else:
+            prediction = self._predict(featuriser, threshold, [text])[0]
+        if prediction.known_share < _WELL_KNOWN:
+            self._script_watch.see_one(text)
+        return prediction
 
     def classify_many(
         self, documents: Iterable[Document | str], *, threshold: float = 0.0
@@ -133,6 +141,15 @@ class Classifier:
         return decide(self.labels, threshold, p, p.index(max(p)), evidence.known_share)
 
     @functools.cached_property
+    def _missing_script(self) -> str | None:
+        serves_both = self.recipe.both_scripts or OPENCC in self.recipe.normalisers
+        return None if serves_both else missing_script(self.parameters.vocabulary.terms)
+
+    @functools.cached_property
+    def _script_watch(self) -> ScriptWatch:
+        return ScriptWatch(self._missing_script)
+
+    @functools.cached_property
     def _single(self) -> SingleScorer | None:
         return single_scorer(self.featuriser, self.linear_model)
 
@@ -156,13 +173,15 @@ class Classifier:
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
         featuriser = self._featuriser_for(0)
-        work = ([(item.title, item.body) for item in batch] for batch in chain(ahead, stream))
+        texts = ([(item.title, item.body) for item in batch] for batch in chain(ahead, stream))
+        work = map(ScriptWatch(self._missing_script).see_batch, texts)
         apply = map_in_threads if self._gains_from_threads(featuriser) else map
         yield from apply(functools.partial(self._predict, featuriser, threshold), work)
 
     def _gains_from_threads(self, featuriser: Featuriser) -> bool:
         """Only array work lets go of the interpreter, and a plugin may not expect threads."""
-        built_in = set(self.extractor.normalisers) <= set(NORMALISERS.values())
+        normalisers = self.extractor.normalisers
+        built_in = all(each.pairs or each in NORMALISERS.values() for each in normalisers)
         in_bulk = self.extractor.is_plain_characters and not extra_attributes(self.template)
         return featuriser.xp is not self._python and built_in and in_bulk
 

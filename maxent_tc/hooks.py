@@ -70,7 +70,7 @@ class Specs(Protocol):
 
     @_hookspec
     def maxent_tc_services(self) -> Mapping[str, Callable[..., Any]]:
-        """Helpers that the core asks for: "detect-encoding", "progress" and "charts"."""
+        """What the core asks for: "detect-encoding", "progress", "charts", "script-table"."""
 
 
 # By kind of component: maxent_tc_stopword_lists offers the kind "stopword list".

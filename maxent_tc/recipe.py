@@ -9,17 +9,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from . import registry
-from .errors import RecipeError, suggest
+from .errors import PluginError, RecipeError, suggest
 from .features.template.builtin import TEMPLATES
 from .features.template.parser import parse_template
 from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
+from .features.text.scripts import swapping
 from .features.text.segment import SEGMENTERS
 from .features.text.stopwords import STOPWORD_LISTS
 from .features.text.terms import Extractor
 from .keywords import plain
 
 _NORMALISERS = ("html", "unwrap", "fold")
+OPENCC = "opencc"  # among the normalisers, the place of the table for both scripts
 # "auto" smoothing needs the dual solver, so any other trainer starts from these.
 SCALING_SMOOTHING, SCALING_ITERATIONS = "gaussian", 100
 _TO_SUIT: Any = ...  # the default of a field that follows the segmenter or the trainer
@@ -47,6 +49,7 @@ class Recipe:
     iterations: int | None = _TO_SUIT
     tolerance: float | None = None
     label_weights: str | Mapping[str, float] | None = None  # "balanced", or by label
+    both_scripts: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in _TYPES.items():
@@ -87,10 +90,14 @@ class Recipe:
     def __getstate__(self) -> dict[str, Any]:
         return self.to_dict()  # a parsed template holds functions, which do not pickle
 
-    def extractor(self) -> Extractor:
-        normalisers = tuple(
-            registry.find("normaliser", name, NORMALISERS) for name in self.normalisers
-        )
+    def extractor(self, script_table: str | None = None) -> Extractor:
+        """For both scripts, a saved model brings its own table. Otherwise OpenCC gives it."""
+        names, built_in = self.normalisers, NORMALISERS
+        if self.both_scripts:
+            table = whole_script_table() if script_table is None else script_table
+            built_in = {**built_in, OPENCC: swapping(table)}
+            names = names if OPENCC in names else (*names, OPENCC)
+        normalisers = tuple(registry.find("normaliser", name, built_in) for name in names)
         segmenter = registry.find("segmenter", self.segmenter, SEGMENTERS)
         if segmenter.precut and "unwrap" in self.normalisers:
             raise RecipeError(
@@ -110,11 +117,20 @@ class Recipe:
         )
 
 
+def whole_script_table() -> str:
+    table = registry.service("script-table")
+    if table is None:
+        raise PluginError(
+            "training for both scripts needs OpenCC: " + registry.how_to_get("'maxent_tc[opencc]'")
+        )
+    return str(table())
+
+
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(("name", "segmenter", "user_dict", "template", "smoothing", "trainer"), str),
     **dict.fromkeys(("normalisers", "stopwords"), tuple),
     **dict.fromkeys(("cutoff", "iterations"), int | None),
-    "pos_filter": bool,
+    **dict.fromkeys(("pos_filter", "both_scripts"), bool),
     "tolerance": int | float | None,
     "label_weights": str | dict | None,
 }

@@ -31,6 +31,7 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         recipe: Any = "default",
         *,
         normalisers: Any = None,
+        both_scripts: bool | None = None,
         segmenter: str | None = None,
         user_dict: Any = None,
         pos_filter: bool | None = None,
@@ -49,6 +50,7 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.recipe = recipe
         self.normalisers = normalisers
+        self.both_scripts = both_scripts
         self.segmenter = segmenter
         self.user_dict = user_dict
         self.pos_filter = pos_filter

@@ -16,6 +16,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": lambda names: tuple(filter(None, map(str.strip, names.split(",")))),
         "help": "in order (default: html,unwrap,fold)",
     },
+    "both_scripts": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "serve Simplified and Traditional text alike",
+    },
     "pos_filter": {"action": argparse.BooleanOptionalAction, "help": "drop function words"},
     "stopwords": {"metavar": "S", "help": "none, builtin, a plugin's list or a file"},
     "user_dict": {"metavar": "FILE", "help": "words for the segmenter"},

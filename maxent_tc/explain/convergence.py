@@ -82,6 +82,7 @@ def trace_training(
     progress: ProgressChoice = None,
     name: str | None = None,
     normalisers: Names | None = None,
+    both_scripts: bool | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,

@@ -92,6 +92,7 @@ def document_steps(
     label: str | None = None,
     name: str | None = None,
     normalisers: Names | None = None,
+    both_scripts: bool | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,

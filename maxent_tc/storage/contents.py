@@ -39,6 +39,7 @@ class Header(NamedTuple):
         float, ...
     ] = ()  # of the labels in training, for a text of which nothing is known
     usual_text: UsualText | None = None
+    script_table: str = ""  # each Traditional character, followed by its Simplified form
 
 
 class Parameters(NamedTuple):

@@ -190,7 +190,12 @@ def _header(described: dict[str, Any]) -> Header:
         _require(in_range and shares, "a number is out of range")
     training, sketch = _training(dict(described["training"])), described.get("sketch", "")
     _require(re.fullmatch("|([A-Za-z0-9+/]{4}){3,1026}", sketch), "the sketch is amiss")
-    return Header(recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual)
+    table = described.get("script_table", "")
+    in_pairs = isinstance(table, str) and len(table) % 2 == 0
+    _require(in_pairs and min(table, default="\u3400") >= "\u3400", "the script table is amiss")
+    return Header(
+        recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual, table
+    )
 
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:

@@ -29,7 +29,8 @@ def count_corpus(
     for recipe in recipes:
         extractor, extras = recipe.extractor(), extra_attributes(recipe.parsed_template)
         cutter = (recipe.segmenter, recipe.user_dict)
-        key = (cutter, recipe.normalisers, recipe.pos_filter, recipe.stopwords, frozenset(extras))
+        normalisers = recipe.normalisers, recipe.both_scripts
+        key = (cutter, normalisers, recipe.pos_filter, recipe.stopwords, frozenset(extras))
         keys.append(key)
         if key in counters:
             continue

@@ -26,7 +26,7 @@ from ..keywords import (
 from ..maxent.dual import require_prior
 from ..maxent.fit import TRAINERS, check_stopping
 from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
-from ..recipe import RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe
+from ..recipe import OPENCC, RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe
 
 RecipeChoice = str | os.PathLike[str] | Recipe
 
@@ -36,6 +36,7 @@ def make_recipe(
     *,
     name: str | None = None,
     normalisers: Names | None = None,
+    both_scripts: bool | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,
@@ -56,6 +57,7 @@ def make_recipe(
         recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
         name: What to call the recipe.
         normalisers: Names in the order to apply them, such as ["html", "fold"].
+        both_scripts: Serve Simplified and Traditional text alike. Training needs OpenCC.
         segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
         user_dict: Words for the segmenter, as a path or a list of lines.
         pos_filter: Drop function words by their POS tags.
@@ -90,6 +92,11 @@ def make_recipe(
         changes.setdefault(
             "normalisers", tuple(name for name in base.normalisers if name != "unwrap")
         )
+    names = changes.get("normalisers", base.normalisers)
+    if OPENCC in names and not changes.setdefault("both_scripts", True):
+        if options["normalisers"] is not None:
+            raise RecipeError(f"the normaliser {OPENCC!r} serves both scripts, which is turned off")
+        changes["normalisers"] = tuple(name for name in names if name != OPENCC)
     if changes.get("trainer", "dual") != "dual" and base.smoothing == "auto":
         changes.setdefault("smoothing", SCALING_SMOOTHING)
         changes.setdefault("iterations", base.iterations or SCALING_ITERATIONS)

@@ -8,11 +8,12 @@ from typing import Any, cast
 from .. import registry
 from ..features.template.attributes import ATTRIBUTES
 from ..features.text.normalise import NORMALISERS
+from ..features.text.scripts import pairs_touching
 from ..features.text.segment import SEGMENTERS
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
-from ..recipe import Recipe
+from ..recipe import OPENCC, Recipe, whole_script_table
 from ..storage.contents import Header, Parameters, PluginUse
 from ..validation.metrics import FEW_JUDGED, Evaluation
 from .fitted import SCORE_ERROR, Fitted
@@ -41,7 +42,19 @@ def pack(
     labels, plugins = tuple(model.labels), _plugins_in(recipe)
     header = Header(recipe, labels, weights.step, model.off_value, model.doubt, plugins, training)
     header = header._replace(shares=fitted.calibration.shares, usual_text=fitted.featuriser.usual)
+    header = header._replace(script_table=script_table(recipe, vocabulary.terms))
     return header, Parameters(vocabulary, weights.steps)
+
+
+def script_table(recipe: Recipe, terms: Iterable[str]) -> str:
+    """As much of the table for both scripts as can matter to a model of these terms."""
+    if not recipe.both_scripts:
+        return ""
+    # A segmenter, a stopword or a plugin's normaliser may depend on characters in no term.
+    built_in = set(recipe.normalisers) <= {*NORMALISERS, OPENCC}
+    if built_in and recipe.segmenter == "chars" and not recipe.stopwords:
+        return pairs_touching(whole_script_table(), terms)
+    return whole_script_table()
 
 
 def validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, Any]:
@@ -58,7 +71,7 @@ def validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, An
 
 def _plugins_in(recipe: Recipe) -> tuple[PluginUse, ...]:
     used: list[tuple[str, Iterable[str], Container[str]]] = [
-        ("normaliser", recipe.normalisers, NORMALISERS),
+        ("normaliser", recipe.normalisers, {*NORMALISERS, OPENCC}),
         ("segmenter", [recipe.segmenter], SEGMENTERS),
         ("attribute", recipe.parsed_template.attributes, ATTRIBUTES),
         ("smoothing", [recipe.smoothing.partition(":")[0]], SMOOTHINGS),

@@ -21,7 +21,7 @@ from ..validation.sketch import sketch_of
 from ..validation.splits import is_small, validation_tests
 from .fitted import SCORE_ERROR, Fitted
 from .fitting import fit_counts
-from .packing import pack, validation_figures
+from .packing import pack, script_table, validation_figures
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
 _COARSE_ERROR = 0.3
@@ -96,6 +96,8 @@ def _require_room(whole: _Packed, figures: Mapping[str, Any], budget: int) -> No
         for term, _ in _ranked_terms(whole)[:_FEWEST_TERMS]
     )
     header = header._replace(training={**header.training, **figures}, sketch="")
+    fewest = (term for term, _ in _ranked_terms(whole)[:_FEWEST_TERMS])
+    header = header._replace(script_table=script_table(header.recipe, fewest))
     empty = len(encode(header, Parameters(no_terms, weights[:0])))
     smallest = math.ceil((empty + for_terms + _BYTES_TO_SPARE) * _ROOM_FOR_SKETCH / 100) * 100
     if budget < smallest:

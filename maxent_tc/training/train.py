@@ -43,6 +43,7 @@ def train(
     progress: ProgressChoice = None,
     name: str | None = None,
     normalisers: Names | None = None,
+    both_scripts: bool | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,
@@ -68,6 +69,7 @@ def train(
         progress: True for progress bars, or a function to call with each `Progress`.
         name: What to call the recipe.
         normalisers: Names in the order to apply them, such as ["html", "fold"].
+        both_scripts: Serve Simplified and Traditional text alike. Training needs OpenCC.
         segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
         user_dict: Words for the segmenter, as a path or a list of lines.
         pos_filter: Drop function words by their POS tags.

@@ -6,6 +6,7 @@ import functools
 import re
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -48,10 +49,24 @@ class _Tables:
 tables = functools.cache(_Tables)
 
 
+@functools.lru_cache(4)
+def _joined(folds: tuple[Normaliser, ...]) -> Array:
+    """One table, by code point, that does the work of several in turn."""
+    steps = [tables().folded if each is FOLD else _swaps(each.pairs) for each in folds]
+    return functools.reduce(lambda first, second: second.take(first), steps)
+
+
+def _swaps(pairs: str) -> Array:
+    table, codes = np.arange(BEYOND_UNICODE, dtype=np.int64), encode(pairs)
+    table[codes[::2]] = codes[1::2]
+    return table
+
+
 def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[Array, Array]:
     """The code points, and where each field ends. A field that is not empty takes its length,
     plus one for the EDGE before it."""
-    folding = normalisers[-1:] == (FOLD,)
+    folds = tuple(takewhile(lambda each: each is FOLD or each.pairs, reversed(normalisers)))[::-1]
+    folding = len(folds)
     unwrapping = normalisers[-1 - folding] is UNWRAP
     for normaliser in normalisers[: len(normalisers) - folding - unwrapping]:
         if not normaliser.triggers or any(map("".join(fields).__contains__, normaliser.triggers)):
@@ -63,7 +78,7 @@ def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[
     ends = (lengths + (lengths > 0)).cumsum()
     if unwrapping:
         codes, ends = _unwrapped(codes, ends)
-    return tables().folded.take(codes) if folding else codes, ends
+    return _joined(folds).take(codes) if folding else codes, ends
 
 
 def _unwrapped(codes: Array, ends: Array) -> tuple[Array, Array]:

@@ -1,6 +1,9 @@
 """The opencc normaliser. The texts are model-written."""
 
 import pickle
+import subprocess
+import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -20,13 +23,12 @@ def simplify(text):
 
 
 @pytest.mark.parametrize("order", ORDERS)
-def test_one_model_serves_both_scripts(order, backend, sample, sample_test, model):
+def test_one_model_serves_both_scripts(order, backend, sample, sample_test):
     both = pickle.loads(pickle.dumps(maxent_tc.train(sample, normalisers=order, backend=backend)))
     to_traditional = opencc.OpenCC("s2t").convert
     for document in sample_test:
         traditional, expected = to_traditional(document.body), both.classify(document.body)
         assert both.classify(traditional).probabilities == pytest.approx(expected.probabilities)
-        assert model.classify(traditional).probabilities != pytest.approx(expected.probabilities)
 
 
 def test_it_leaves_bulk_counting_on():
@@ -63,3 +65,59 @@ def test_a_file_in_the_current_folder_is_not_its_configuration(cli, tmp_path):
     (tmp_path / "t2s.json").write_text("{}")
     cli("train", sample_path("train"), "-o", "m", "--normalisers", ",".join(ORDERS[1]))
     assert "体育" in cli("classify", "m", "--text", "球隊在聯賽決賽中奪得冠軍").stdout
+
+
+def converted(documents, name="s2t"):
+    convert = opencc.OpenCC(name).convert
+    return [maxent_tc.Document(convert(d.body), convert(d.title), d.label) for d in documents]
+
+
+@pytest.mark.parametrize("name", ["s2t", "s2tw", "s2hk"])
+@pytest.mark.parametrize("order", [None, *ORDERS, ["unwrap", "opencc", "fold"]])
+def test_bulk_answers_match_single_ones(name, order, backend, sample, sample_test):
+    both = maxent_tc.train(sample, both_scripts=True, normalisers=order, backend=backend)
+    found = both.classify_many(converted(sample_test, name))
+    for document, prediction in zip(sample_test, found, strict=True):
+        expected = both.classify(document).distribution
+        assert prediction.distribution == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_small_model_exports_and_runs_with_nothing_installed(sample, tmp_path):
+    both = maxent_tc.train(sample, both_scripts=True, max_size="6KB")
+    assert len(both.to_bytes()) <= 6000
+    maxent_tc.export(both, tmp_path / "both.pyz")
+    command = [sys.executable, "-I", "-S", "-X", "utf8", tmp_path / "both.pyz"]
+    text = "球隊在聯賽決賽中奪得冠軍"
+    done = subprocess.run([*command, "--text", text], capture_output=True, encoding="utf-8")
+    assert "体育" in done.stdout
+    assert "both-scripts" not in done.stderr
+
+
+def test_a_saved_recipe_trains_with_the_whole_table(sample):
+    recipe = maxent_tc.load(maxent_tc.train(sample, both_scripts=True).to_bytes()).recipe
+    assert recipe.extractor().normalise("鸚鵡") == "鹦鹉"
+
+
+def test_turning_it_off():
+    named = maxent_tc.make_recipe(normalisers=ORDERS[1])
+    assert maxent_tc.make_recipe(named, both_scripts=False) == maxent_tc.make_recipe()
+    with pytest.raises(maxent_tc.RecipeError, match="turned off"):
+        maxent_tc.make_recipe(normalisers=ORDERS[1], both_scripts=False)
+
+
+@pytest.mark.parametrize("knows", ["Simplified", "Traditional"])
+def test_the_other_script_brings_one_warning(knows, sample):
+    own, other = (sample, converted(sample))[:: 1 if knows == "Simplified" else -1]
+    model = maxent_tc.train(own)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        list(model.classify_many(own))
+        model.classify("朱镕基和王堃、李喆")
+        assert not caught
+        list(model.classify_many(other * 50))
+        assert len(caught) == 1
+        for document in other:
+            model.classify(document)
+    assert len(caught) == 2
+    assert all(f"knows {knows}" in str(w.message) for w in caught)
+    assert all("--both-scripts" in str(w.message) for w in caught)

@@ -24,6 +24,8 @@ class Normaliser:
     one_for_one: bool = False
     # If given, a promise to leave text with none of these characters as it is.
     triggers: str = ""
+    # If given, all that it does: each character here is followed by the one that replaces it.
+    pairs: str = ""
 
 
 _FOLDED_RANGES = (
