@@ -42,12 +42,11 @@ def script_table() -> str:
     """Each Traditional character, followed by its Simplified form."""
     characters = [chr(code) for block in _IDEOGRAPHS for code in block]
     table: dict[str, str] = {}
-    # The standard forms come last, to prevail over those of Hong Kong and Taiwan.
-    for name in ("hk2s.json", "tw2s.json", "t2s.json"):
+    # The standard forms come last, to prevail over those of Hong Kong.
+    for name in ("hk2s.json", "t2s.json"):
         converted = _converter(name)("\n".join(characters)).split("\n")
         pairs = zip(characters, converted, strict=True)
         table |= {old: new for old, new in pairs if new != old and len(new) == 1}
-    table.pop("么", None)  # Taiwan's form of the rare 幺, but the Simplified form of 麼
     # Simplified text keeps these in a few words, so OpenCC converts them only within phrases.
     table |= {"藉": "借", "瞭": "了", "甦": "苏"}
     # A few results have a simpler form in turn, and both scripts must end at the same one.

@@ -46,6 +46,7 @@ def test_the_checks_of_scikit_learn_that_fit_no_numbers(check):
 def test_every_recipe_option_is_a_parameter_and_reaches_the_model():
     options = {
         "normalisers": ["fold"],
+        "both_scripts": True,
         "segmenter": "jieba",
         "user_dict": ["球队比赛"],
         "pos_filter": True,
