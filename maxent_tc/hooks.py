@@ -84,7 +84,7 @@ class Specs(Protocol):
 
     @_hookspec
     def maxent_tc_services(self) -> Mapping[str, Callable[..., Any]]:
-        """What the core asks for: "detect-encoding", "progress", "charts" and "term-vectors"."""
+        """What the core asks for by name, such as "detect-encoding": docs/plugins.md lists them."""
 
 
 # By kind of component: maxent_tc_stopword_lists offers the kind "stopword list".

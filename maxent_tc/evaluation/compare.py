@@ -53,6 +53,7 @@ def compare(
     label_names: bool = True,
     name: str | None = None,
     normalisers: Names | None = None,
+    both_scripts: bool | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,

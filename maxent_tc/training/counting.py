@@ -37,13 +37,8 @@ def count_corpus(
     for recipe in recipes:
         extractor, attributes = recipe.extractor(), extra_attributes(recipe.parsed_template)
         cutter = (recipe.segmenter, recipe.user_dict)
-        key = (
-            cutter,
-            recipe.normalisers,
-            recipe.pos_filter,
-            recipe.stopwords,
-            frozenset(attributes),
-        )
+        normalisers = recipe.normalisers, recipe.both_scripts
+        key = (cutter, normalisers, recipe.pos_filter, recipe.stopwords, frozenset(attributes))
         keys.append(key)
         if key in counters:
             continue

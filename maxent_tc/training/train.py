@@ -48,6 +48,7 @@ def train(
     label_names: bool = True,
     name: str | None = None,
     normalisers: Names | None = None,
+    both_scripts: bool | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,
@@ -77,6 +78,7 @@ def train(
         label_names: False keeps it from learning from the labels' own names.
         name: What to call the recipe.
         normalisers: Names in the order to apply them, such as ["html", "fold"].
+        both_scripts: Serve Simplified and Traditional text alike. Training needs OpenCC.
         segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
         user_dict: Words for the segmenter, as a path or a list of lines.
         pos_filter: Drop function words by their POS tags.
