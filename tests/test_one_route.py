@@ -9,7 +9,7 @@ from maxent_tc import Document, MaxentError
 
 
 def test_text_with_no_known_term_is_wrong_in_every_validation(backend):
-    documents = [Document(chr(0x4E00 + n), label="甲乙"[n % 2]) for n in range(200)]
+    documents = [Document(chr(0x4E00 + n), label="ab"[n % 2]) for n in range(200)]
     for options in ({}, {"max_size": "1MB"}, {"smoothing": "gaussian", "validate": True}):
         model = maxent_tc.train(documents, backend=backend, **options)
         assert model.training["validation"]["accuracy"] == 0

@@ -162,7 +162,8 @@ def similar_rows(
     fewest: int,
 ) -> list[tuple[int, int]]:
     starts = (np.arange(hashes, dtype=np.int64) << FINGERPRINT_BITS) // hashes
-    signatures, sizes, counted = [np.empty((0, hashes), np.int64)], [], fingerprints > 0
+    signatures, sizes = [np.empty((0, hashes), np.int64)], [np.empty(0, np.int64)]
+    counted = fingerprints > 0
     remaining = np.asarray(skipped, bool)
     for block in blocks:
         out, remaining = np.split(remaining, [len(block.sizes)])

@@ -17,6 +17,7 @@ from maxent_tc.features.template.builtin import TEMPLATES
 from maxent_tc.features.template.parser import parse_template
 from maxent_tc.progress import silent
 from maxent_tc.training.counting import count_corpus
+from maxent_tc.training.extras import Extras
 from maxent_tc.training.featurising import featurise
 
 TAGS = {"球": "n", "比赛": "v", "运动员": "n", "股票": "n", "涨": "v", "的": "u", "北京": "ns"}
@@ -91,7 +92,9 @@ def naive_features(words, features, norm=0, bias=0):
 def feature_values(source, backend, corpus=CORPUS):
     recipe = maxent_tc.make_recipe(template=source, segmenter="tagged")
     template = parse_template(source)
-    [counts] = count_corpus(corpus, [recipe], load_backend(backend), silent)
+    [counts] = count_corpus(
+        corpus, [recipe], load_backend(backend), silent, Extras(label_names=False)
+    )
     featuriser, _, events, _ = featurise(counts, recipe)
     names = [term + end for term in featuriser.vocabulary.terms for end in template.slot_names()]
     names.append("bias")
