@@ -95,12 +95,12 @@ def _packed(
 def _require_room(whole: _Packed, hints: Hints, figures: Mapping[str, Any], budget: int) -> None:
     header, ((terms, punctuation, statistics), weights) = whole.header, whole.parameters
     no_terms = Vocabulary([], punctuation[:0], {name: c[:0] for name, c in statistics.items()})
+    fewest = [term for term, _ in _ranked_terms(whole, hints)[:_FEWEST_TERMS]]
     for_terms = sum(
         len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
-        for term, _ in _ranked_terms(whole, hints)[:_FEWEST_TERMS]
+        for term in fewest
     )
     header = header._replace(training={**header.training, **figures}, sketch="")
-    fewest = (term for term, _ in _ranked_terms(whole)[:_FEWEST_TERMS])
     header = header._replace(script_table=script_table(header.recipe, fewest))
     empty = len(encode(header, Parameters(no_terms, weights[:0])))
     smallest = math.ceil((empty + for_terms + _BYTES_TO_SPARE) * _ROOM_FOR_SKETCH / 100) * 100
