@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -21,18 +21,22 @@ _BATCH_CHARACTERS = 120_000
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text and, to train or evaluate on it, its one label. Training counts it `weight` times."""
+    """A text and, to train or evaluate on it, its one `label` or its `labels`, which may be
+    several or none. Training counts it `weight` times."""
 
     body: str
     title: str = ""
     label: str | None = None
     id: str | None = None
     weight: float = 1.0
+    labels: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         check_text(self.title, self.body, self.id)
         if self.label is not None and type(self.label) is not str:
             object.__setattr__(self, "label", _as_label(self.label, self.id))
+        if self.labels is not None:
+            object.__setattr__(self, "labels", _as_labels(self))
         if type(self.weight) is not float:
             object.__setattr__(self, "weight", plain(self.weight))
         if self.weight != 1.0 and not (
@@ -49,11 +53,20 @@ def _as_label(label: object, identifier: str | None) -> str:
     if isinstance(plain(label), str | Integral):
         return str(label)
     if isinstance(label, list | tuple | set):
-        raise CorpusError(
-            f"{_name(identifier)} has a list of labels, {label!r}. The model shares one unit of "
-            "probability among the labels, so a document takes exactly one"
-        )
+        raise CorpusError(f"{_name(identifier)} has a list, {label!r}: give it as labels=")
     raise CorpusError(f"{_name(identifier)} has the label {label!r}: give a string")
+
+
+def _as_labels(document: Document) -> tuple[str, ...]:
+    given, name = document.labels, _name(document.id)
+    if document.label is not None:
+        raise CorpusError(f"{name} has both label= and labels=: give one of them")
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise CorpusError(f"{name} has labels={given!r:.60}: give a list")
+    labels = tuple(dict.fromkeys(_as_label(label, document.id) for label in given))
+    if not all(map(str.strip, labels)):
+        raise CorpusError(f"{name} has an empty label in {labels!r}: for none, give an empty list")
+    return labels
 
 
 def check_text(title: object, body: object, identifier: str | None = None) -> None:
@@ -84,6 +97,15 @@ def require_label(document: Document, number: int) -> str:
             "(for a file, read_corpus(path, labelled=True) says why)"
         )
     return document.label
+
+
+def labels_of(document: Document, number: int, may_be_none: bool = False) -> tuple[str, ...]:
+    """Its labels, however they were given. Having neither is a mistake, unless `may_be_none`."""
+    if document.labels is not None:
+        return tuple(document.labels)
+    if may_be_none and not (document.label or "").strip():
+        return ()
+    return (require_label(document, number),)
 
 
 def as_documents(items: Iterable[Document | str]) -> Iterator[Document]:

@@ -50,6 +50,8 @@ class Recipe:
     tolerance: float | None = None
     label_weights: str | Mapping[str, float] | None = None  # "balanced", or by label
     both_scripts: bool = False
+    multi_label: bool = False  # also set by training, when documents have lists of labels
+    level_separator: str = ""  # between a parent's name and its child's
 
     def __post_init__(self) -> None:
         for name, allowed in _TYPES.items():
@@ -130,7 +132,8 @@ _TYPES: dict[str, Any] = {
     **dict.fromkeys(("name", "segmenter", "user_dict", "template", "smoothing", "trainer"), str),
     **dict.fromkeys(("normalisers", "stopwords"), tuple),
     **dict.fromkeys(("cutoff", "iterations"), int | None),
-    **dict.fromkeys(("pos_filter", "both_scripts"), bool),
+    **dict.fromkeys(("pos_filter", "both_scripts", "multi_label"), bool),
+    "level_separator": str,
     "tolerance": int | float | None,
     "label_weights": str | dict | None,
 }

@@ -32,6 +32,8 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         normalisers: Any = None,
         both_scripts: bool | None = None,
+        multi_label: bool | None = None,
+        level_separator: str | None = None,
         segmenter: str | None = None,
         user_dict: Any = None,
         pos_filter: bool | None = None,
@@ -55,6 +57,8 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.recipe = recipe
         self.normalisers = normalisers
         self.both_scripts = both_scripts
+        self.multi_label = multi_label
+        self.level_separator = level_separator
         self.segmenter = segmenter
         self.user_dict = user_dict
         self.pos_filter = pos_filter

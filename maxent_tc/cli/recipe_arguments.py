@@ -20,6 +20,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "action": argparse.BooleanOptionalAction,
         "help": "serve Simplified and Traditional text alike",
     },
+    "level_separator": {"metavar": "S", "help": "with -, the label 组织-裁员 is a child of 组织"},
     "pos_filter": {"action": argparse.BooleanOptionalAction, "help": "drop function words"},
     "stopwords": {"metavar": "S", "help": "none, builtin, a plugin's list or a file"},
     "user_dict": {"metavar": "FILE", "help": "words for the segmenter"},
@@ -54,6 +55,7 @@ def add_recipe_arguments(parser: argparse.ArgumentParser, *, base: bool = True) 
 def recipe_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Those that were given, as `make_recipe` takes them."""
     options = {name: getattr(arguments, name) for name in _OPTIONS}
+    options["multi_label"] = getattr(arguments, "multi_label", False) or None  # readers need it too
     if "=" in (options["label_weights"] or ""):
         options["label_weights"] = _label_weights(options["label_weights"])
     return {name: value for name, value in options.items() if value is not None}

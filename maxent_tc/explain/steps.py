@@ -93,6 +93,8 @@ def document_steps(
     name: str | None = None,
     normalisers: Names | None = None,
     both_scripts: bool | None = None,
+    multi_label: bool | None = None,
+    level_separator: str | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,

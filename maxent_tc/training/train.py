@@ -49,6 +49,8 @@ def train(
     name: str | None = None,
     normalisers: Names | None = None,
     both_scripts: bool | None = None,
+    multi_label: bool | None = None,
+    level_separator: str | None = None,
     segmenter: str | None = None,
     user_dict: WordList | None = None,
     pos_filter: bool | None = None,
@@ -79,6 +81,8 @@ def train(
         name: What to call the recipe.
         normalisers: Names in the order to apply them, such as ["html", "fold"].
         both_scripts: Serve Simplified and Traditional text alike. Training needs OpenCC.
+        multi_label: A document may have several labels or none. Lists of labels imply it.
+        level_separator: What stands between a parent's name and its child's in a label.
         segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
         user_dict: Words for the segmenter, as a path or a list of lines.
         pos_filter: Drop function words by their POS tags.
