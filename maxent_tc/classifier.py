@@ -18,9 +18,12 @@ from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
 from .features.values import extra_attributes
+from .maxent.calibration import Calibration
+from .maxent.hierarchy import Hierarchy
 from .maxent.model import MaxentModel
+from .maxent.multi_label import calibrated_model
 from .maxent.weights import WeightTable
-from .prediction import Prediction, check_threshold, decide, predict
+from .prediction import Policy, Prediction, check_threshold, decide, predict
 from .recipe import OPENCC, Recipe
 from .storage.contents import Header, Parameters, check_plugins
 from .storage.file import decode, encode
@@ -56,6 +59,19 @@ class Classifier:
         self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
+        separator = header.recipe.level_separator
+        self.hierarchy = Hierarchy(self.labels, separator) if separator else None
+        self._policy = Policy(self.labels, header.threshold, self.multi_label, self.hierarchy)
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether it gives a text several labels or none, as it does if it was trained on lists."""
+        return self.header.recipe.multi_label
+
+    @property
+    def threshold(self) -> float:
+        """The probability from which it gives a label, unless it is told another."""
+        return self.header.threshold
 
     @property
     def recipe(self) -> Recipe:
@@ -82,44 +98,42 @@ class Classifier:
         """The half that turns a row into probabilities."""
         header = self.header
         weights = WeightTable(self.parameters.weights, len(self.labels), header.step)
-        return MaxentModel(
-            self.labels, weights, header.off_value, doubt=header.doubt, shares=header.shares
-        )
+        found = Calibration(1.0, header.doubt, header.shares, header.offset, header.rivalry)
+        return calibrated_model(self.labels, weights, header.off_value, found, self.multi_label)
 
     def classify(
-        self, body: str | Document, title: str = "", *, threshold: float = 0.0
+        self, body: str | Document, title: str = "", *, threshold: float | None = None
     ) -> Prediction:
         """Label one text.
 
         Args:
             body: The text, or a `Document` with its own title.
             title: Its title, if it has one.
-            threshold: Give no label under this probability.
+            threshold: Give no label under this probability. By default it is the model's own.
         """
         text = text_of(body, title)
-        if threshold != 0:
-            check_threshold(threshold)
+        policy = self._policy if threshold is None else self._policy_at(threshold)
         length = len(text[0]) + len(text[1])
         featuriser = self.featuriser if length < self._short_text else self._featuriser_for(length)
         if featuriser.xp is self._python and self._single:
-            prediction = self._predict_one(self._single, threshold, text)
+            prediction = self._predict_one(self._single, policy, text)
         else:
-            prediction = self._predict(featuriser, threshold, [text])[0]
+            prediction = self._predict(featuriser, policy, [text])[0]
         if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
         return prediction
 
     def classify_many(
-        self, documents: Iterable[Document | str], *, threshold: float = 0.0
+        self, documents: Iterable[Document | str], *, threshold: float | None = None
     ) -> Iterator[Prediction]:
         """Yield one prediction for each document, in order, reading a little ahead.
 
         Args:
             documents: Strings or `Document`s, such as those of `read_corpus`.
-            threshold: Give no label under this probability.
+            threshold: Give no label under this probability. By default it is the model's own.
         """
-        check_threshold(threshold)
-        return chain.from_iterable(self._classify_batches(batches(documents), threshold))
+        policy = self._policy if threshold is None else self._policy_at(threshold)
+        return chain.from_iterable(self._classify_batches(batches(documents), policy))
 
     def explain(self, body: str | Document, title: str = "") -> Explanation:
         """Each term's contribution to the likeliest label's lead over the runner-up."""
@@ -128,17 +142,21 @@ class Classifier:
         title, body = text_of(body, title)
         return explain(self.featuriser, self.linear_model, self.classify(body, title), title, body)
 
+    def _policy_at(self, threshold: float) -> Policy:
+        check_threshold(threshold)
+        return self._policy._replace(threshold=threshold)
+
     def _predict(
-        self, featuriser: Featuriser, threshold: float, texts: list[Text]
+        self, featuriser: Featuriser, policy: Policy, texts: list[Text]
     ) -> list[Prediction]:
         if featuriser.xp is self._python and self._single:
-            return [self._predict_one(self._single, threshold, text) for text in texts]
-        return predict(featuriser, self.linear_model, featuriser.count(texts), threshold)
+            return [self._predict_one(self._single, policy, text) for text in texts]
+        return predict(featuriser, self.linear_model, featuriser.count(texts), policy)
 
-    def _predict_one(self, single: SingleScorer, threshold: float, text: Text) -> Prediction:
+    def _predict_one(self, single: SingleScorer, policy: Policy, text: Text) -> Prediction:
         (scores, evidence), usual = single.score(*text), self.header.usual_text
         p = self.linear_model.distribution(scores, usual and usual.trust(evidence))
-        return decide(self.labels, threshold, p, p.index(max(p)), evidence.known_share)
+        return decide(policy, p, p.index(max(p)), evidence.known_share)
 
     @functools.cached_property
     def _missing_script(self) -> str | None:
@@ -164,7 +182,7 @@ class Classifier:
         return self._bulk_featuriser if in_bulk else self.featuriser
 
     def _classify_batches(
-        self, stream: Iterator[list[Document]], threshold: float
+        self, stream: Iterator[list[Document]], policy: Policy
     ) -> Iterator[list[Prediction]]:
         ahead: list[list[Document]] = []
         while (
@@ -176,7 +194,7 @@ class Classifier:
         texts = ([(item.title, item.body) for item in batch] for batch in chain(ahead, stream))
         work = map(ScriptWatch(self._missing_script).see_batch, texts)
         apply = map_in_threads if self._gains_from_threads(featuriser) else map
-        yield from apply(functools.partial(self._predict, featuriser, threshold), work)
+        yield from apply(functools.partial(self._predict, featuriser, policy), work)
 
     def _gains_from_threads(self, featuriser: Featuriser) -> bool:
         """Only array work lets go of the interpreter, and a plugin may not expect threads."""

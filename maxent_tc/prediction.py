@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 from numbers import Real
 from operator import itemgetter
@@ -13,6 +13,7 @@ from .backends.protocol import Arithmetic, Array, Sparse
 from .errors import MaxentError
 from .features.featuriser import Featuriser
 from .maxent.doubt import Trust
+from .maxent.hierarchy import Hierarchy
 
 
 class Prediction(NamedTuple):
@@ -24,6 +25,9 @@ class Prediction(NamedTuple):
         known_share: The share of the text's terms, punctuation aside, that the model knows.
         labels: Every label of the model.
         distribution: Their probabilities, in the same order.
+        chosen: The labels given, best first. It is at most one, unless the model is multi-label.
+        parents: For a hierarchy, each parent's probability. Where no child reaches the threshold
+            but a parent does, the parent is given, with its own probability.
     """
 
     label: str | None
@@ -31,11 +35,21 @@ class Prediction(NamedTuple):
     known_share: float
     labels: Sequence[str]
     distribution: list[float]
+    chosen: tuple[str, ...] = ()
+    parents: Mapping[str, float] | None = None
 
     @property
     def probabilities(self) -> dict[str, float]:
         """Each label's probability."""
         return dict(zip(self.labels, self.distribution, strict=True))
+
+    def chosen_probabilities(self) -> dict[str, float]:
+        """The labels given, best first, with their probabilities."""
+        every = {**self.probabilities, **(self.parents or {})} if self.parents else {}
+        return {
+            label: every[label] if every else self.distribution[self.labels.index(label)]
+            for label in self.chosen
+        }
 
     def top(self, k: int) -> list[tuple[str, float]]:
         """The k likeliest labels with their probabilities, best first."""
@@ -50,6 +64,8 @@ class Prediction(NamedTuple):
             "probability": self.probability,
             "known_share": round(self.known_share, 3),
         }
+        if self.parents is not None:
+            result["parents"] = self.parents
         if top is not None:
             result["top"] = [{"label": label, "probability": p} for label, p in self.top(top)]
         return result
@@ -61,6 +77,29 @@ class Prediction(NamedTuple):
         )
 
 
+class MultiLabelPrediction(Prediction):
+    """Its JSON has all the labels given, under "labels"."""
+
+    __slots__ = ()
+
+    def to_dict(self, top: int | None = None) -> dict[str, Any]:
+        given = self.chosen_probabilities()
+        return super().to_dict(top) | {"labels": list(given), "probabilities": list(given.values())}
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{label!r}: {p:.3f}" for label, p in self.chosen_probabilities().items())
+        return f"Prediction(chosen={{{given}}}, known_share={self.known_share:.2f})"
+
+
+class Policy(NamedTuple):
+    """Which labels are given."""
+
+    labels: Sequence[str]
+    threshold: float = 0.0
+    multi_label: bool = False
+    hierarchy: Hierarchy | None = None
+
+
 class Model(Protocol):
     """A `MaxentModel`, or a baseline that stands in for one."""
 
@@ -69,28 +108,37 @@ class Model(Protocol):
     def distributions(self, rows: Sparse, xp: Arithmetic, trust: Trust | None, /) -> Array: ...
 
 
-def decide(
-    labels: Sequence[str], threshold: float, p: list[float], best: int, known_share: float
-) -> Prediction:
+def decide(policy: Policy, p: list[float], best: int, known_share: float) -> Prediction:
     """`best` is the place of the highest probability in `p`."""
-    label = labels[best] if known_share and p[best] >= threshold else None
-    # Prediction(...) would run a second Python function, which a headline would notice.
-    return tuple.__new__(Prediction, (label, p[best], known_share, labels, p))
+    labels, threshold, multi_label, hierarchy = policy
+    if not (multi_label or hierarchy):
+        label = labels[best] if known_share and p[best] >= threshold else None
+        fields = label, p[best], known_share, labels, p, (label,) if label else (), None
+        # Prediction(...) would run a second Python function, which a headline would notice.
+        return tuple.__new__(Prediction, fields)
+
+    places = range(len(p)) if multi_label else [best]
+    given = {labels[c]: p[c] for c in places if p[c] >= threshold} if known_share else {}
+    parents = hierarchy.probabilities(p, multi_label) if hierarchy else None
+    if hierarchy and parents and known_share and (multi_label or not given):
+        given |= hierarchy.stand_ins(given, parents, threshold, multi_label)
+    chosen = tuple(sorted(given, key=given.__getitem__, reverse=True))
+    label, probability = (chosen[0], given[chosen[0]]) if chosen else (None, p[best])
+    kind = MultiLabelPrediction if multi_label else Prediction
+    return kind(label, probability, known_share, labels, p, chosen, parents)
 
 
 def decide_all(
-    labels: Sequence[str], threshold: float, table: Array, known_shares: Array, xp: Arithmetic
+    policy: Policy, table: Array, known_shares: Array, xp: Arithmetic
 ) -> list[Prediction]:
     rows, winners, known = xp.to_rows(table), xp.best(table), xp.to_array(known_shares, "d")
-    return list(map(decide, repeat(labels), repeat(threshold), rows, winners, known))
+    return list(map(decide, repeat(policy), rows, winners, known))
 
 
-def predict(
-    featuriser: Featuriser, model: Model, block: Block, threshold: float = 0.0
-) -> list[Prediction]:
+def predict(featuriser: Featuriser, model: Model, block: Block, policy: Policy) -> list[Prediction]:
     xp, evidence = featuriser.xp, featuriser.evidence(block)
     table = model.distributions(featuriser.rows(block), xp, featuriser.trust(evidence))
-    return decide_all(model.labels, threshold, table, evidence.known_share, xp)
+    return decide_all(policy, table, evidence.known_share, xp)
 
 
 def check_threshold(threshold: float) -> None:

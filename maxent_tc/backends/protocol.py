@@ -45,7 +45,7 @@ class Sparse(NamedTuple):
 class Accumulator(Protocol):
     """Weights that are a sum of events: weights = transpose(matrix) @ coefficients.
 
-    A backend may leave out any part that all labels share, as that cancels in p(c|d).
+    Unless they are to be `whole`, a backend may leave out any part that all labels share.
     """
 
     def select(self, rows: Array) -> Any:
@@ -73,7 +73,7 @@ class Matrix(Protocol):
     def squared_norms(self) -> Array:
         """A column."""
 
-    def accumulator(self, labels: int, limit: float) -> Accumulator:
+    def accumulator(self, labels: int, limit: float, whole: bool = False) -> Accumulator:
         """Zero weights. `limit` bounds the sum over events of a label's |coefficients|."""
 
 
@@ -91,6 +91,7 @@ class Arithmetic(Protocol):
     def zeros(self, size: int, /) -> Array: ...
     def table(self, vector: Array, width: int, /) -> Array: ...
     def flat(self, table: Array, /) -> Array: ...
+    def transposed(self, table: Array, /) -> Array: ...
     def copy(self, values: Array, /) -> Array: ...
     def broadcast(self, column: Array, width: int, /) -> Array:
         """A table with this column in each of its columns."""

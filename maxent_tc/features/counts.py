@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import collections
+import functools
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, count
 
-from .. import limits
 from ..backends.counting import Backend, Block, Categories, Counter
 from ..backends.protocol import Array
-from ..document import Document, require_label
-from ..errors import CorpusError
+from ..document import Document
 from ..progress import Progress, Reporter
 from .checksums import checksums_of
 from .copies import find_originals
 from .hints import Hints
+from .outcomes import Outcomes
 
 # Of a group's texts with one label. More would only skew the statistics of their terms.
 _MOST_VARIANTS = 5
@@ -37,6 +37,8 @@ class Counts:
     checksums: Sequence[int]  # of all the texts read that have weight, whatever is selected
     before_merging: dict[str, int] | None = None  # the figures of `copies`
     hints: Hints = field(default_factory=Hints)
+    # For several labels, `outcomes` index these sets instead. The first are the single labels.
+    label_sets: Sequence[tuple[int, ...]] = ()
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -44,14 +46,32 @@ class Counts:
     def truth(self, rows: Iterable[int]) -> list[str]:
         return [self.labels[self.outcomes[row]] for row in rows]
 
+    def true_sets(self, rows: Iterable[int]) -> list[tuple[str, ...]]:
+        sets = self.label_sets or [(label,) for label in range(len(self.labels))]
+        names = [tuple(map(self.labels.__getitem__, label_set)) for label_set in sets]
+        return [names[self.outcomes[row]] for row in rows]
+
+    @functools.cached_property
+    def strata(self) -> array[int]:
+        """One class for each document: its label; of several, the rarest; or a last for none."""
+        if not self.label_sets:
+            return self.outcomes
+        sizes = collections.Counter(c for own in self.outcomes for c in self.label_sets[own])
+        rarest = [min(s, key=sizes.__getitem__, default=len(self.labels)) for s in self.label_sets]
+        return array("i", map(rarest.__getitem__, self.outcomes))
+
+    @property
+    def number_of_strata(self) -> int:
+        return len(self.labels) + bool(self.label_sets)
+
     def select(self, rows: Sequence[int]) -> Counts:
         """These rows, ascending, as a corpus of their own: with no trace of the others' labels."""
-        present = sorted({self.outcomes[row] for row in rows})
+        present = range(len(self.label_sets)) or sorted({self.outcomes[row] for row in rows})
         outcome_of = {outcome: number for number, outcome in enumerate(present)}
         return replace(
             self,
             blocks=list(self.blocks_of(rows)),
-            labels=[self.labels[outcome] for outcome in present],
+            labels=[self.labels[outcome] for outcome in present[: len(self.labels)]],
             outcomes=array("i", (outcome_of[self.outcomes[row]] for row in rows)),
             document_weights=array("d", map(self.document_weights.__getitem__, rows)),
             originals=_firsts(self.originals, rows),
@@ -160,40 +180,34 @@ def part_of(block: Block, rows: Array, xp: Backend) -> Block:
 
 
 def count_batches(
-    stream: Iterable[list[Document]], counters: Sequence[Counter], xp: Backend, progress: Reporter
+    stream: Iterable[list[Document]],
+    counters: Sequence[Counter],
+    xp: Backend,
+    progress: Reporter,
+    multi_label: bool = False,
 ) -> list[Counts]:
     """The corpus as each counter sees it."""
     blocks: list[list[Block]] = [[] for _ in counters]
     outcomes, document_weights, identical = array("i"), array("d"), array("i")
-    numbers: dict[str | None, int] = {}
+    numbering = Outcomes(multi_label)
     first_with_hash: dict[int, int] = {}
     checksums = array("I")
     for batch in stream:
-        given = [document.label for document in batch]
-        for label in dict.fromkeys(given):
-            if label not in numbers:
-                place = given.index(label)
-                numbers[require_label(batch[place], len(outcomes) + place + 1)] = len(numbers)
-        if len(numbers) > limits.LABELS:
-            raise CorpusError(
-                f"over the limit of {limits.LABELS:,} labels: are these really the labels?"
-            )
         texts = [(document.title, document.body) for document in batch]
         rows = range(len(outcomes), len(outcomes) + len(batch))
         identical.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
-        outcomes.fromlist([numbers[label] for label in given])
+        outcomes.fromlist(numbering.of(batch, len(outcomes)))
         document_weights.fromlist([document.weight for document in batch])
         checksums.fromlist(checksums_of(compress(batch, document_weights[rows.start :])))
         for counter, own in zip(counters, blocks, strict=True):
             own.append(counter.count(texts))
         progress(Progress("reading", len(outcomes)))
-    labels = sorted(map(str, numbers))
-    sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
-    outcomes = array("i", map(sorted_number.__getitem__, outcomes))
+    labels, label_sets, outcomes = numbering.in_order(outcomes)
     # The first counter decides, so that all of them get the same folds.
     originals = find_originals(blocks[0], counters[0].fingerprints(), identical, xp)
     times = array("i", [1]) * len(outcomes)
     columns = labels, outcomes, document_weights, originals, identical, times, checksums
     return [
-        Counts(xp, counter, own, *columns) for counter, own in zip(counters, blocks, strict=True)
+        Counts(xp, counter, own, *columns, label_sets=label_sets)
+        for counter, own in zip(counters, blocks, strict=True)
     ]

@@ -23,6 +23,9 @@ class Calibration(NamedTuple):
     temperature: float = 1.0  # the factor on the weights
     doubt: float = 0.0  # these two are as in MaxentModel
     shares: tuple[float, ...] = ()
+    offset: float = 0.0  # and these two as in MultiLabelModel
+    rivalry: float = 0.0
+    threshold: float = 0.0  # the probability from which a label is given
 
 
 class HeldOut(NamedTuple):
@@ -78,11 +81,18 @@ def calibrate(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibrat
 
 
 def label_shares(
-    outcomes: Sequence[int], weights: Sequence[float], labels: int
+    outcomes: Sequence[int],
+    label_sets: Sequence[Sequence[int]],
+    weights: Sequence[float],
+    labels: int,
 ) -> tuple[float, ...]:
     """p̃(c)."""
-    totals = [0.0] * labels
+    totals = [0.0] * (len(label_sets) or labels)
     for outcome, weight in zip(outcomes, weights, strict=True):
         totals[outcome] += weight
     everything = sum(totals)
-    return tuple(total / everything for total in totals)
+    # The first sets are the single labels.
+    for label_set, total in zip(label_sets[labels:], totals[labels:], strict=True):
+        for label in label_set:
+            totals[label] += total
+    return tuple(min(total / everything, 1.0) for total in totals[:labels])

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
+from ..backends.protocol import Sparse
 from ..errors import CorpusError
 
 Context = Mapping[Any, float] | Iterable[Hashable]
@@ -42,3 +45,19 @@ def checked_event(event: Any) -> tuple[Mapping[Hashable, float], Hashable, float
     if not (is_number(weight) and weight >= 0):
         raise CorpusError(f"it needs a weight of 0 or more, not {weight!r:.60}")
     return predicate_values(context), label, weight
+
+
+def without_rare(
+    predicates: Sequence[Hashable], contexts: Sparse, cutoff: int
+) -> tuple[list[Hashable], Sparse]:
+    """Only the predicates that at least `cutoff` contexts have."""
+    offsets, columns, values, _ = contexts
+    common = [column for column, events in Counter(columns).items() if events >= cutoff]
+    numbers = {column: number for number, column in enumerate(common)}
+    kept = Sparse(array("q", [0]), array("i"), array("f"), len(common))
+    for start, end in pairwise(offsets):
+        entries = [entry for entry in range(start, end) if columns[entry] in numbers]
+        kept.columns.extend(numbers[columns[entry]] for entry in entries)
+        kept.values.extend(values[entry] for entry in entries)
+        kept.offsets.append(len(kept.columns))
+    return [predicates[column] for column in common], kept

@@ -18,7 +18,9 @@ from itertools import starmap
 from ..backends.protocol import Arithmetic, Array
 from ..errors import RecipeError
 from .batches import Crowding, batches
+from .links import ONE_LABEL, Link
 from .problem import Problem, Steps
+from .sharing import SharingProblem
 from .smoothing import Smoothing
 
 _TINY = 1e-30  # keeps 0 out of logarithms and divisors
@@ -33,15 +35,18 @@ def dual(problem: Problem) -> Steps:
         yield solver.weights(), distance
 
 
-def dual_step(p: Array, q: Array, a: Array, xp: Arithmetic) -> tuple[Array, Array]:
+def dual_step(
+    p: Array, q: Array, a: Array, xp: Arithmetic, link: Link = ONE_LABEL
+) -> tuple[Array, Array]:
     """For each event, the change in q, and KL(q ‖ p). With a = σ² |f(d)|², a move to q + t (p - q)
     gains at least  t KL + (t (1 - t) - t² a / 2) s.  Go to the top of that parabola."""
-    direction = p - q
-    kl = xp.row_sums(q * xp.log((abs(q) + _TINY) / (p + _TINY)))  # KL = Σ_c q log(q / p)
-    kl = xp.maximum(kl, 0.0)  # as it is, but for rounding
-    s = xp.row_sums(direction * direction) + _TINY  # s = Σ_c (p - q)²
+    # KL = Σ_c q log(q / p), which only rounding takes below 0
+    kl = link.summed(lambda q, p: q * xp.log((abs(q) + _TINY) / (p + _TINY)), q, p, xp)
+    kl = xp.maximum(kl, 0.0)
+    s = link.summed(lambda q, p: (p - q) ** 2, q, p, xp) + _TINY  # s = Σ_c (p - q)²
+    a = a * link.weighted_outcomes
     t = xp.minimum((kl + s) / ((a + 2) * s), 1.0)  # t = (KL + s) / ((a + 2) s), and 1 at most
-    return t * direction, kl
+    return t * (p - q), kl
 
 
 class DualSolver:
@@ -51,7 +56,8 @@ class DualSolver:
         self.problem, self.variance = problem, variance
         self.q = problem.xp.copy(problem.empirical)  # so λ starts at 0
         limit = largest_variance * problem.xp.total(problem.event_weights)
-        self.accumulator = problem.matrix.accumulator(problem.labels, limit)  # λ
+        whole = {} if problem.link is ONE_LABEL else {"whole": True}
+        self.accumulator = problem.matrix.accumulator(problem.labels, limit, **whole)  # λ
         # |f(d)|². An event that counts twice moves λ twice as far.
         self.squared_norms = problem.matrix.squared_norms() * problem.event_weights
         self.crowding, self.sweeps = Crowding(), 0
@@ -68,9 +74,14 @@ class DualSolver:
         problem, xp = self.problem, self.problem.xp
         batch = self.accumulator.select(rows)
         scores, margin = self.accumulator.scores(batch), problem.smoothing.margin
-        p = xp.softmax(scores - margin * xp.take(problem.empirical, rows) if margin else scores)
+        handicapped = (
+            scores - margin * (xp.take(problem.empirical, rows) - 0.5) if margin else scores
+        )
+        p = problem.link.probabilities(handicapped, xp)
         q, a = xp.take(self.q, rows), self.variance * xp.take(self.squared_norms, rows)
-        move, kl = dual_step(p, q, a * self.crowding.factor, xp)
+        move, kl = dual_step(p, q, a * self.crowding.factor, xp, problem.link)
+        if isinstance(problem, SharingProblem):
+            move = problem.shortened(move)
         move = move * pace if pace < 1 else move
 
         event_weights = xp.take(problem.event_weights, rows)

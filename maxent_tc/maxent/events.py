@@ -9,14 +9,12 @@ each with a value. Every (predicate, label) pair can become a feature:
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import pairwise
 from typing import Any
 
 from ..backends.protocol import Sparse
 from ..errors import CorpusError, RecipeError
-from .contexts import checked_event, is_number
+from .contexts import checked_event, is_number, without_rare
 
 
 class EventCollection:
@@ -30,6 +28,7 @@ class EventCollection:
     labels: Sequence[Any]
     contexts: Sparse  # events by predicates
     outcomes: Sequence[int]  # each event's label, as an index into `labels`
+    label_sets: Sequence[Sequence[int]] = ()  # for several labels, what the outcomes index
     weights: Sequence[float]  # how many times each event counts
 
     def __init__(self, events: Iterable[tuple[Any, ...]], cutoff: int = 1) -> None:
@@ -55,19 +54,7 @@ class EventCollection:
         self.predicates = list(numbers)
         self.contexts = Sparse(offsets, columns, values, len(numbers))
         if cutoff > 1:
-            self._drop_rare(cutoff)
-
-    def _drop_rare(self, cutoff: int) -> None:
-        offsets, columns, values, _ = self.contexts
-        common = [column for column, events in Counter(columns).items() if events >= cutoff]
-        numbers = {column: number for number, column in enumerate(common)}
-        self.predicates = [self.predicates[column] for column in common]
-        self.contexts = kept = Sparse(array("q", [0]), array("i"), array("f"), len(common))
-        for start, end in pairwise(offsets):
-            entries = [entry for entry in range(start, end) if columns[entry] in numbers]
-            kept.columns.extend(numbers[columns[entry]] for entry in entries)
-            kept.values.extend(values[entry] for entry in entries)
-            kept.offsets.append(len(kept.columns))
+            self.predicates, self.contexts = without_rare(self.predicates, self.contexts, cutoff)
 
     @classmethod
     def from_matrix(
@@ -76,10 +63,12 @@ class EventCollection:
         labels: Sequence[Any],
         outcomes: Sequence[int],
         weights: Sequence[float],
+        label_sets: Sequence[Sequence[int]] = (),
     ) -> EventCollection:
         """Events whose predicates are already numbered."""
         events = cls([])
         events.predicates, events.contexts = range(contexts.width), contexts
+        events.label_sets = label_sets
         events.labels, events.outcomes, events.weights = labels, outcomes, weights
         return events
 

@@ -71,12 +71,13 @@ class MaxentModel:
 
     def distributions_of(self, scores: Array, xp: Arithmetic, trust: Trust | None = None) -> Array:
         p, labels = xp.softmax(scores), len(self.labels)
-        shares: Array | float = 0.0
-        if trust is not None:
-            one_row = xp.table(xp.floats(self.shares), labels)
-            shares = xp.take(one_row, xp.integers(xp.zeros(len(p))))
+        shares = self.table_of_shares(len(p), xp) if trust else 0.0
         result: Array = doubted(p, shares, labels, self.doubt, trust) if trust or self.doubt else p
         return result
+
+    def table_of_shares(self, rows: int, xp: Arithmetic) -> Array:
+        one_row = xp.table(xp.floats(self.shares), len(self.labels))
+        return xp.take(one_row, xp.integers(xp.zeros(rows)))
 
     def distributions(self, rows: Sparse, xp: Arithmetic, trust: Trust | None = None) -> Array:
         return self.distributions_of(self.table_of_scores(rows, xp), xp, trust)

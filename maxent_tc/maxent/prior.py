@@ -41,7 +41,7 @@ def converge(
     """Sweep over these events until the gap is under the tolerance."""
     if tolerance is None:
         few = math.sqrt(min(len(rows) / _FEW_EVENTS, 1))
-        tolerance = _TOLERANCE * few * math.sqrt(math.log(solver.problem.labels))
+        tolerance = _TOLERANCE * few * math.sqrt(math.log(max(solver.problem.labels, 2)))
     for sweep in range(1, (iterations or _MOST_SWEEPS) + 1):
         distance = solver.sweep(rows)
         progress(Progress("training", sweep, iterations, f"off by {distance:.2g}"))

@@ -13,6 +13,7 @@ from functools import cached_property
 from ..backends.protocol import Arithmetic, Array, Matrix
 from ..errors import RecipeError
 from .events import EventCollection
+from .links import ONE_LABEL, SEVERAL_LABELS
 from .smoothing import Smoothing
 from .targets import targets_of
 
@@ -22,7 +23,8 @@ Steps = Iterator[tuple[Array, float]]  # from a trainer: its weights, and how fa
 class Problem:
     def __init__(self, events: EventCollection, smoothing: Smoothing, xp: Arithmetic) -> None:
         self.events, self.smoothing, self.xp = events, smoothing, xp
-        self.labels = len(events.labels)
+        self.labels = self.width = len(events.labels)  # `width` counts any parents too
+        self.link = SEVERAL_LABELS if events.label_sets else ONE_LABEL
         self.event_weights = xp.table(xp.floats(events.weights), 1)
         contexts, ad = events.contexts, smoothing.off_value
         # Equation 16 as a sum: (value - ad) for the feature's label, plus ad for every label.
@@ -34,7 +36,7 @@ class Problem:
             contexts = contexts._replace(
                 values=xp.to_array(xp.floats(contexts.values) - ads[0], "f")
             )
-        self.matrix = xp.matrix(contexts)
+        self.matrix = self.plain_matrix = xp.matrix(contexts)
 
     def require_values_from(self, lowest: float, who: str) -> None:
         smallest = self.xp.smallest(self.xp.floats(self.events.contexts.values))
@@ -46,14 +48,15 @@ class Problem:
     @cached_property
     def empirical(self) -> Array:
         """p̃(c|d)."""
-        return targets_of(self.events.outcomes, self.labels, self.smoothing, self.xp)
+        events = self.events
+        return targets_of(events.outcomes, events.label_sets, self.labels, self.smoothing, self.xp)
 
     @cached_property
     def cells(self) -> Array:
         """The features, as cells of the table of predicates by labels. A pair never seen would
         need a weight of minus infinity, so it is a feature only where a prior holds it back."""
         if self.smoothing.variance:
-            return self.xp.arange(len(self.events.predicates) * self.labels)
+            return self.xp.arange(len(self.events.predicates) * self.width)
         return self.xp.nonzero(self._expected_of_all_pairs(self.empirical))
 
     @cached_property
@@ -67,7 +70,7 @@ class Problem:
 
     def probabilities(self, weights: Array) -> Array:
         """Equation 11: p(c|d) for every event."""
-        return self.xp.softmax(self.matrix.scores(self.as_table(weights)))
+        return self.link.probabilities(self.matrix.scores(self.as_table(weights)), self.xp)
 
     def wanted(self, weights: Array) -> Array:
         """What `expected` equals at the optimum: `observed`, less λ/σ² under a prior."""
@@ -100,11 +103,15 @@ class Problem:
         return sum(values[1:], values[0]), sum(slopes[1:], slopes[0])
 
     def as_table(self, weights: Array) -> Array:
-        size = len(self.events.predicates) * self.labels
+        size = len(self.events.predicates) * self.width
         if len(weights) < size:
             weights, features = self.xp.zeros(size), weights
             self.xp.put(weights, self.cells, features)
-        return self.xp.table(weights, self.labels)
+        return self.xp.table(weights, self.width)
+
+    def by_label(self, weights: Array) -> Array:
+        """The table that a model keeps."""
+        return self.as_table(weights)
 
     def _parts(self, p: Array) -> Iterator[tuple[Matrix, Array]]:
         yield self.matrix, p * self.event_weights

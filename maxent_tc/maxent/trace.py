@@ -21,9 +21,12 @@ def measure(problem: Problem, weights: Array, iteration: int, seconds: float) ->
     xp, variance = problem.xp, problem.smoothing.variance
     events = xp.total(problem.event_weights)
     p = problem.probabilities(weights)
-    weighted_log_p = xp.log(p + 1e-300) * problem.event_weights
-    likelihood = xp.total(problem.empirical * weighted_log_p) / events
+
+    def mean_log_p(under: Array) -> float:
+        terms = problem.link.summed(lambda q, p: q * xp.log(p + 1e-300), under, p, xp)
+        return xp.total(terms * problem.event_weights) / events
+
+    likelihood, entropy = mean_log_p(problem.empirical), -mean_log_p(p)
     penalty = xp.total(weights * weights) / (2 * variance * events) if variance else 0.0
-    entropy = -xp.total(p * weighted_log_p) / events
     gap = problem.largest_gap(weights, problem.expected(p))
     return TracePoint(iteration, seconds, likelihood, likelihood - penalty, entropy, gap)

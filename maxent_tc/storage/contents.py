@@ -40,6 +40,9 @@ class Header(NamedTuple):
     ] = ()  # of the labels in training, for a text of which nothing is known
     usual_text: UsualText | None = None
     script_table: str = ""  # each Traditional character, followed by its Simplified form
+    threshold: float = 0.0  # the probability from which a label is given, unless told otherwise
+    offset: float = 0.0  # these two are as in MultiLabelModel
+    rivalry: float = 0.0
 
 
 class Parameters(NamedTuple):

@@ -171,16 +171,19 @@ def _header(described: dict[str, Any]) -> Header:
     plugins = tuple(PluginUse(*map(str, use)) for use in described["plugins"])
     step, off_value = float(described["step"]), float(described["off_value"])
     _require(all(isinstance(label, str) and label for label in labels), "a label is not text")
+    recipe = Recipe.from_dict(dict(described["recipe"]))
+    fewest = 1 if recipe.multi_label else 2
     _require(
-        2 <= len(set(labels)) == len(labels) <= limits.LABELS, "the labels repeat or are too few"
+        fewest <= len(set(labels)) == len(labels) <= limits.LABELS,
+        "the labels repeat or are too few",
     )
     # Scores have to fit 32-bit floats.
     in_range = 0 < step < 1e30 and 0 <= off_value < 1e30 and step * off_value < 1e20
     doubt = float(described["doubt"])
     _require(in_range and 0 <= doubt < 1, "a number is out of range")
-    recipe = Recipe.from_dict(dict(described["recipe"]))
     shares = tuple(map(float, described.get("shares", ())))
-    are_shares = len(shares) == len(labels) and min(shares) >= 0 and abs(sum(shares) - 1) < 1e-6
+    are_shares = len(shares) == len(labels) and all(0 <= share <= 1 for share in shares)
+    are_shares &= recipe.multi_label or abs(sum(shares) - 1) < 1e-6
     _require(not shares or are_shares, "the labels' shares are amiss")
     usual = described.get("usual_text")
     if usual is not None:
@@ -193,9 +196,15 @@ def _header(described: dict[str, Any]) -> Header:
     table = described.get("script_table", "")
     in_pairs = isinstance(table, str) and len(table) % 2 == 0
     _require(in_pairs and min(table, default="\u3400") >= "\u3400", "the script table is amiss")
+    threshold, offset, rivalry = (
+        float(described.get(name, 0)) for name in ("threshold", "offset", "rivalry")
+    )
+    _require(
+        0 <= threshold <= 1 and abs(offset) < 1e9 and abs(rivalry) <= 1, "a number is out of range"
+    )
     return Header(
         recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual, table
-    )
+    )._replace(threshold=threshold, offset=offset, rivalry=rivalry)
 
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ..features.hints import Hints, Vectors
 from ..maxent.events import EventCollection
 from ..maxent.guessing import with_guesses
 from ..maxent.prior import converge, solver_for
-from ..maxent.problem import Problem
+from ..maxent.sharing import problem_for
 from ..maxent.smoothing import resolve_smoothing
 from ..progress import Reporter
 from ..recipe import Recipe
@@ -35,12 +35,14 @@ def fit_choice(
         places = _places(hints.vectors, part)
         dense, scale = _projected(events.contexts, hints.vectors, places, choice.vectors, counts)
         rows = xp.beside(events.contexts, dense)
-        events = EventCollection.from_matrix(rows, events.labels, events.outcomes, events.weights)
+        events = EventCollection.from_matrix(
+            rows, events.labels, events.outcomes, events.weights, events.label_sets
+        )
 
-    problem = Problem(events, resolve_smoothing(recipe.smoothing), xp)
+    problem = problem_for(events, resolve_smoothing(recipe.smoothing), xp, recipe.level_separator)
     solver = solver_for(problem, choice.width)
     converge(solver, xp.arange(len(events)), recipe.iterations, recipe.tolerance, progress)
-    table = problem.as_table(solver.weights())
+    table = problem.by_label(solver.weights())
     weights = table[:width]
 
     if hints.vectors:  # x·U + (x·E)·V is x·(U + E·V), so the vectors leave only weights behind
@@ -49,7 +51,7 @@ def fit_choice(
     if hints.unlabelled:
         blocks = counts.in_vocabulary(hints.unlabelled.blocks, part.numbers)
         pool = xp.matrix(stacked(map(part.featuriser.rows, blocks), width, xp))
-        observed = problem.matrix.expectations(problem.empirical)[:width]
+        observed = problem.plain_matrix.expectations(problem.empirical)[:width]
         weights = with_guesses(weights, observed, pool, choice.unlabelled, xp)
     return Fitted(part.featuriser, part.numbers, problem, weights, solver.variance, choice=choice)
 

@@ -9,14 +9,13 @@ from typing import Any
 
 from ..backends.counting import Backend, Counter
 from ..document import Document, batches
-from ..errors import RecipeError, suggest
 from ..features.counts import Counts, count_batches
 from ..features.text.segment import Token
 from ..features.values import extra_attributes
-from ..maxent.fit import require_labels
 from ..progress import Reporter
 from ..recipe import Recipe
 from .extras import Extras, Gatherer
+from .labelling import check_labelling, require_outcomes
 
 _Cut = Callable[[str], Iterable[Token]]
 
@@ -53,21 +52,14 @@ def count_corpus(
             for cut in cuts.values():  # the tokens of a whole corpus would fill the memory
                 cut.cache_clear()
 
-    counts = count_batches(forgetting(), list(counters.values()), xp, progress)
-    require_labels(counts[0].labels)
+    multi_label = any(recipe.multi_label for recipe in recipes)
+    counts = count_batches(forgetting(), list(counters.values()), xp, progress, multi_label)
+    require_outcomes(counts[0])
     for recipe in recipes:  # here, because a fold may lack a label
-        _check_label_weights(recipe, counts[0].labels)
+        check_labelling(recipe, counts[0])
     by_key = dict(zip(counters, counts, strict=True))
     return gatherer.hinted([by_key[key] for key in keys])
 
 
 def _remembering(cut: _Cut) -> _Cut:
     return functools.cache(lambda text: list(cut(text)))
-
-
-def _check_label_weights(recipe: Recipe, labels: Sequence[str]) -> None:
-    if isinstance(recipe.label_weights, dict):
-        for label in recipe.label_weights.keys() - set(labels):
-            raise RecipeError(
-                f"{label!r} has a weight but is not a label; {suggest(label, labels)}"
-            )

@@ -72,7 +72,8 @@ class Gatherer:
         unseen = dict(self.descriptions)
         for document in as_documents(documents):
             if document.weight:
-                unseen.pop(document.label or "", None)
+                for label in document.labels or [document.label or ""]:
+                    unseen.pop(label, None)
             yield document
         if unseen and len(unseen) < len(self.descriptions):
             warn(f"these labels are known only from their descriptions: {listed(list(unseen))}")
@@ -80,6 +81,11 @@ class Gatherer:
 
     def hinted(self, counts: Sequence[Counts]) -> list[Counts]:
         """For each recipe, its counts with their hints."""
+        if self.texts is not None and counts[0].label_sets:
+            raise RecipeError(
+                "--unlabelled guesses exactly one label for each text, so it cannot help a "
+                "multi-label model"
+            )
         sample = None if self.texts is None else _sample(self.texts, self.progress)
         return [
             replace(own, hints=self._hints(own, sample, table)) if automatic else own

@@ -18,9 +18,9 @@ from ..features.hints import Hints
 from ..features.privacy import kept_terms, texts_with
 from ..features.statistics import Frequencies, measure, rarity, vocabulary_of
 from ..maxent.events import EventCollection
-from ..maxent.fit import require_labels
 from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
+from .labelling import require_outcomes
 
 # A text of n different terms can spare a share of n / _TERMS_TO_SPARE_ALL of them.
 _TERMS_TO_SPARE_ALL, _MOST_SPARED = 400, 0.2
@@ -45,16 +45,16 @@ def featurise(
 ) -> Featurised:
     """The labels of the rows `held_out` shape no feature. `only` limits the terms. With
     `last_use`, the counts are freed as they turn into events."""
-    require_labels(counts.labels)
-    xp, template, groups = counts.xp, recipe.parsed_template, counts.outcomes[:]
+    require_outcomes(counts)
+    xp, template, groups = counts.xp, recipe.parsed_template, counts.strata[:]
     for row in held_out:
-        groups[row] = len(counts.labels)
+        groups[row] = counts.number_of_strata
     names = set(template.attributes)
     if resolve_smoothing(recipe.smoothing).automatic:
         names.update(evidence.STATISTICS)
     by_label = bool(names & {"entropy", "focus"})
     frequencies = measure(
-        counts.blocks, groups, len(counts.labels), len(counts.counter), by_label, xp
+        counts.blocks, groups, counts.number_of_strata, len(counts.counter), by_label, xp
     )
     texts = frequencies.df if recipe.cutoff == 1 else texts_with(counts, frequencies.df)
     cutoff = recipe.cutoff or cutoff_for(counts, texts)
@@ -87,7 +87,7 @@ def featurise(
         )
         weights = weights + array("d", [_NAME_WEIGHT * sum(weights) / len(weights)]) * len(known)
     rows = stacked(map(featuriser.rows, blocks), featuriser.width, xp)
-    events = EventCollection.from_matrix(rows, counts.labels, outcomes, weights)
+    events = EventCollection.from_matrix(rows, counts.labels, outcomes, weights, counts.label_sets)
     return Featurised(featuriser, numbers, events, found)
 
 
@@ -125,7 +125,7 @@ def cutoff_for(counts: Counts, df: Array) -> int:
     that one more document never costs much: a short text or a rare label has little else."""
     xp, postings = counts.xp, counts.xp.total(df)
     spare = min(postings / len(counts) / _TERMS_TO_SPARE_ALL, _MOST_SPARED) * postings
-    smallest = min(collections.Counter(counts.outcomes).values())
+    smallest = min(collections.Counter(counts.strata).values())
     highest = min(max(smallest // _DOCUMENTS_FOR_A_TERM, 2), _HIGHEST_CUTOFF)
     rare = xp.take(df, xp.nonzero(1 - (df >= highest)))
     return max(c for c in range(1, highest + 1) if xp.total(rare * (1 - (rare >= c))) <= spare)

@@ -10,8 +10,10 @@ from ..backends.protocol import Array
 from ..features.featuriser import Featuriser
 from ..maxent.calibration import Calibration
 from ..maxent.model import MaxentModel
+from ..maxent.multi_label import calibrated_model
 from ..maxent.problem import Problem
 from ..maxent.weights import LARGEST_WEIGHT, rounded
+from ..prediction import Policy
 from ..validation.metrics import Evaluation
 from ..validation.out_of_fold import Learnt
 
@@ -45,7 +47,7 @@ class Fitted(NamedTuple):
     hints: Mapping[str, Mapping[str, Any]] = {}  # for each, whether it is used and what it adds
 
     def model(self, score_error: float = SCORE_ERROR) -> MaxentModel:
-        problem, xp, (temperature, doubt, shares) = self.problem, self.problem.xp, self.calibration
+        problem, xp, temperature = self.problem, self.problem.xp, self.calibration.temperature
         squares = xp.total(problem.matrix.squared_norms())
         typical_length = math.sqrt(squares / len(problem.events)) or 1.0
         largest = max(xp.largest(self.weights), -xp.smallest(self.weights)) * temperature
@@ -53,12 +55,18 @@ class Fitted(NamedTuple):
         step = max(score_error * math.sqrt(12) / typical_length, largest / LARGEST_WEIGHT)
         weights = rounded(self.weights, problem.labels, temperature, step, xp)
         labels, off_value = tuple(problem.events.labels), problem.smoothing.off_value
-        return MaxentModel(labels, weights, off_value, doubt=doubt, shares=shares)
+        return calibrated_model(
+            labels, weights, off_value, self.calibration, self.policy().multi_label
+        )
+
+    def policy(self) -> Policy:
+        events = self.problem.events
+        return Policy(events.labels, self.calibration.threshold, bool(events.label_sets))
 
     def learnt(self, score_error: float = SCORE_ERROR) -> Learnt:
-        return Learnt(self.featuriser, self.model(score_error), self.numbers)
+        return Learnt(self.featuriser, self.model(score_error), self.numbers, self.policy())
 
     def credulous(self) -> Fitted:
         """With the bare scores. Doubt would put a floor under every label, and hide the worst."""
-        calibration = Calibration(self.calibration.temperature)
+        calibration = self.calibration._replace(doubt=0.0)
         return self._replace(featuriser=self.featuriser.expecting(None), calibration=calibration)

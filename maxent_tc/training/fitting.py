@@ -11,11 +11,13 @@ from ..backends.protocol import Array
 from ..errors import CorpusError
 from ..features.counts import Counts
 from ..features.evidence import Evidence
+from ..maxent.calibration import Calibration
 from ..maxent.dual import DualSolver
 from ..maxent.fit import run
 from ..maxent.model import MaxentModel
+from ..maxent.multi_label_calibration import threshold_of
 from ..maxent.prior import WIDTHS, converge, solver_for, widening
-from ..maxent.problem import Problem
+from ..maxent.sharing import problem_for
 from ..maxent.smoothing import resolve_smoothing
 from ..progress import Reporter, reported, silent
 from ..recipe import Recipe
@@ -24,6 +26,7 @@ from ..validation.splits import is_small, validation_split, validation_tests
 from .choices import fit_choice
 from .featurising import featurise
 from .fitted import Choice, Fitted
+from .labelling import suited
 from .trials import Examiner, Trial
 
 # The levels of trust to try for each hint, the usual one first.
@@ -45,12 +48,16 @@ def fit_counts(
 ) -> Fitted:
     """`only` and `last_use` are as for `featurise`. An earlier fit's `choice` spares the search
     for one. `quick` spares a small corpus its folds, at the cost of its calibration."""
+    recipe = suited(recipe, counts)
     counts, smoothing = as_trained(counts, recipe), resolve_smoothing(recipe.smoothing)
     if not smoothing.automatic:
         featuriser, numbers, events, _ = featurise(counts, recipe, (), only, last_use)
-        problem = Problem(events, smoothing, counts.xp)
+        problem = problem_for(events, smoothing, counts.xp, recipe.level_separator)
         weights = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress)
-        fitted = Fitted(featuriser, numbers, problem, problem.as_table(weights), smoothing.variance)
+        fitted = Fitted(featuriser, numbers, problem, problem.by_label(weights), smoothing.variance)
+        if counts.label_sets:  # with nothing held out, the training documents set the threshold
+            threshold = threshold_of(problem.probabilities(weights), problem.empirical, counts.xp)
+            fitted = fitted._replace(calibration=Calibration(threshold=threshold))
     elif (
         counts.hints.vectors
         or counts.hints.unlabelled
@@ -134,7 +141,7 @@ def _gain(used: bool, without: Trial, with_it: Trial) -> dict[str, Any]:
 
 
 def _scores_and_evidence(learnt: Learnt, block: Block) -> list[tuple[list[float], Evidence]]:
-    featuriser, model, _ = learnt
+    featuriser, model = learnt.featuriser, learnt.model
     assert isinstance(model, MaxentModel)
     scores = featuriser.xp.to_rows(model.table_of_scores(featuriser.rows(block), featuriser.xp))
     return list(zip(scores, featuriser.each_evidence(block), strict=True))
@@ -148,7 +155,7 @@ def _on_the_way(
     held_out, xp = validation_split(counts), counts.xp
     examiner = Examiner(counts, recipe, held_out)
     featuriser, numbers, events, found = featurise(counts, recipe, held_out, only, last_use)
-    problem = Problem(events, resolve_smoothing(recipe.smoothing), xp)
+    problem = problem_for(events, resolve_smoothing(recipe.smoothing), xp, recipe.level_separator)
     evidence = list(map(dict(zip(held_out, found, strict=True)).__getitem__, examiner.rows))
 
     def tried(solver: DualSolver) -> tuple[Trial, DualSolver]:
@@ -173,6 +180,6 @@ def _on_the_way(
     else:
         solver = solver_for(problem, WIDTHS[-1])
     converge(solver, rows, recipe.iterations, recipe.tolerance, progress)
-    table = problem.as_table(solver.weights())
+    table = problem.by_label(solver.weights())
     fitted = Fitted(featuriser, numbers, problem, table, solver.variance, hints=gains)
     return examiner.calibrated(fitted, trial)

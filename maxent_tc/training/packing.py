@@ -15,6 +15,7 @@ from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
 from ..recipe import OPENCC, Recipe, whole_script_table
 from ..storage.contents import Header, Parameters, PluginUse
+from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import FEW_JUDGED, Evaluation
 from .fitted import SCORE_ERROR, Fitted
 
@@ -45,6 +46,8 @@ def pack(
     header = Header(recipe, labels, weights.step, model.off_value, model.doubt, plugins, training)
     header = header._replace(shares=fitted.calibration.shares, usual_text=fitted.featuriser.usual)
     header = header._replace(script_table=script_table(recipe, vocabulary.terms))
+    _, _, _, offset, rivalry, threshold = fitted.calibration
+    header = header._replace(offset=offset, rivalry=rivalry, threshold=threshold)
     return header, Parameters(vocabulary, weights.steps)
 
 
@@ -64,7 +67,9 @@ def validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, An
     judged = {c: found.per_label[c].support if c in found.per_label else 0 for c in labels}
     macro_f1 = sum(s.f1 for s in found.per_label.values()) / len({*judged, *found.per_label})
     validation = {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": macro_f1}
+    several = {"micro_f1": found.micro.f1} if isinstance(found, MultiLabelEvaluation) else {}
     return {
+        **several,
         "validation": validation,
         "accuracy_interval": [round(end, 4) for end in found.interval],
         "barely_judged": {label: count for label, count in judged.items() if count < FEW_JUDGED},

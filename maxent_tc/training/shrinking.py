@@ -171,9 +171,11 @@ def _ranked_terms(packed: _Packed, hints: Hints) -> list[tuple[str, int]]:
     """With their numbers, by how far each sets the labels' scores apart in training, most first."""
     fitted, slots = packed.fitted, packed.header.recipe.parsed_template.slots
     problem, xp = fitted.problem, fitted.problem.xp
-    use = abs(problem.matrix.expectations(problem.event_weights))[: len(fitted.weights)]
+    use = abs(problem.plain_matrix.expectations(problem.event_weights))[: len(fitted.weights)]
     use = use + _use_elsewhere(fitted, hints) * xp.total(use)
-    centred = fitted.weights - xp.row_sums(fitted.weights) / problem.labels
+    centred = fitted.weights
+    if not problem.events.label_sets:  # what all labels share cancels
+        centred = centred - xp.row_sums(centred) / problem.labels
     by_column = xp.flat(use * xp.row_sums(centred * centred))
     numbers = xp.to_array(fitted.numbers, "q")
     worth = xp.row_sums(xp.table(by_column[: len(numbers) * slots], slots))

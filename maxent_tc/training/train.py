@@ -29,6 +29,7 @@ from ..validation.splits import is_small, validation_tests
 from .counting import count_corpus
 from .extras import Descriptions, Extras, Texts
 from .fitting import as_trained, fit_counts, learn
+from .labelling import suited
 from .options import RecipeChoice, make_recipe
 from .packing import pack
 from .shrinking import fit_within, parse_size
@@ -108,6 +109,7 @@ def train(
     xp = load_backend(backend)
     with reporting(progress) as report:
         counts = as_trained(count_corpus(documents, [recipe], xp, report, extras)[0], recipe)
+        recipe = suited(recipe, counts)
         if budget is None:
             header, parameters = _fit(counts, recipe, validate, report)
             header = header._replace(sketch=sketch_of(counts.checksums))

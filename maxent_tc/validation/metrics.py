@@ -6,7 +6,7 @@ import math
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, groupby
 from typing import Any, NamedTuple
@@ -63,10 +63,16 @@ def precision_figures(precision: float, answers: int) -> dict[str, Any]:
     return {"answers": answers, "precision_interval": list(interval)}
 
 
-def _scores(right: int, predicted: int, true: int) -> Scores:
+def scores_of(right: int, predicted: int, true: int) -> Scores:
     return Scores(
         right / (predicted or 1), right / (true or 1), 2 * right / (predicted + true or 1), true
     )
+
+
+def mean_scores(labels: Collection[Scores]) -> Scores:
+    precision, recall, f1, support = (sum(each[i] for each in labels) for i in range(4))
+    count = len(labels) or 1
+    return Scores(precision / count, recall / count, f1 / count, int(support))
 
 
 @dataclass(frozen=True)
@@ -227,14 +233,8 @@ def summarise(results: Iterable[tuple[str, str | None, float]]) -> Evaluation:
         raise CorpusError("there are no documents to evaluate")
     rows = {label: confusion.get(label, Counter()) for label in sorted({*confusion, *predictions})}
     per_label = {
-        label: _scores(row[label], predictions[label], row.total()) for label, row in rows.items()
+        label: scores_of(row[label], predictions[label], row.total()) for label, row in rows.items()
     }
     documents = sum(scores.support for scores in per_label.values())
-    precision, recall, f1, _ = (
-        sum(column) / len(rows) for column in zip(*per_label.values(), strict=True)
-    )
-    micro, macro = (
-        _scores(sum(hits), len(hits), documents),
-        Scores(precision, recall, f1, documents),
-    )
+    micro, macro = scores_of(sum(hits), len(hits), documents), mean_scores(per_label.values())
     return Evaluation(documents, micro.recall, micro, macro, per_label, rows, confidences, hits)

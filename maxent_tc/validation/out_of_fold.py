@@ -10,7 +10,8 @@ from ..backends.counting import Block
 from ..backends.protocol import Array
 from ..features.counts import Counts
 from ..features.featuriser import Featuriser
-from ..prediction import Model, Prediction, predict
+from ..prediction import Model, Policy, Prediction, predict
+from .label_sets import summarise_sets
 from .metrics import Evaluation, summarise
 
 Answers = Mapping[int, Prediction]  # by row
@@ -22,10 +23,13 @@ class Learnt(NamedTuple):
     featuriser: Featuriser
     model: Model
     numbers: Array  # of the featuriser's terms, in the counter
+    policy: Policy | None = None  # by default, give the likeliest label
 
 
 def _predictions(learnt: Learnt, block: Block) -> Iterable[Any]:
-    return predict(learnt.featuriser, learnt.model, block)
+    return predict(
+        learnt.featuriser, learnt.model, block, learnt.policy or Policy(learnt.model.labels)
+    )
 
 
 def out_of_fold(
@@ -49,5 +53,8 @@ def judge(counts: Counts, answers: Answers, rows: Sequence[int] | None = None) -
     """On these rows, or else on one for each group of near-copies."""
     if rows is None:
         rows = counts.representatives(answers)
+    if counts.label_sets:
+        given = (answers[row].chosen_probabilities() for row in rows)
+        return summarise_sets(zip(counts.true_sets(rows), given, strict=True))
     pairs = zip(counts.truth(rows), map(answers.__getitem__, rows), strict=True)
     return summarise((true, found.label, found.probability) for true, found in pairs)

@@ -19,9 +19,9 @@ def _originals_by_label(counts: Counts) -> list[list[int]]:
     sizes = [0] * len(counts)
     for original, times in zip(counts.originals, counts.times, strict=True):
         sizes[original] += times
-    groups: list[list[int]] = [[] for _ in counts.labels]
+    groups: list[list[int]] = [[] for _ in range(counts.number_of_strata)]
     for row in counts.representatives(range(len(counts))):
-        groups[counts.outcomes[row]].append(counts.originals[row])
+        groups[counts.strata[row]].append(counts.originals[row])
     for group in groups:
         group.sort(key=sizes.__getitem__)
     return groups
@@ -72,7 +72,7 @@ def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]
         if count < 2:
             return []
     outcomes, originals, document_weights, tests = (
-        counts.outcomes,
+        counts.strata,
         counts.originals,
         counts.document_weights,
         [],

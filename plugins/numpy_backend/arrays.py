@@ -36,6 +36,10 @@ def flat(values: Array) -> Array:
     return values.reshape(-1)
 
 
+def transposed(values: Array) -> Array:
+    return np.ascontiguousarray(values.T)
+
+
 def to_rows(values: Array) -> list[list[float]]:
     rows: list[list[float]] = values.tolist()
     return rows

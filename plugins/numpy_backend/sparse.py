@@ -99,11 +99,13 @@ class _Matrix:
             parts.append(segment_sums(ends - ends[0], squares))
         return np.concatenate(parts)[:, None]
 
-    def accumulator(self, labels: int, limit: float) -> _Accumulator | _HalvedAccumulator:
+    def accumulator(
+        self, labels: int, limit: float, whole: bool = False
+    ) -> _Accumulator | _HalvedAccumulator:
         def of(labels: int) -> _Accumulator:
             return _Accumulator(self.rows, np.zeros((self.width, labels), np.float32))
 
-        if labels == 2:
+        if labels == 2 and not whole:
             return _PairAccumulator(self.rows, np.zeros(self.width, np.float32))
         if labels < _WORTH_HALVING or not has_second_core():
             return of(labels)

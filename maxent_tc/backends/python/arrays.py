@@ -98,6 +98,11 @@ def flat(grid: Grid) -> Grid:
     return Grid(grid.data)
 
 
+def transposed(grid: Grid) -> Grid:
+    columns = (grid.data[column :: grid.width] for column in range(grid.width))
+    return Grid(list(chain.from_iterable(columns)), len(grid))
+
+
 def to_rows(grid: Grid) -> list[list[float]]:
     return list(map(list, grid.rows()))
 

@@ -130,8 +130,12 @@ class _Matrix:
     def squared_norms(self) -> Grid:
         return Grid([norm * norm for norm in self.norms])
 
-    def accumulator(self, labels: int, limit: float) -> _Accumulator | _PairAccumulator:
-        return _PairAccumulator(self.events) if labels == 2 else _Accumulator(self, labels, limit)
+    def accumulator(
+        self, labels: int, limit: float, whole: bool = False
+    ) -> _Accumulator | _PairAccumulator:
+        if labels == 2 and not whole:
+            return _PairAccumulator(self.events)
+        return _Accumulator(self, labels, limit)
 
 
 class _Accumulator:

@@ -11,6 +11,8 @@ feature word & L = sqrt(count) * place * sqrt(rarity) * (0.5 + focus)
 normalise l2
 """
 
+MULTI_LABEL_BIAS = "feature L = 0.2\n"  # follows the default where documents have several labels
+
 _TABLE_1 = """\
 template F = count    {A: 1..3, B: 4..6, C: 7..9, D: 10..}
 template P = position {T: title, B: body}
