@@ -19,6 +19,7 @@ class MultiLabelModel(MaxentModel):
     """p(c applies|d) = 1 / (1 + exp(-score)), so the probabilities need not sum to 1.
 
     Attributes:
+        doubt: The share of the labels that apply but are left out, as some were in training.
         offset: What calibration adds to every score.
         rivalry: The share of the best other label's score that calibration takes off. It is high
             where nearly every document has exactly one label, and 0 where labels are unrelated.
@@ -30,11 +31,12 @@ class MultiLabelModel(MaxentModel):
     def distribution(self, scores: Sequence[float], trust: Trust | None = None) -> list[float]:
         second, first = sorted(scores)[-2:] if len(scores) > 1 else (0.0, scores[0])
         against = (self._odds(score, second if score == first else first) for score in scores)
-        p = [1 / (1 + math.exp(min(-odds, LARGEST_SCORE))) for odds in against]
+        p = [(1 - self.doubt) / (1 + math.exp(min(-odds, LARGEST_SCORE))) for odds in against]
         return list(map(_trusted, p, self.shares, [trust] * len(p))) if trust else p
 
     def distributions_of(self, scores: Array, xp: Arithmetic, trust: Trust | None = None) -> Array:
         p = sigmoid(self._odds(scores, rivals(scores, xp) if self.rivalry else 0.0), xp)
+        p = p * (1 - self.doubt)
         result: Array = _trusted(p, self.table_of_shares(len(p), xp), trust) if trust else p
         return result
 
@@ -52,7 +54,12 @@ def calibrated_model(
     """Of either kind. The temperature is already in the weights."""
     if multi_label:
         return MultiLabelModel(
-            labels, weights, shares=found.shares, offset=found.offset, rivalry=found.rivalry
+            labels,
+            weights,
+            doubt=found.doubt,
+            shares=found.shares,
+            offset=found.offset,
+            rivalry=found.rivalry,
         )
     return MaxentModel(labels, weights, off_value, doubt=found.doubt, shares=found.shares)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..backends.protocol import Array
 from ..progress import Progress, Reporter
 from .dual import DualSolver, require_prior
+from .links import ONE_LABEL
 from .problem import Problem
 from .smoothing import Smoothing
 
@@ -15,6 +16,7 @@ from .smoothing import Smoothing
 WIDTHS = (0.15, 1.0)  # shares of the widest prior: noisy labels need the narrow one
 _FEW_DOCUMENTS = 500  # the more a label has past this, the narrower the prior that suited them
 _TOLERANCE = 1.1  # for each root of log(labels), as the gap is an entropy: accuracy has settled
+_TOLERANCE_FOR_SEVERAL = 0.8  # labels: each has a bias to find, which takes longer
 _FEW_EVENTS = 2000  # under this many, one event matters more, so the tolerance falls with them
 _MOST_SWEEPS = 50  # bounds the time where batches crowd
 _HALVING_MARGIN = 6  # a margin this large about doubles the scores
@@ -41,7 +43,9 @@ def converge(
     """Sweep over these events until the gap is under the tolerance."""
     if tolerance is None:
         few = math.sqrt(min(len(rows) / _FEW_EVENTS, 1))
-        tolerance = _TOLERANCE * few * math.sqrt(math.log(max(solver.problem.labels, 2)))
+        problem = solver.problem
+        one_label = _TOLERANCE * math.sqrt(math.log(problem.labels))
+        tolerance = few * (one_label if problem.link is ONE_LABEL else _TOLERANCE_FOR_SEVERAL)
     for sweep in range(1, (iterations or _MOST_SWEEPS) + 1):
         distance = solver.sweep(rows)
         progress(Progress("training", sweep, iterations, f"off by {distance:.2g}"))
@@ -56,7 +60,8 @@ def widening(problem: Problem, rows: Array, progress: Reporter) -> Iterator[Dual
         if step:
             solver = solver.loosened(solver.variance * width / WIDTHS[step - 1])
         solver.sweep(rows)
-        if solver.crowding.is_lasting():  # its steps were short, so it is not yet fit to be judged
+        # Where its steps were short, or a bias has yet to settle, it is not fit to be judged.
+        if solver.crowding.is_lasting() or problem.link is not ONE_LABEL:
             converge(solver, rows, None, None, progress)
         progress(Progress("choosing the prior", step + 1, len(WIDTHS)))
         yield solver

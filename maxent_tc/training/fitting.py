@@ -15,10 +15,11 @@ from ..maxent.calibration import Calibration
 from ..maxent.dual import DualSolver
 from ..maxent.fit import run
 from ..maxent.model import MaxentModel
-from ..maxent.multi_label_calibration import threshold_of
+from ..maxent.multi_label_calibration import best_threshold
 from ..maxent.prior import WIDTHS, converge, solver_for, widening
 from ..maxent.sharing import problem_for
-from ..maxent.smoothing import resolve_smoothing
+from ..maxent.smoothing import Smoothing, resolve_smoothing
+from ..maxent.targets import targets_of
 from ..progress import Reporter, reported, silent
 from ..recipe import Recipe
 from ..validation.out_of_fold import Learnt, out_of_fold
@@ -51,13 +52,9 @@ def fit_counts(
     recipe = suited(recipe, counts)
     counts, smoothing = as_trained(counts, recipe), resolve_smoothing(recipe.smoothing)
     if not smoothing.automatic:
-        featuriser, numbers, events, _ = featurise(counts, recipe, (), only, last_use)
-        problem = problem_for(events, smoothing, counts.xp, recipe.level_separator)
-        weights = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress)
-        fitted = Fitted(featuriser, numbers, problem, problem.by_label(weights), smoothing.variance)
-        if counts.label_sets:  # with nothing held out, the training documents set the threshold
-            threshold = threshold_of(problem.probabilities(weights), problem.empirical, counts.xp)
-            fitted = fitted._replace(calibration=Calibration(threshold=threshold))
+        threshold = _held_out_threshold(counts, recipe, only) if counts.label_sets else 0.0
+        fitted = _as_told(recipe, only, progress, counts, last_use)
+        fitted = fitted._replace(calibration=Calibration(threshold=threshold))
     elif (
         counts.hints.vectors
         or counts.hints.unlabelled
@@ -78,6 +75,30 @@ def as_trained(counts: Counts, recipe: Recipe) -> Counts:
 def learn(recipe: Recipe, progress: Reporter, counts: Counts) -> Learnt:
     """What `train` would give, for `out_of_fold`."""
     return fit_counts(counts, recipe, progress, last_use=True).learnt()
+
+
+def _as_told(
+    recipe: Recipe, only: Array | None, progress: Reporter, counts: Counts, last_use: bool = True
+) -> Fitted:
+    featuriser, numbers, events, _ = featurise(counts, recipe, (), only, last_use)
+    smoothing = resolve_smoothing(recipe.smoothing)
+    problem = problem_for(events, smoothing, counts.xp, recipe.level_separator)
+    weights = run(problem, recipe.trainer, recipe.iterations, recipe.tolerance, progress)
+    return Fitted(featuriser, numbers, problem, problem.by_label(weights), smoothing.variance)
+
+
+def _held_out_threshold(counts: Counts, recipe: Recipe, only: Array | None) -> float:
+    """A model is surer of its training documents than of new ones, so it takes a second fit."""
+    xp, rows = counts.xp, validation_split(counts)
+    if not rows:
+        return 0.5
+    answers = out_of_fold(
+        counts, [rows], lambda part: _as_told(recipe, only, silent, part).learnt()
+    )
+    p = xp.floats([each for row in rows for each in answers[row].distribution])
+    truth = [counts.outcomes[row] for row in rows]
+    targets = targets_of(truth, counts.label_sets, len(counts.labels), Smoothing(), xp)
+    return best_threshold(p, xp.flat(targets), xp)
 
 
 def _by_trials(
