@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import maxent_tc
@@ -87,14 +87,10 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         check_consistent_length(texts, outcomes, document_weights)
         labels = list(map(str, classes))
-        if isinstance(self.label_descriptions, Mapping):  # a fold may lack a class
-            options["label_descriptions"] = {
-                label: text
-                for label, text in self.label_descriptions.items()
-                if str(label) in labels
-            } or None
+        options["label_descriptions"] = _descriptions(self.label_descriptions, labels)
+        options["unlabelled"] = _unlabelled(self.unlabelled, self.title_column, self.body_column)
         rows = zip(texts, outcomes, document_weights.tolist(), strict=True)
-        self.model_ = maxent_tc.train(
+        model = maxent_tc.train(
             (
                 maxent_tc.Document(body, title, labels[outcome], weight=weight)
                 for (title, body), outcome, weight in rows
@@ -102,7 +98,9 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             label_weights=_label_weights(self.class_weight, classes),
             **options,
         )
-        self.classes_ = classes
+        if spare := sorted(set(model.labels) - set(labels)):  # from a file of descriptions
+            raise MaxentError(f"label_descriptions has {spare}, but the classes are {labels}")
+        self.model_, self.classes_ = model, classes
         totals = np.bincount(outcomes, document_weights)
         self.class_prior_ = _prior(totals, labels, self.model_.recipe.label_weights)
         return self
@@ -169,6 +167,28 @@ def _texts(X: Any, title_column: str | int | None, body_column: str | int | None
     bodies = column(body_column)
     titles = [""] * len(bodies) if title_column is None else column(title_column)
     return list(zip(titles, bodies, strict=True))
+
+
+def _unlabelled(given: Any, title_column: str | int | None, body_column: str | int | None) -> Any:
+    if isinstance(given, Iterator):
+        raise MaxentError(
+            "an estimator is cloned and refitted: give unlabelled as a list or a path"
+        )
+    if not hasattr(given, "shape"):
+        return given
+    columns = (title_column, body_column) if len(given.shape) > 1 else (None, None)
+    return [maxent_tc.Document(body, title) for title, body in _texts(given, *columns)]
+
+
+def _descriptions(given: Any, labels: list[str]) -> Any:
+    if not isinstance(given, Mapping):
+        return given
+    known = {label: text for label, text in given.items() if str(label) in labels}
+    # As with class_weight, a spare key is fine if every class has one: a fold may lack a class.
+    if len(known) < min(len(given), len(labels)):
+        spare = [label for label in given if label not in known]
+        raise MaxentError(f"label_descriptions has {spare}, but the classes are {labels}")
+    return known
 
 
 def _usual_columns(names: list[Any]) -> tuple[Any, Any]:

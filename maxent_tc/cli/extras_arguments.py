@@ -40,7 +40,9 @@ def extras_files(arguments: argparse.Namespace) -> list[str | None]:
 
 def _unlabelled(arguments: argparse.Namespace) -> Iterator[Document]:
     columns = {"body_column": arguments.body_column, "title_column": arguments.title_column}
-    corpora = [read_unlabelled(path, **columns) for path in arguments.unlabelled]
+    corpora = [
+        read_unlabelled(path, arguments.encoding, **columns) for path in arguments.unlabelled
+    ]
 
     def documents() -> Iterator[Document]:
         for corpus in corpora:

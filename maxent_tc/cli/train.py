@@ -58,6 +58,8 @@ def run(arguments: argparse.Namespace) -> None:
         size = file.write(model.to_bytes())
     with printing_beside(arguments.output):
         _summarise(model, arguments.output, size)
+        if not (arguments.corpus or arguments.vectors or arguments.unlabelled):
+            print("It knows only the words of the descriptions: add --vectors, or some documents")
 
 
 def _summarise(model: Classifier, output: str, size: int) -> None:

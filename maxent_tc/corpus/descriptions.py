@@ -12,7 +12,10 @@ from .columns import role_of
 from .decoding import read_text
 from .layout import extension_of
 from .read import read_corpus
+from .records import cell_text
 
+TABLES = ("csv", "tsv", "jsonl", "xlsx", "xls", "parquet")
+_SEPARATORS = ("\t", "[:：=]", r"\s*[,，\s]")
 _HEADINGS = r"(?i)desc(ription)?s?|keywords?|描述|说明|說明|关键词|關鍵詞"
 
 
@@ -20,8 +23,10 @@ def read_descriptions(path: str | os.PathLike[str]) -> dict[str, str]:
     """A JSON object, a table of labels and descriptions, or lines such as `体育: 球赛 运动员`."""
     name = os.fspath(path)
     extension = extension_of(name)
-    if extension in ("csv", "tsv", "jsonl", "xlsx", "xls", "parquet"):
-        rows = _table(name, extension)
+    if extension in ("jsonl", "parquet"):
+        rows = _records(name)
+    elif extension in TABLES:
+        rows = _table(name)
     elif (text := read_text(name)).lstrip().startswith(("{", "[")):
         rows = _json(name, text)
     else:
@@ -34,12 +39,35 @@ def read_descriptions(path: str | os.PathLike[str]) -> dict[str, str]:
     return found
 
 
-def _table(name: str, extension: str) -> list[tuple[str, str]]:
-    by_place = {} if extension in ("jsonl", "parquet") else {"label_column": 1, "body_column": 2}
+def _records(name: str) -> list[tuple[str, str]]:
+    corpus = read_corpus(name, labelled=True, whole_labels=True)
+    return [(document.label or "", document.body) for document in corpus]
+
+
+def _table(name: str) -> list[tuple[str, str]]:
+    """The label comes first, unless a header says otherwise. Every other cell describes it."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*if it is a header")  # the caller knows ours
-        corpus = read_corpus(name, labelled=True, whole_labels=True, **by_place)  # type: ignore[arg-type]
-        return [(document.label or "", document.body) for document in corpus]
+        warnings.filterwarnings("ignore", ".*if it is a header")  # we know our own
+        corpus = read_corpus(name, labelled=True, whole_labels=True, label_column=1, body_column=2)
+        records = list(corpus.records())
+    rows = [[cell_text(cell, name).strip() for cell in cells] for _, _, cells in records]
+    header = list(records[0][1]) if records else []
+    if (
+        rows
+        and "label" in map(role_of, rows[0])
+        and any(re.fullmatch(_HEADINGS, c) for c in rows[0])
+    ):
+        header = rows.pop(0)
+    roles = list(map(role_of, header))
+    place = roles.index("label") if "label" in roles else 0
+    skipped = {place} | {index for index, role in enumerate(roles) if role in ("id", "other")}
+    return [
+        (
+            "".join(row[place : place + 1]),
+            " ".join(cell for index, cell in enumerate(row) if cell and index not in skipped),
+        )
+        for row in rows
+    ]
 
 
 def _json(name: str, text: str) -> list[tuple[str, str]]:
@@ -48,7 +76,7 @@ def _json(name: str, text: str) -> list[tuple[str, str]]:
     except (ValueError, RecursionError) as error:
         raise CorpusError(f"{name} is not valid JSON: {error}") from error
     if isinstance(found, list):
-        return _table(name, "jsonl")
+        return _records(name)
     rows = []
     for label, words in found.items():
         words = words if isinstance(words, list) else [words]
@@ -61,11 +89,11 @@ def _json(name: str, text: str) -> list[tuple[str, str]]:
 def _lines(name: str, text: str) -> list[tuple[str, str]]:
     rows = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        parts = (
-            line.split("\t", 1)
-            if "\t" in line
-            else re.split(r"\s*[:：=,，\s]\s*", line, maxsplit=1)
-        )
+        if line.startswith("# "):
+            continue
+        # The firmest separator wins, so that a label may have a space in it.
+        mark = next((mark for mark in _SEPARATORS if re.search(mark, line)), "\t")
+        parts = re.split(mark, re.sub(r"^[-*] +(?=.+[:：])", "", line), maxsplit=1)
         if len(parts) == 2:
             rows.append((parts[0].strip(), parts[1].strip()))
         elif line:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..backends import load_backend
@@ -25,7 +26,7 @@ from ..maxent.smoothing import SmoothingChoice
 from ..progress import ProgressChoice, reported, reporting, silent
 from ..recipe import Recipe
 from ..training.counting import count_corpus
-from ..training.extras import Descriptions, Extras, Texts
+from ..training.extras import Descriptions, Extras, Texts, described, descriptions_of
 from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
 from ..validation import splits
@@ -102,6 +103,10 @@ def compare(
     _check_names([name for name, _ in named], baselines)
     chosen = {name: make_recipe(choice, **options) for name, choice in named}
 
+    if descriptions := descriptions_of(label_descriptions):
+        # A description may stand in for a label's documents, but must never be tested as one.
+        extras = replace(extras, label_descriptions=descriptions)
+        documents = (_covering if test is None else described)(documents, descriptions)
     reading = _Reading(documents, test)
     with reporting(progress) as report:
         counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report, extras)
@@ -149,6 +154,20 @@ class _Reading:
         for number, document in enumerate(self.test, 1):
             require_label(document, number)
             yield document
+
+
+def _covering(documents: Iterable[Document], descriptions: Mapping[str, str]) -> Iterator[Document]:
+    labels = set()
+    for document in as_documents(documents):
+        if document.weight:
+            labels.add(document.label or "")
+        yield document
+    for label in descriptions:
+        if label not in labels:
+            raise CorpusError(
+                f"{label!r} has a description but no document to cross-validate on; "
+                f"{suggest(label, labels)}"
+            )
 
 
 def _named(recipes: Recipes) -> list[tuple[str, RecipeChoice]]:

@@ -16,7 +16,7 @@ from ..features.values import extra_attributes
 from ..maxent.fit import require_labels
 from ..progress import Reporter
 from ..recipe import Recipe
-from .extras import Extras, Gatherer
+from .extras import Extras, Gatherer, described
 
 _Cut = Callable[[str], Iterable[Token]]
 
@@ -30,7 +30,8 @@ def count_corpus(
 ) -> list[Counts]:
     """Recipes with the same terms share their counts; those with one segmenter share its cuts."""
     gatherer = Gatherer(extras or Extras(), recipes, progress)
-    documents = gatherer.described(documents)
+    if gatherer.descriptions:
+        documents = described(documents, gatherer.descriptions)
     cuts: dict[tuple[str, str], Any] = {}
     counters: dict[Hashable, Counter] = {}
     keys = []

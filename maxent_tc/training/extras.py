@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..corpus.descriptions import TABLES, read_descriptions
 from ..corpus.layout import extension_of
 from ..corpus.read import Corpus, read_corpus
-from ..display import listed
 from ..document import Document, as_documents, batches
-from ..errors import CorpusError, RecipeError, warn
+from ..errors import CorpusError, RecipeError, suggest, warn
 from ..features.counts import Counts, count_batches
 from ..features.hints import Hints, Names, Unlabelled, Vectors
 from ..features.privacy import texts_with
@@ -55,7 +55,7 @@ class Gatherer:
                     f"--{name.replace('_', '-')} needs 'auto' smoothing, which chooses how far to "
                     "trust it"
                 )
-        self.descriptions = _descriptions(extras.label_descriptions)
+        self.descriptions = descriptions_of(extras.label_descriptions)
         self.texts = _texts(extras.unlabelled)
         self.tables = [
             load_vectors(extras.vectors, recipe.extractor(), progress)
@@ -63,20 +63,6 @@ class Gatherer:
             else None
             for recipe, automatic in zip(recipes, self.automatic, strict=True)
         ]
-
-    def described(self, documents: Iterable[Document]) -> Iterable[Document]:
-        """The documents, and then the description of each label that has none."""
-        return self._with_descriptions(documents) if self.descriptions else documents
-
-    def _with_descriptions(self, documents: Iterable[Document]) -> Iterator[Document]:
-        unseen = dict(self.descriptions)
-        for document in as_documents(documents):
-            if document.weight:
-                unseen.pop(document.label or "", None)
-            yield document
-        if unseen and len(unseen) < len(self.descriptions):
-            warn(f"these labels are known only from their descriptions: {listed(list(unseen))}")
-        yield from (Document(text, label=label) for label, text in unseen.items())
 
     def hinted(self, counts: Sequence[Counts]) -> list[Counts]:
         """For each recipe, its counts with their hints."""
@@ -109,12 +95,27 @@ class Gatherer:
         return Names(block, [label for label, _ in rows])
 
 
-def _descriptions(given: Descriptions | None) -> dict[str, str]:
+def described(documents: Iterable[Document], descriptions: Mapping[str, str]) -> Iterator[Document]:
+    """The documents, and then the description of each label that has none."""
+    labels = set()
+    for document in as_documents(documents):
+        if document.weight:
+            labels.add(document.label or "")
+        yield document
+    for label, text in descriptions.items():
+        if label not in labels:
+            if labels:
+                warn(
+                    f"no document has the label {label!r}, so it is learnt from its description "
+                    f"alone; {suggest(label, labels)}"
+                )
+            yield Document(text, label=label)
+
+
+def descriptions_of(given: Descriptions | None) -> dict[str, str]:
     if given is None:
         return {}
     if isinstance(given, str | os.PathLike):
-        from ..corpus.descriptions import read_descriptions
-
         given = read_descriptions(given)
     if not isinstance(given, Mapping) or not given:
         raise CorpusError(f"label descriptions map each label to some text, unlike {given!r:.60}")
@@ -124,16 +125,25 @@ def _descriptions(given: Descriptions | None) -> dict[str, str]:
     return {str(label): text for label, text in given.items()}
 
 
-def read_unlabelled(
-    path: NameOrPath, body_column: str | None = None, title_column: str | None = None
-) -> Corpus:
+def read_unlabelled(path: NameOrPath, encoding: str | None = None, **columns: Any) -> Corpus:
     """A table, with these columns; a folder; or a text file, in which each line is a text."""
-    if os.path.isfile(path) and extension_of(os.fspath(path)) == "txt":
-        return read_corpus(path, labelled=False, lines=True)
-    return read_corpus(path, labelled=False, body_column=body_column, title_column=title_column)
+    name = os.fspath(path)
+    if os.path.isfile(name) and extension_of(name) == "txt":
+        columns = {"lines": True}
+    elif os.path.isdir(name) and not any(map(_is_table, os.listdir(name))):
+        columns = {}
+    return read_corpus(name, labelled=False, encoding=encoding, **columns)
+
+
+def _is_table(name: str) -> bool:
+    return extension_of(name) in TABLES
 
 
 def _texts(given: Texts | None) -> Iterator[Document] | None:
+    if isinstance(given, str) and given != "-" and not os.path.exists(given):
+        raise CorpusError(
+            f"unlabelled text is a path or a list of texts, and there is no file {given!r:.200}"
+        )
     if isinstance(given, str | os.PathLike):
         given = read_unlabelled(given)
     return None if given is None else as_documents(given)

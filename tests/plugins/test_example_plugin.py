@@ -62,7 +62,7 @@ def test_the_template_tells_a_word_from_its_negation(reviews, backend):
 def test_the_stopwords_are_no_terms(reviews):
     documents = [Document("卖家 热情", label="好"), Document("卖家 冷淡", label="差")]
     model = maxent_tc.train(documents, segmenter="spaces", stopwords="reviews")
-    assert set(model.parameters.vocabulary.terms) == {"热情", "冷淡"}
+    assert set(model.parameters.vocabulary.terms) == {"热情", "冷淡", *model.labels}
 
 
 @pytest.mark.parametrize(("smoothing", "expected"), [("noisy", 0.9), ("noisy:0.3", 0.7)])

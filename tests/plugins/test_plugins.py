@@ -61,7 +61,7 @@ def train(documents=PAIR, **options):
 def test_a_segmenter(offer, backend):
     offer(segmenters={"bars": BARS})
     model = maxent_tc.load(train(segmenter="bars", backend=backend).to_bytes(), backend)
-    assert set(model.parameters.vocabulary.terms) == {"比赛", "球队", "银行", "利率"}
+    assert set(model.parameters.vocabulary.terms) == {"比赛", "球队", "银行", "利率", *model.labels}
     assert [model.classify(text).label for text in ("今天|利率", "今天利率")] == ["财经", None]
 
 
@@ -219,7 +219,7 @@ def wrapping_segmenters(change):
 def test_a_wrapper_changes_a_component_and_the_model_misses_it(offer):
     offer(segmenters={"bars": Segmenter(lambda text: [])})
     with wrapping_segmenters(lambda found: dict.fromkeys(found, BARS)):
-        data = train(segmenter="bars").to_bytes()
+        data = train(segmenter="bars", label_names=False).to_bytes()
         assert set(maxent_tc.load(data).parameters.vocabulary.terms) == {
             "比赛",
             "球队",

@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import importlib
 import os
 import pickle
 import subprocess
@@ -36,17 +35,6 @@ NUMBERS = np.random.default_rng(0).normal(size=(len(WORDS), 3)).astype("f")
 def cache(vectors_extra, tmp_path, monkeypatch):
     monkeypatch.setenv("MAXENT_TC_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def registered(vectors_extra):
-    """An editable install can be older than the entry point."""
-    missing = not hooks.collect("vector source")
-    if missing:
-        hooks.register(importlib.import_module("maxent_tc_plugins.vectors_plugin"), "vectors")
-    yield
-    if missing:
-        hooks.unregister("vectors")
 
 
 @pytest.fixture
@@ -203,9 +191,6 @@ def test_a_cached_load_imports_no_reader(tiny):
 import sys
 from maxent_tc.plugin import CHARACTERS, FOLD, Extractor
 from maxent_tc_plugins.vectors_plugin import term_vectors
-from maxent_tc import hooks
-if not hooks.collect("vector source"):
-    hooks.register(sys.modules[term_vectors.__module__], "vectors")
 term_vectors({str(tiny)!r}, Extractor((FOLD,), CHARACTERS), print)
 print(sorted({{"spacy", "gensim"}} & set(sys.modules)))
 """
