@@ -132,7 +132,9 @@ def test_an_explanation_adds_up_to_the_probabilities(trained):
 def test_one_more_document_costs_no_accuracy():
     documents, test = texts(1000, 0, length=4, signal=0.5), texts(2000, 1, length=4, signal=0.5)
     for count in (500, 1000):
-        before, after = (maxent_tc.train(documents[:n]) for n in (count - 1, count))
+        before, after = (
+            maxent_tc.train(documents[:n], label_names=False) for n in (count - 1, count)
+        )
         assert after.training["terms"] >= before.training["terms"]
         assert (
             maxent_tc.evaluate(after, test).accuracy
