@@ -166,7 +166,7 @@ def test_text_options_decide_the_terms():
         extra = Document("ＮＢＡ 的/uj", label="体育")
         return set(
             train(
-                [*TEN, extra], **{"segmenter": "tagged", "cutoff": 1} | options
+                [*TEN, extra], label_names=False, **{"segmenter": "tagged", "cutoff": 1} | options
             ).parameters.vocabulary.terms
         )
 

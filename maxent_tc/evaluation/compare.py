@@ -70,9 +70,8 @@ def compare(
     """Test recipes and baselines on a test set, or by stratified cross-validation.
 
     With nothing named, the default recipe meets naive Bayes. A recipe option changes every recipe.
-    The recipe options, from `name` to `label_weights`, are those of `train`. So are `vectors`,
-    `unlabelled`, `label_descriptions` and `label_names`, which serve the
-    recipes with "auto" smoothing.
+    The recipe options, from `name` to `label_weights`, are those of `train`.
+    The options from `vectors` to `label_names` serve the recipes with "auto" smoothing.
 
     Args:
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
@@ -82,6 +81,10 @@ def compare(
         folds: The number of folds, 5 by default. It cannot be given with `test`.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         progress: True for progress bars, or a function to call with each `Progress`.
+        vectors: Word vectors to learn from: a spaCy pipeline's name or folder, or a word2vec file.
+        unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
+        label_descriptions: A few words for each label, as a mapping or a file.
+        label_names: False keeps it from learning from the labels' own names.
 
     Returns:
         A `Comparison`, with each one's figures and significance tests between them.

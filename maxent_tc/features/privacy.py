@@ -26,7 +26,8 @@ def kept_terms(
     if cutoff == 1 and not chosen:
         spare = xp.take(texts, numbers) - counter.alphanumeric(numbers)
         numbers = xp.take(numbers, xp.nonzero(spare > 0))
-    if besides and xp.total(texts):
+    # Hints must not hide that the documents are empty, or that the user's cutoff leaves nothing.
+    if besides and (len(numbers) if chosen else xp.total(texts)):
         wanted = xp.zeros(len(counter))
         for some in (numbers, *besides):
             xp.put(wanted, some, xp.zeros(len(some)) + 1)

@@ -181,7 +181,7 @@ def test_format_1_is_doubted_evenly_whatever_the_text(backend):
 def test_the_training_figures(model, sample):
     figures = model.training
     names = "backend copies documents folds near_copies temperature terms validation variance"
-    assert set(figures) == {*names.split(), "accuracy_interval", "barely_judged"}
+    assert set(figures) == {*names.split(), "accuracy_interval", "barely_judged", "hints"}
     assert (figures["documents"], figures["backend"]) == (len(sample), "python")
     assert figures["terms"] == len(sections_of(model.to_bytes())[1].decode().split("\n"))
     assert set(figures["validation"]) == {"accuracy", "documents", "macro_f1"}
