@@ -14,6 +14,7 @@ class Names(NamedTuple):
 
     block: Block
     labels: list[str]  # of each row
+    described: bool  # whether the user supplied some of them
 
 
 class Unlabelled(NamedTuple):

@@ -92,7 +92,7 @@ class Gatherer:
         if not rows:
             return None
         block = counts.counter.count([("", text) for _, text in rows])
-        return Names(block, [label for label, _ in rows])
+        return Names(block, [label for label, _ in rows], bool(self.descriptions))
 
 
 def described(documents: Iterable[Document], descriptions: Mapping[str, str]) -> Iterator[Document]:

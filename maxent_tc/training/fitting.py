@@ -29,8 +29,8 @@ from .trials import Examiner, Trial
 # The levels of trust to try for each hint, the usual one first.
 _LEVELS = {"names": (1.0,), "vectors": (1.5, 0.3), "unlabelled": (2.0,)}
 # A few labels cannot prove a gain. So what the user supplied is used unless it does harm by this
-# many standard errors, while the names, which come unasked, have to do good.
-_HARM = {"names": 0.0, "vectors": 0.5, "unlabelled": 1.0}
+# many standard errors, while bare names, which come unasked, have to do good.
+_HARM = {"names": 1.0, "vectors": 0.5, "unlabelled": 1.0}
 
 
 def fit_counts(
@@ -122,11 +122,16 @@ def _search(
     (choice, trial), gains = best_of(list(map(Choice, WIDTHS))), {}
     for hint in offered:
         rival, its_trial = best_of([choice._replace(**{hint: level}) for level in _LEVELS[hint]])
-        used = its_trial.gain_over(trial, counts) > -_HARM[hint]
+        used = _is_used(hint, trial, its_trial, counts)
         gains[hint] = _gain(used, trial, its_trial)
         if used:
             choice, trial = rival, its_trial
     return choice, trial, gains
+
+
+def _is_used(hint: str, without: Trial, with_it: Trial, counts: Counts) -> bool:
+    unasked = hint == "names" and counts.hints.names and not counts.hints.names.described
+    return with_it.gain_over(without, counts) > (0.0 if unasked else -_HARM[hint])
 
 
 def _gain(used: bool, without: Trial, with_it: Trial) -> dict[str, Any]:
@@ -165,7 +170,7 @@ def _on_the_way(
             named = solver.loosened(solver.variance)
             named.sweep(rows[len(counts) :])
             its_trial, _ = tried(named)
-            gains["names"] = _gain(its_trial.gain_over(trial, counts) > 0, trial, its_trial)
+            gains["names"] = _gain(_is_used("names", trial, its_trial, counts), trial, its_trial)
             if gains["names"]["used"]:
                 trial, solver = its_trial, named
             else:

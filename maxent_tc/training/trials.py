@@ -20,6 +20,8 @@ from ..validation.out_of_fold import judge
 from .featurising import event_weights
 from .fitted import Fitted
 
+_NEGLIGIBLE = 3.0  # a loss over all the texts, about that of one mistake
+
 
 class Trial(NamedTuple):
     rows: Sequence[int]
@@ -33,7 +35,9 @@ class Trial(NamedTuple):
         """How much lower the loss is, in standard errors of the paired differences."""
         xp, gains = counts.xp, other.losses - self.losses
         deviations = gains - xp.total(gains) / len(gains)
-        return xp.total(gains) / (math.sqrt(xp.total(deviations * deviations)) + 1e-9)
+        # Two models that both get every text right differ steadily, but by too little to matter.
+        negligible = _NEGLIGIBLE / len(gains)
+        return xp.total(gains) / (math.sqrt(xp.total(deviations * deviations)) + negligible)
 
 
 class Examiner:
