@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..backends import load_backend
@@ -25,7 +26,7 @@ from ..maxent.smoothing import SmoothingChoice
 from ..progress import ProgressChoice, reported, reporting, silent
 from ..recipe import Recipe
 from ..training.counting import count_corpus
-from ..training.extras import Descriptions, Extras, Texts
+from ..training.extras import Descriptions, Extras, Texts, described, descriptions_of
 from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
 from ..validation import splits
@@ -71,9 +72,8 @@ def compare(
     """Test recipes and baselines on a test set, or by stratified cross-validation.
 
     With nothing named, the default recipe meets naive Bayes. A recipe option changes every recipe.
-    The recipe options, from `name` to `label_weights`, are those of `train`. So are `vectors`,
-    `unlabelled`, `label_descriptions` and `label_names`, which serve the
-    recipes with "auto" smoothing.
+    The recipe options, from `name` to `label_weights`, are those of `train`.
+    The options from `vectors` to `label_names` serve the recipes with "auto" smoothing.
 
     Args:
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
@@ -83,6 +83,10 @@ def compare(
         folds: The number of folds, 5 by default. It cannot be given with `test`.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         progress: True for progress bars, or a function to call with each `Progress`.
+        vectors: Word vectors to learn from: a spaCy pipeline's name or folder, or a word2vec file.
+        unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
+        label_descriptions: A few words for each label, as a mapping or a file.
+        label_names: False keeps it from learning from the labels' own names.
 
     Returns:
         A `Comparison`, with each one's figures and significance tests between them.
@@ -104,6 +108,10 @@ def compare(
     _check_names([name for name, _ in named], baselines)
     chosen = {name: make_recipe(choice, **options) for name, choice in named}
 
+    if descriptions := descriptions_of(label_descriptions):
+        # A description may stand in for a label's documents, but must never be tested as one.
+        extras = replace(extras, label_descriptions=descriptions)
+        documents = (_covering if test is None else described)(documents, descriptions)
     reading = _Reading(documents, test)
     with reporting(progress) as report:
         counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report, extras)
@@ -151,6 +159,20 @@ class _Reading:
         for number, document in enumerate(self.test, 1):
             require_label(document, number)
             yield document
+
+
+def _covering(documents: Iterable[Document], descriptions: Mapping[str, str]) -> Iterator[Document]:
+    labels = set()
+    for document in as_documents(documents):
+        if document.weight:
+            labels.add(document.label or "")
+        yield document
+    for label in descriptions:
+        if label not in labels:
+            raise CorpusError(
+                f"{label!r} has a description but no document to cross-validate on; "
+                f"{suggest(label, labels)}"
+            )
 
 
 def _named(recipes: Recipes) -> list[tuple[str, RecipeChoice]]:

@@ -14,7 +14,7 @@ from ..features.text.segment import Token
 from ..features.values import extra_attributes
 from ..progress import Reporter
 from ..recipe import Recipe
-from .extras import Extras, Gatherer
+from .extras import Extras, Gatherer, described
 from .labelling import check_labelling, require_outcomes
 
 _Cut = Callable[[str], Iterable[Token]]
@@ -29,7 +29,8 @@ def count_corpus(
 ) -> list[Counts]:
     """Recipes with the same terms share their counts; those with one segmenter share its cuts."""
     gatherer = Gatherer(extras or Extras(), recipes, progress)
-    documents = gatherer.described(documents)
+    if gatherer.descriptions:
+        documents = described(documents, gatherer.descriptions)
     cuts: dict[tuple[str, str], Any] = {}
     counters: dict[Hashable, Counter] = {}
     keys = []
