@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any, NoReturn
 
 from . import limits
 from .errors import CorpusError
@@ -19,10 +20,31 @@ _BATCH_DOCUMENTS = 2000
 _BATCH_CHARACTERS = 120_000
 
 
-@dataclass(frozen=True, slots=True)
+class ByName(dict[str, str]):
+    """A document's fields or categories: a dict that never changes, and so has a hash."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ByName, (dict(self),)
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError("a Document never changes: make another with dataclasses.replace")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+NOTHING: Mapping[str, str] = ByName()
+
+
+@dataclass(frozen=True, slots=True, init=False)
 class Document:
     """A text and, to train or evaluate on it, its one `label` or its `labels`, which may be
-    several or none. Training counts it `weight` times."""
+    several or none. Training counts it `weight` times. `fields` holds further texts by name, and
+    `categories` holds values that are taken whole, such as a channel."""
 
     body: str
     title: str = ""
@@ -30,9 +52,36 @@ class Document:
     id: str | None = None
     weight: float = 1.0
     labels: Sequence[str] | None = None
+    fields: Mapping[str, str] = NOTHING
+    categories: Mapping[str, str] = NOTHING
 
-    def __post_init__(self) -> None:
-        check_text(self.title, self.body, self.id)
+    def __init__(
+        self,
+        body: str,
+        title: str = "",
+        label: str | None = None,
+        id: str | None = None,
+        weight: float = 1.0,
+        labels: Sequence[str] | None = None,
+        fields: Mapping[str, str] = NOTHING,
+        categories: Mapping[str, str] = NOTHING,
+    ) -> None:
+        check_text(title, body, id)
+        if fields is not NOTHING or categories is not NOTHING:
+            fields, categories = (
+                _by_name("fields", fields, id),
+                _by_name("categories", categories, id),
+            )
+            check_text(title, "".join([body, *fields.values(), *categories.values()]), id)
+        # A slot's own setter takes half the time of the __init__ that dataclass would write.
+        _set_body(self, body)
+        _set_title(self, title)
+        _set_label(self, label)
+        _set_id(self, id)
+        _set_weight(self, weight)
+        _set_labels(self, labels)
+        _set_fields(self, fields)
+        _set_categories(self, categories)
         if self.label is not None and type(self.label) is not str:
             object.__setattr__(self, "label", _as_label(self.label, self.id))
         if self.labels is not None:
@@ -43,6 +92,33 @@ class Document:
             isinstance(self.weight, Real) and 0 <= self.weight < math.inf
         ):
             raise CorpusError(f"{_name(self.id)} has weight {self.weight!r}: give 0 or more")
+
+
+(
+    _set_body,
+    _set_title,
+    _set_label,
+    _set_id,
+    _set_weight,
+    _set_labels,
+    _set_fields,
+    _set_categories,
+) = (vars(Document)[name].__set__ for name in Document.__match_args__)
+
+
+def _by_name(kind: str, given: object, identifier: str | None) -> Mapping[str, str]:
+    who, found = _name(identifier), {}
+    if not isinstance(given, Mapping):
+        raise CorpusError(f"{who} has {kind}={given!r:.60}: give a dict of names and strings")
+    for name, value in given.items():
+        if not (isinstance(name, str) and name.strip()):
+            raise CorpusError(f"{who} has {name!r:.60} as a name in its {kind}: give some text")
+        if kind == "fields" and name in ("title", "body"):
+            raise CorpusError(f"{who} has a field named {name!r}: give that text as {name}=")
+        if not isinstance(plain(value), str if kind == "fields" else str | Integral):
+            raise CorpusError(f"{who} has {value!r:.60} as {name!r} in its {kind}: give a string")
+        found[str(name)] = str(value)
+    return ByName(found) if found else NOTHING
 
 
 def _name(identifier: str | None) -> str:
