@@ -16,12 +16,14 @@ _OPTIONS = {
     "separator": "what stands between the cells of a row, such as _!_",
     "label_column": "by name, or by number from 1",
     "title_column": "by name or number; '' for none",
-    "body_column": "by name or number",
+    "body_column": "by name or number; repeat it for further fields of text",
+    "category_column": "a column of values such as a channel or a product; may repeat",
     "id_column": "by name or number",
     "weight_column": "how many times each document counts in training",
     "sheet": "the sheet of a workbook",
     "extractor": "the article finder for web pages, such as trafilatura",
 }
+_MAY_REPEAT = ("body_column", "category_column")
 
 
 class _StoreOnce(argparse.Action):
@@ -54,10 +56,21 @@ def add_reading_arguments(
     for name, purpose in _OPTIONS.items():
         if training or name != "weight_column":
             metavar = "S" if name == "separator" else "NAME"
-            group.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=purpose)
+            settings: dict[str, Any] = {"action": "append"} if name in _MAY_REPEAT else {}
+            group.add_argument(
+                "--" + name.replace("_", "-"), metavar=metavar, help=purpose, **settings
+            )
     group.add_argument("--lines", action="store_true", help="each line of text is a document")
     group.add_argument("--no-titles", action="store_true", help="look for no title in text files")
     if labelled:
+        group.add_argument(
+            "--label-separator", metavar="S", help="what stands between labels in a cell, such as |"
+        )
+        group.add_argument(
+            "--multi-label",
+            action="store_true",
+            help="a document may have several labels, and an empty cell means none",
+        )
         group.add_argument(
             "--whole-labels",
             action="store_true",
@@ -73,7 +86,9 @@ def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Those that were given."""
     options = {name: getattr(arguments, name, None) for name in _OPTIONS}
     options |= {"lines": arguments.lines or None, "titles": False if arguments.no_titles else None}
-    options["whole_labels"] = getattr(arguments, "whole_labels", False) or None
+    options["label_separator"] = getattr(arguments, "label_separator", None)
+    for switch in ("whole_labels", "multi_label"):
+        options[switch] = getattr(arguments, switch, False) or None
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import CorpusError, suggest
 from ..features.text.normalise import fold
-from .options import ReadOptions, flag
+from .options import ROLES, ReadOptions, column_option, flag, kind_of
 from .summary import some
 
 _NAMES = {
@@ -63,6 +63,8 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
             problems[role] = f"more than one column is named {wanted!r}"
         elif wanted and not found:
             problems[role] = f"there is no column {wanted!r}; {suggest(wanted, names)}"
+        elif found and role not in ROLES and found[0] in columns.values():
+            problems[role] = f"the column {names[found[0]]!r} is chosen twice"
         columns.update((role, index) for index in found[:1])
     free = [index for index in range(len(names)) if index not in columns.values()]
     for role in ("label", "title", "body", "id"):
@@ -91,9 +93,24 @@ def _named(wanted: str, names: Sequence[str]) -> list[int]:
     return found or ([int(wanted) - 1] if is_number else [])
 
 
+def further(
+    kind: str, names: Sequence[str], columns: Columns, options: ReadOptions, headed: bool
+) -> list[tuple[str, int]]:
+    """The fields or the categories, each with the name that documents know it by. A name that the
+    user gave is kept as given, so that it is the same in files whose headers differ in case."""
+    found = []
+    for role, wanted in options.columns().items():
+        if kind_of(role) == kind:
+            index = columns[role]
+            header = names[index] if headed else ""
+            by_name = name_key(header) == name_key(wanted)
+            found.append((wanted if by_name else header or str(index + 1), index))
+    return found
+
+
 def undecided(place: str, cause: str, names: Row, *roles: str) -> CorpusError:
     listed = some([f"{number} {str(name)[:30]!r}" for number, name in enumerate(names, 1)], 30)
-    flags = " and ".join(flag(role + "_column") for role in roles)
+    flags = " and ".join(dict.fromkeys(flag(column_option(role)) for role in roles))
     return CorpusError(
         f"{place}: {cause}. The columns are {listed}: choose with {flags}, by name or number"
     )

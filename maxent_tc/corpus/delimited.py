@@ -119,19 +119,26 @@ def label_and_text(rows: Rows, side: int, separator: str) -> Rows:
         yield number, (text, label) if side else (label, text)
 
 
-def is_fasttext(sample: Sequence[str]) -> bool:
-    return sum(bool(re.search(_FASTTEXT_LABEL, line)) for line in sample) > len(sample) / 2
+def is_fasttext(sample: Sequence[str], may_have_none: bool) -> bool:
+    labelled = sum(bool(re.search(_FASTTEXT_LABEL, line)) for line in sample)
+    return labelled > (0 if may_have_none else len(sample) / 2)
 
 
-def fasttext_rows(lines: Iterable[str], name: str) -> Rows:
+def fasttext_rows(lines: Iterable[str], name: str, label_separator: str | None) -> Rows:
     split = re.compile(_FASTTEXT_LABEL).split
     for number, line in enumerate(lines, 1):
         if line.strip():
             pieces = split(line)
-            if comma := re.search("[,，]", "".join(pieces[1::2])):
+            labels = list(dict.fromkeys(pieces[1::2]))
+            comma = re.search("[,，]", "".join(labels))
+            if comma and label_separator not in (",", "，"):
                 raise CorpusError(
                     f"{name}:{number}: the label {pieces[1][:30]!r} has a comma inside it. If the "
-                    f"comma ends the label, give --separator {comma[0]}; otherwise write "
-                    "__label__ before each label, and a space after it"
+                    f"comma ends the label, give --separator {comma[0]}; if it joins labels, give "
+                    f"--label-separator {comma[0]}; otherwise write __label__ before each label, "
+                    "and a space after it"
                 )
-            yield number, (pieces[1::2] or None, "".join(pieces[::2]).strip())
+            yield (
+                number,
+                (labels if len(labels) > 1 else "".join(labels), "".join(pieces[::2]).strip()),
+            )

@@ -7,6 +7,7 @@ import os
 import re
 import warnings
 
+from ..document import labels_of
 from ..errors import CorpusError
 from .columns import role_of
 from .decoding import read_text
@@ -39,7 +40,7 @@ def _table(name: str, extension: str) -> list[tuple[str, str]]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*if it is a header")  # the caller knows ours
         corpus = read_corpus(name, labelled=True, whole_labels=True, **by_place)  # type: ignore[arg-type]
-        return [(document.label or "", document.body) for document in corpus]
+        return [(label, d.body) for n, d in enumerate(corpus, 1) for label in labels_of(d, n)]
 
 
 def _json(name: str, text: str) -> list[tuple[str, str]]:

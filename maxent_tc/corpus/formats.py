@@ -17,7 +17,7 @@ from .decoding import decode, lines_of, whole
 from .header import FEW_ROWS
 from .json_values import json_values
 from .layout import extension_of
-from .options import ROLES, Reader, ReadOptions
+from .options import CATEGORY, ROLES, Reader, ReadOptions
 from .records import SAMPLE_ROWS, Origin, Record, Table
 from .sources import File
 from .summary import WHOLE_FILES, Summary
@@ -40,7 +40,7 @@ _SIGNATURES = {
     b"PAR1\x15": "a Parquet file: give --format parquet, with the 'parquet' extra installed",
     b"PK\x03\x04": "a zip archive or an Office file: name it .zip or .xlsx, or save it as CSV",
 }
-_COLUMN_OPTIONS = {f"{role}_column" for role in ROLES}
+_COLUMN_OPTIONS = {f"{role}_column" for role in (*ROLES, CATEGORY)}
 
 
 def _plugin_reader(extension: str) -> Reader | None:
@@ -179,9 +179,9 @@ def _as_table(
     headed = (
         None if separator else separators.under_header(sample, options, origin.piped, surely_table)
     )
-    if not (headed or named) and delimited.is_fasttext(sample):
-        rows = delimited.fasttext_rows(lines, name)
-        return table.with_columns(rows, ("label", "text"), {"label": 0, "body": 1})
+    if not (headed or named) and delimited.is_fasttext(sample, options.multi_label):
+        rows = delimited.fasttext_rows(lines, name, options.label_separator)
+        return table.with_columns(rows, ("label", "text"), {"label": 0, "body": 1}, headed=False)
     separator = separator or headed
     if not separator:
         default = _SEPARATORS.get(extension, "\t")

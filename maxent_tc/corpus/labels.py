@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Collection, Mapping
 
@@ -29,6 +30,10 @@ def is_spreadsheet_error(label: str) -> bool:
     return bool(re.fullmatch(_SPREADSHEET_ERROR, label))
 
 
+def is_printed_list(label: str) -> bool:
+    return label.startswith(("[", "(", "{")) and bool(re.fullmatch(_PRINTED_LIST, label))
+
+
 def split_named(name: str) -> str | None:
     """Which part of a data set a name stands for, as "train" in news_train.txt."""
     found = (re.fullmatch(_SPLIT, piece) for piece in re.split(r"[._ -]", name))
@@ -41,32 +46,46 @@ def splits_among(names: Collection[str]) -> list[str]:
     return sorted(splits) if len(set(splits.values())) > 1 else []
 
 
-def check_labels(places: Mapping[str, str]) -> None:
+def _doubt(message: str, were_split: bool) -> None:
+    """--whole-labels cannot go with --label-separator, so there a refusal would have no way out."""
+    if not were_split:
+        raise CorpusError(f"{message}. {_WAY_OUT}")
+    warn(message)
+
+
+def check_labels(places: Mapping[str, str], were_split: bool) -> None:
     """`places` has each label, and where it first stands."""
     splits = splits_among(places)
     if len(splits) > len(places) / 2:
-        raise CorpusError(
+        _doubt(
             f"{places[splits[0]]}: the labels {some(splits)} are the names of splits, not of "
-            f"categories: choose another --label-column, or give the path of one split. {_WAY_OUT}"
+            "categories: choose another --label-column, or give the path of one split",
+            were_split,
         )
     for label, place in places.items():
-        parts = set(re.split(_JOINTS, label))
-        known = parts & places.keys() - {label}
-        if re.fullmatch(_PRINTED_LIST, label) or len(known) > 1:
-            raise CorpusError(
-                f"{place}: {label[:60]!r} looks like a list of several labels, and a document "
-                f"takes exactly one. {_WAY_OUT}"
-            )
+        known = set(re.split(_JOINTS, label)) & places.keys() - {label}
+        if is_printed_list(label):
+            advice = "--label-separator , or --multi-label"
+        elif len(known) > 1:
+            joint = re.findall(_JOINTS, label)[0].strip() or "\\n"
+            advice = f"--label-separator {shlex.quote(joint)}"
+        else:
+            continue
+        cause = f"{place}: {label[:60]!r} looks like a list of several labels"
+        _doubt(f"{cause}. To read it as that, give {advice}", were_split)
+        return
 
 
-def check_variety(labels: Collection[str], documents: int) -> None:
+def check_variety(labels: Collection[str], documents: int, were_split: bool) -> None:
+    """A document counts once for each of its labels."""
     if len(labels) > limits.LABELS:
         raise CorpusError(f"over the limit of {limits.LABELS:,} labels: are these really labels?")
     if documents >= _FEWEST_TO_TELL and len(labels) > _MOST_LABELS * documents:
-        raise CorpusError(
+        _doubt(
             f"nearly every document has a label of its own ({len(labels):,} labels for "
             f"{documents:,} documents, such as {next(iter(labels))[:30]!r}). If these are ids or "
-            f"texts, choose another --label-column. {_WAY_OUT}"
+            "texts, choose another --label-column; if they are lists, give their --label-separator",
+            were_split,
         )
 
 

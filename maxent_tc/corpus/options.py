@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import IO, Any
 
 from ..errors import CorpusError
 
 ROLES = ("label", "title", "body", "id", "weight")
+# The roles that several columns can have. Each column's is the kind, a space and its number.
+FIELD, CATEGORY = "field", "category"
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,13 @@ class ReadOptions:
     sheet: str | None = None
     separator: str | None = None  # between the cells of a row: any string
     whole_labels: bool = False  # each label is one name, however it looks
+    label_separator: str | None = None  # between the labels in one cell
+    multi_label: bool = False  # every document has a list of labels, and an empty cell is none
     # By name, or by number from 1.
     label_column: str | int | None = None
     title_column: str | int | None = None
-    body_column: str | int | None = None
+    body_column: str | int | Sequence[str | int] | None = None  # the body, then further fields
+    category_column: str | int | Sequence[str | int] | None = None
     id_column: str | int | None = None
     weight_column: str | int | None = None
 
@@ -40,6 +45,9 @@ class ReadOptions:
                 )
             # A tab is hard to type in a shell.
             object.__setattr__(self, "separator", self.separator.replace("\\t", "\t"))
+        self._settle_labels()
+        for option in ("body_column", "category_column"):
+            self._settle_columns(option)
         try:
             if self.encoding is not None:
                 "".encode(self.encoding)  # refuses codecs that are not for text, too
@@ -49,15 +57,70 @@ class ReadOptions:
                 f"unknown encoding {self.encoding!r}: try utf-8, gb18030, big5 or utf-16"
             ) from None
 
+    def _settle_labels(self) -> None:
+        if (separator := self.label_separator) is not None:
+            if not isinstance(separator, str) or not separator:
+                raise CorpusError(f"a label separator is some text, such as |, not {separator!r}")
+            if self.whole_labels:
+                raise CorpusError(
+                    "--label-separator splits labels and --whole-labels keeps them whole: "
+                    "give one of them"
+                )
+            separator = separator.replace("\\t", "\t").replace("\\n", "\n")
+            object.__setattr__(self, "label_separator", separator)
+        if self.labelled is False and self.wants_lists():
+            raise CorpusError(
+                "labelled=False reads no labels: give no label_separator or multi_label"
+            )
+
+    def _settle_columns(self, option: str) -> None:
+        """Several columns become a tuple, and a list of one becomes that one."""
+        given = getattr(self, option)
+        if isinstance(given, set | frozenset):
+            raise CorpusError(f"{option} takes a list, as a set has no order")
+        names = _listed(given)
+        if "" in names and (len(names) > 1 or option == "category_column"):
+            raise CorpusError(f"{flag(option)} needs a column's name or number, not ''")
+        object.__setattr__(self, option, names if len(names) > 1 else next(iter(names), None))
+
+    def wants_lists(self) -> bool:
+        """Whether even a single label is read as a list."""
+        return bool(self.multi_label or self.label_separator)
+
     def columns(self) -> dict[str, str]:
         """The columns that were named, by role."""
+        bodies = _listed(self.body_column)
         given = {role: getattr(self, f"{role}_column") for role in ROLES}
+        given["body"] = next(iter(bodies), None)
+        for kind, names in ((FIELD, bodies[1:]), (CATEGORY, _listed(self.category_column))):
+            given |= {f"{kind} {number}": name for number, name in enumerate(names, 1)}
         return {role: str(name) for role, name in given.items() if name is not None}
 
     def for_some_formats(self) -> set[str]:
         """The options given that only some kinds of file can honour."""
         given = {field.name for field in fields(self) if getattr(self, field.name) != field.default}
-        return given - {"labelled", "encoding", "format", "whole_labels"}
+        return given - {
+            "labelled",
+            "encoding",
+            "format",
+            "whole_labels",
+            "label_separator",
+            "multi_label",
+        }
+
+
+def _listed(given: Any) -> tuple[Any, ...]:
+    if given is None:
+        return ()
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+
+
+def kind_of(role: str) -> str:
+    return role.partition(" ")[0]
+
+
+def column_option(role: str) -> str:
+    return "body_column" if kind_of(role) == FIELD else f"{kind_of(role)}_column"
 
 
 # From plugins, by extension. It yields rows of cells with a header first, mappings or Documents.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import IO, Any
 
 from ..document import Document
@@ -14,11 +15,12 @@ from ..keywords import (
     options_for,
 )
 from . import layout, sources
+from .cells import cell_labels
 from .formats import is_readable, plain_lines, read_file
 from .labels import check_labels, check_variety, warn_of_look_alikes
 from .options import ReadOptions, flag
 from .records import Origin, Record
-from .summary import Summary, some
+from .summary import Summary, has_text, some
 
 Source = str | os.PathLike[str] | IO[Any]
 
@@ -34,9 +36,12 @@ def read_corpus(
     sheet: str | None = None,
     separator: str | None = None,
     whole_labels: bool = False,
+    label_separator: str | None = None,
+    multi_label: bool = False,
     label_column: Column | None = None,
     title_column: Column | None = None,
-    body_column: Column | None = None,
+    body_column: Column | Sequence[Column] | None = None,
+    category_column: Column | Sequence[Column] | None = None,
     id_column: Column | None = None,
     weight_column: Column | None = None,
 ) -> Corpus:
@@ -53,9 +58,13 @@ def read_corpus(
         sheet: The sheet of a workbook.
         separator: The text between the cells of a row.
         whole_labels: Take each label as one name, however it looks.
+        label_separator: The text between the labels in one cell, such as "|".
+        multi_label: Every document gets a list of `labels`, and an empty cell means none.
         label_column: The column with each document's label, by name or by number from 1.
         title_column: The column with each document's title, by name or by number from 1.
-        body_column: The column with each document's body, by name or by number from 1.
+        body_column: The column with each document's body, by name or by number from 1. In a
+            list, the first is the body and the others become the document's `fields`.
+        category_column: A column, or a list of them, for the document's `categories`.
         id_column: The column with each document's id, by name or by number from 1.
         weight_column: The column with each document's weight, by name or by number from 1.
 
@@ -97,15 +106,20 @@ class Corpus:
         """Each document, with the column names and the cells of its row if it has one."""
         summary = self.summary = Summary()
         seen: set[int] | None = set() if self.options.labelled else None
+        as_lists = self.options.wants_lists()
         try:
             for file, origin in self._files(summary):
                 for record in read_file(file, origin, self.options, summary):
                     document = record[0]
+                    if as_lists and document.label is not None:  # from a folder's or a file's name
+                        _, labels = cell_labels([document.label], file.name, self.options)
+                        document = replace(document, label=None, labels=labels)
                     summary.note_document(document)
-                    if seen is not None and (document.body or document.title):
-                        seen.add(hash((document.title, document.body)))
+                    if seen is not None and has_text(document):
+                        named = (*document.fields.values(), *document.categories.values())
+                        seen.add(hash((document.title, document.body, named)))
                         summary.repeated = summary.documents - summary.empty - len(seen)
-                    yield record
+                    yield document, record[1], record[2]
         except CorpusError:
             summary.refuse_garbage()  # the likelier cause of whatever went wrong
             raise
@@ -122,9 +136,10 @@ class Corpus:
                 "has none: add the labels, or leave that file out"
             )
         if not self.options.whole_labels:
-            check_labels(summary.label_places)
+            were_split = bool(self.options.label_separator)
+            check_labels(summary.label_places, were_split)
             if not self.for_testing:
-                check_variety(summary.labels, summary.labels.total())
+                check_variety(summary.labels, summary.labels.total(), were_split)
         warn_of_look_alikes(summary.labels)
         summary.warn_of_losses()
 

@@ -7,13 +7,13 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from .. import limits
-from ..document import Document
+from ..document import NOTHING, Document
 from ..errors import CorpusError, warn
-from .columns import Columns, Row, choose, filled, naming_the_labels, repeating, undecided
+from .cells import cell_labels, cell_name, cell_text
+from .columns import Columns, Row, choose, filled, further, naming_the_labels, repeating, undecided
 from .exports import flattened
 from .header import check_header, choose_without_header, find_header, names_in
-from .labels import is_spreadsheet_error
-from .options import ROLES, ReadOptions
+from .options import CATEGORY, FIELD, ROLES, ReadOptions
 from .summary import Summary
 
 SAMPLE_ROWS = 300
@@ -70,7 +70,7 @@ class Table:
             known = names_in(header, self.options)
             self.summary.skip("as a header" if known else "as a header of unknown names", place)
             rows = self._below(header, number, rows)
-        yield from self.with_columns(rows, names, columns)
+        yield from self.with_columns(rows, names, columns, headed=header_at is not None)
 
     def _is_document(self, row: Row) -> bool:
         if row and isinstance(row[-1], str) and row[-1].strip():  # the usual case, quickly
@@ -109,9 +109,9 @@ class Table:
                 warn(str(undecided(place, cause, names, "label")))
 
     def with_columns(
-        self, rows: Iterator[tuple[int, Row]], names: Sequence[str], columns: Columns
+        self, rows: Iterator[tuple[int, Row]], names: Sequence[str], columns: Columns, headed: bool
     ) -> Iterator[Record]:
-        document_of, width = self._maker(names, columns), len(names)
+        document_of, width = self._maker(names, columns, headed), len(names)
         first_cells: set[str] = set()
         for number, row in rows:
             if len(row) != width:
@@ -166,9 +166,11 @@ class Table:
 
     def _object_maker(self, names: Sequence[str], number: int) -> Callable[[int, Row], Document]:
         columns = choose(names, self.options, f"{self.name}:{number}", self.need_label)
-        return self._maker(names, columns)
+        return self._maker(names, columns, headed=True)
 
-    def _maker(self, names: Sequence[str], columns: Columns) -> Callable[[int, Row], Document]:
+    def _maker(
+        self, names: Sequence[str], columns: Columns, headed: bool
+    ) -> Callable[[int, Row], Document]:
         self.summary.columns |= {role: names[index] for role, index in columns.items()}
         label_at, title_at, body_at, id_at, weight_at = map(columns.get, ROLES)
         name, own_label = self.name, self.outer_label() if label_at is None else None
@@ -176,51 +178,41 @@ class Table:
             label_at = None
         elif label_at is not None:
             self.summary.named_by_column = name
+        options = self.options
+        fields = further(FIELD, names, columns, options, headed)
+        categories = further(CATEGORY, names, columns, options, headed)
+        if len(dict(fields + categories)) < len(fields + categories):
+            raise CorpusError(f"{name}: two of the chosen columns have the same name: rename one")
+        for role in sorted(dict(fields).keys() & {"title", "body"}):
+            raise CorpusError(
+                f"{name}: a further field cannot be named {role!r}: "
+                f"make that column the first --{role}-column, or rename it"
+            )
 
         def document_of(number: int, row: Row) -> Document:
             place = f"{name}:{number}"
-            label = own_label if label_at is None else _label(row[label_at], place)
-            if label is None and self.options.labelled:
-                raise CorpusError(f"{place}: this row has no label; give it one, or delete it")
+            label, labels = (
+                (own_label, None)
+                if label_at is None
+                else cell_labels(row[label_at], place, options)
+            )
+            if label is None and labels is None and options.labelled:
+                raise CorpusError(
+                    f"{place}: this row has no label; give it one, or delete it. "
+                    "If a document may have several labels or none, give --multi-label"
+                )
             return Document(
                 "" if body_at is None else cell_text(row[body_at], place).strip(),
                 "" if title_at is None else cell_text(row[title_at], place).strip(),
                 label,
                 place if id_at is None else cell_text(row[id_at], place).strip() or place,
                 1.0 if weight_at is None else _weight(row[weight_at], place),
+                labels,
+                {k: cell_text(row[i], place).strip() for k, i in fields} if fields else NOTHING,
+                {k: cell_name(row[i], place) for k, i in categories} if categories else NOTHING,
             )
 
         return document_of
-
-
-def cell_text(cell: Any, place: str) -> str:
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, list | dict):
-        hint = '; from pandas, save with orient="records"' if "0" in cell else ""
-        raise CorpusError(f"{place}: expected text, but found a {type(cell).__name__}{hint}")
-    if cell is None or cell != cell:  # NaN is how pandas writes an empty cell
-        return ""
-    # A spreadsheet holds 1 as 1.0.
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
-def _label(cell: Any, place: str) -> str | None:
-    if isinstance(cell, dict) and "choices" in cell:  # Label Studio's JSON-MIN
-        cell = cell["choices"]
-    if isinstance(cell, list):
-        if len(cell) > 1:
-            raise CorpusError(
-                f"{place} has {len(cell)} labels. The model shares one unit of probability "
-                "among the labels, so a document takes exactly one"
-            )
-        cell = cell[0] if cell else None
-    label = cell_text(cell, place).strip().removeprefix("__label__")
-    if label.startswith(("#", "Err", "错误")) and is_spreadsheet_error(label):
-        raise CorpusError(f"{place}: the label is the spreadsheet error {label}")
-    if label.endswith(".0") and label[:-2].lstrip("-").isdecimal():
-        return label[:-2]  # a column of whole numbers that has been through floats
-    return label or None
 
 
 def _weight(cell: Any, place: str) -> float:

@@ -10,6 +10,7 @@ from itertools import islice
 from ..display import printable
 from ..document import Document
 from ..errors import CorpusError, warn
+from .options import kind_of
 
 WHOLE_FILES = "each text file or page is one document"
 UNLABELLED = "as nobody has labelled them"
@@ -23,6 +24,8 @@ _EARLY_DAMAGE, _EARLY_CHARACTERS = 0.05, 200_000
 class Summary:
     documents: int = 0
     labels: Counter[str] = field(default_factory=Counter)
+    with_several: int = 0  # documents with more than one label
+    with_none: int = 0  # documents whose list of labels is empty
     empty: int = 0
     labels_with_text: set[str] = field(default_factory=set)
     repeated: int = 0  # counted only with labelled=True: it takes memory for each document
@@ -43,14 +46,20 @@ class Summary:
     options_used: set[str] = field(default_factory=set)
 
     def note_document(self, document: Document) -> None:
-        has_text = bool(document.body or document.title)
+        written = has_text(document)
         self.documents += 1
-        self.empty += not has_text
-        if document.label is not None:
-            self.labels[document.label] += 1
-            self.label_places.setdefault(document.label, document.id or "")
-            if has_text:
-                self.labels_with_text.add(document.label)
+        self.empty += not written
+        labels = document.labels
+        if labels is None:
+            labels = () if document.label is None else (document.label,)
+        else:
+            self.with_several += len(labels) > 1
+            self.with_none += not labels
+        for label in labels:
+            self.labels[label] += 1
+            self.label_places.setdefault(label, document.id or "")
+            if written:
+                self.labels_with_text.add(label)
 
     def skip(self, reason: str, place: str) -> None:
         self.skipped_rows[reason] += 1
@@ -82,7 +91,9 @@ class Summary:
         counts = [f"{printable(label)} {count:,}" for label, count in self.labels.most_common()]
         labels = f" in {len(counts):,} labels: {some(counts, 200)}" if counts else ""
         lines = [f"{self.documents:,} documents{labels}"]
-        chosen = [f"{role} = {name!r}" for role, name in self.columns.items()]
+        if self.with_several or self.with_none:
+            lines.append(f"{self.with_several:,} with several labels, {self.with_none:,} with none")
+        chosen = [f"{kind_of(role)} = {name!r}" for role, name in self.columns.items()]
         if chosen:
             lines.append(f"Columns: {', '.join(chosen)}")
         if notes := [*self.notes, *["each file's name is its label"] * bool(self.named_by_file)]:
@@ -114,6 +125,10 @@ class Summary:
                 f"{len(self.skipped):,} file(s) were skipped, as not text or outside the label "
                 f"folders: {some(self.skipped)}"
             )
+
+
+def has_text(document: Document) -> bool:
+    return bool(document.body or document.title or any(document.fields.values()))
 
 
 def some(names: Collection[str], most: int = 10) -> str:
