@@ -39,7 +39,8 @@ def extras_files(arguments: argparse.Namespace) -> list[str | None]:
 
 
 def _unlabelled(arguments: argparse.Namespace) -> Iterator[Document]:
-    columns = {"body_column": arguments.body_column, "title_column": arguments.title_column}
+    names = "body_column", "title_column", "category_column"
+    columns = {name: getattr(arguments, name) for name in names}
     corpora = [
         read_unlabelled(path, arguments.encoding, **columns) for path in arguments.unlabelled
     ]

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
-from ..corpus.records import Record, cell_text
+from ..corpus.cells import cell_text
+from ..corpus.records import Record
 from ..errors import MaxentError
 from ..prediction import Prediction
 

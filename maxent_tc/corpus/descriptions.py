@@ -7,12 +7,13 @@ import os
 import re
 import warnings
 
+from ..document import labels_of
 from ..errors import CorpusError
+from .cells import cell_text
 from .columns import role_of
 from .decoding import read_text
 from .layout import extension_of
 from .read import read_corpus
-from .records import cell_text
 
 TABLES = ("csv", "tsv", "jsonl", "xlsx", "xls", "parquet")
 _SEPARATORS = ("\t", "[:：=]", r"\s*[,，\s]")
@@ -41,7 +42,7 @@ def read_descriptions(path: str | os.PathLike[str]) -> dict[str, str]:
 
 def _records(name: str) -> list[tuple[str, str]]:
     corpus = read_corpus(name, labelled=True, whole_labels=True)
-    return [(document.label or "", document.body) for document in corpus]
+    return [(label, d.body) for n, d in enumerate(corpus, 1) for label in labels_of(d, n)]
 
 
 def _table(name: str) -> list[tuple[str, str]]:

@@ -102,10 +102,10 @@ class Gatherer:
 
 def described(documents: Iterable[Document], descriptions: Mapping[str, str]) -> Iterator[Document]:
     """The documents, and then the description of each label that has none."""
-    labels = set()
+    labels = set[str]()
     for document in as_documents(documents):
         if document.weight:
-            labels.add(document.label or "")
+            labels.update(document.labels or [document.label or ""])
         yield document
     for label, text in descriptions.items():
         if label not in labels:
