@@ -113,3 +113,28 @@ def test_every_accuracy_row_is_measured_and_peers_are_cached(module, tmp_path):
     cache.write_text(json.dumps({key: {"accuracy": -1} for key in json.loads(cache.read_text())}))
     again = accuracy.measure(files.find_corpora(tmp_path), ["numpy"], cache)
     assert {found["char-svm"]["accuracy"] for _, _, found in again["cases"]} == {-1}
+
+
+def test_a_few_labels_are_sampled_and_the_rest_lose_theirs(module):
+    documents = list(module("scale").generate(100, 2, 200, 30))
+    chosen, texts = module("few_labels").few_of(documents, 4, seed=1)
+    assert sorted(d.label for d in chosen) == ["label0"] * 4 + ["label1"] * 4
+    assert {d.label for d in texts} == {None}
+    assert sorted(d.body for d in chosen + texts) == sorted(d.body for d in documents)
+
+
+def test_parts_of_the_few_labels_benchmark_run_alone(module, small_vectors, tmp_path):
+    files, made = module("corpus_files"), list(module("scale").generate(120, 2, 200, 30))
+    for name in "few/tnews", "few/eprstmt", "few/iflytek":
+        (tmp_path / name).mkdir(parents=True)
+        for part, some in ("train", made[:20]), ("test", made[20:60]), ("unlabelled", made[60:]):
+            files.write(some, tmp_path / name / f"{part}.jsonl")
+    options = ["--vectors", small_vectors, "--output", tmp_path, "--parts", "ablation", "cost"]
+    text = script("few_labels.py", tmp_path, *options)
+    ablation, cost = (
+        json.loads((tmp_path / f"few-labels-{part}.json").read_text())
+        for part in ("ablation", "cost")
+    )
+    assert ablation["tnews"]["All three"] > 70
+    assert cost["tnews"]["Documents"] == 80
+    assert module("few_labels").table(ablation) in text

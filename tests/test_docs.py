@@ -26,7 +26,7 @@ def blocks(page):
 @pytest.mark.parametrize(
     "page", list(filter(blocks, PAGES)), ids=lambda p: str(p.relative_to(ROOT))
 )
-def test_examples_run(page, model_path, tmp_path, monkeypatch):
+def test_examples_run(page, model_path, tmp_path, monkeypatch, request):
     for module in ("jieba", "scipy", "chardet"):
         pytest.importorskip(module)
     shutil.copy(sample_path("train"), tmp_path / "news.jsonl")
@@ -37,6 +37,9 @@ def test_examples_run(page, model_path, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     names = {}
     for language, code in blocks(page):
+        if "zh_core_web_md" in code and not Path("zh_core_web_md").exists():
+            # Without the vectors, this skips the rest of the page.
+            Path("zh_core_web_md").symlink_to(request.getfixturevalue("spacy_vectors"))
         if language == "sh":
             subprocess.run(["bash", "-e", "-c", code], check=True, stdin=subprocess.DEVNULL)
             continue
