@@ -19,6 +19,8 @@ from ..recipe import Recipe
 from .featurising import Featurised, featurise, stacked
 from .fitted import Choice, Fitted
 
+_WIDEST_WITH_VECTORS = 0.4  # their columns are dense, and so quick to fit noise
+
 
 def fit_choice(
     choice: Choice, recipe: Recipe, only: Array | None, progress: Reporter, counts: Counts
@@ -40,7 +42,7 @@ def fit_choice(
         )
 
     problem = problem_for(events, resolve_smoothing(recipe.smoothing), xp, recipe.level_separator)
-    solver = solver_for(problem, choice.width)
+    solver = solver_for(problem, min(choice.width, _WIDEST_WITH_VECTORS if hints.vectors else 1))
     converge(solver, xp.arange(len(events)), recipe.iterations, recipe.tolerance, progress)
     table = problem.by_label(solver.weights())
     weights = table[:width]

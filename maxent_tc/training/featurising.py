@@ -25,7 +25,7 @@ from .labelling import require_outcomes
 # A text of n different terms can spare a share of n / _TERMS_TO_SPARE_ALL of them.
 _TERMS_TO_SPARE_ALL, _MOST_SPARED = 400, 0.2
 _DOCUMENTS_FOR_A_TERM, _HIGHEST_CUTOFF = 5, 5  # a term in a fifth of the smallest label stays
-_NAME_WEIGHT = 2.0  # a label's name or description counts as this many documents
+_NAME_WEIGHT = 5.0  # a label's name or description counts as this many documents
 _UNSEEN_FOCUS = 0.25  # half that of a term seen once
 
 

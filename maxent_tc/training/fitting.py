@@ -31,9 +31,10 @@ from .labelling import suited
 from .trials import Examiner, Trial
 
 # The levels of trust to try for each hint, the usual one first.
-_LEVELS = {"names": (1.0,), "vectors": (1.5, 0.3), "unlabelled": (2.0,)}
+_LEVELS = {"names": (1.0,), "vectors": (0.6, 0.25), "unlabelled": (2.0, 0.8)}
 # A few labels cannot prove a gain. So what the user supplied is used unless it does harm by this
-# many standard errors, while bare names, which come unasked, have to do good.
+# many standard errors, while bare names, which come unasked, have to do good. With
+# vectors, a name says far more than its own trial shows.
 _HARM = {"names": 1.0, "vectors": 0.5, "unlabelled": 1.0}
 
 
@@ -158,7 +159,8 @@ def _search(
 
 
 def _is_used(hint: str, without: Trial, with_it: Trial, counts: Counts) -> bool:
-    unasked = hint == "names" and counts.hints.names and not counts.hints.names.described
+    names, _, vectors = counts.hints
+    unasked = hint == "names" and names and not (names.described or vectors)
     return with_it.gain_over(without, counts) > (0.0 if unasked else -_HARM[hint])
 
 
