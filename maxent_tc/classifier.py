@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -14,6 +14,7 @@ from .backends import load_backend
 from .backends.python.single import SingleScorer, single_scorer
 from .document import Document, Text, batches, text_of
 from .features.featuriser import Featuriser
+from .features.fields import SchemaWatch
 from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
@@ -43,6 +44,8 @@ class Classifier:
 
     Attributes:
         labels: Every label that it can give, in sorted order.
+        fields: The names of the further texts that it was trained with.
+        categories: The names of the categories that it was trained with.
         header: What its file says about it, such as the `plugins` that it needs.
     """
 
@@ -53,6 +56,8 @@ class Classifier:
         self.header, self.labels, self._read_parameters = header, header.labels, parameters
         self.extractor = header.recipe.extractor(header.script_table)
         self.template = header.recipe.parsed_template
+        self.fields, self.categories = header.schema
+        self._schema_watch, self._has_schema = SchemaWatch(header.schema), any(header.schema)
         self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
@@ -75,7 +80,9 @@ class Classifier:
     def featuriser(self) -> Featuriser:
         """The half that turns a text into a row of feature values."""
         vocabulary, usual = self.parameters.vocabulary, self.header.usual_text
-        return Featuriser(self.extractor, self.template, vocabulary, self._python, usual)
+        return Featuriser(
+            self.extractor, self.template, vocabulary, self._python, usual, self.header.schema
+        )
 
     @functools.cached_property
     def linear_model(self) -> MaxentModel:
@@ -101,10 +108,11 @@ class Classifier:
             check_threshold(threshold)
         length = len(text[0]) + len(text[1])
         featuriser = self.featuriser if length < self._short_text else self._featuriser_for(length)
+        documents = self._fitted(body) if self._has_schema or type(body) is not str else ()
         if featuriser.xp is self._python and self._single:
             prediction = self._predict_one(self._single, threshold, text)
         else:
-            prediction = self._predict(featuriser, threshold, [text])[0]
+            prediction = self._predict(featuriser, threshold, ([text], documents))[0]
         if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
         return prediction
@@ -125,15 +133,22 @@ class Classifier:
         """Each term's contribution to the likeliest label's lead over the runner-up."""
         from .explain.explanation import explain
 
+        prediction, documents = self.classify(body, title), self._fitted(body)
         title, body = text_of(body, title)
-        return explain(self.featuriser, self.linear_model, self.classify(body, title), title, body)
+        return explain(self.featuriser, self.linear_model, prediction, title, body, documents)
+
+    def _fitted(self, body: str | Document) -> Sequence[Document]:
+        if isinstance(body, Document) and (body.fields or body.categories):
+            return self._schema_watch.fitted([body])
+        return self._schema_watch.fitted([Document("")]) if self._has_schema else ()
 
     def _predict(
-        self, featuriser: Featuriser, threshold: float, texts: list[Text]
+        self, featuriser: Featuriser, threshold: float, batch: tuple[list[Text], Sequence[Document]]
     ) -> list[Prediction]:
+        texts, documents = batch
         if featuriser.xp is self._python and self._single:
             return [self._predict_one(self._single, threshold, text) for text in texts]
-        return predict(featuriser, self.linear_model, featuriser.count(texts), threshold)
+        return predict(featuriser, self.linear_model, featuriser.count(texts, documents), threshold)
 
     def _predict_one(self, single: SingleScorer, threshold: float, text: Text) -> Prediction:
         (scores, evidence), usual = single.score(*text), self.header.usual_text
@@ -173,8 +188,11 @@ class Classifier:
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
         featuriser = self._featuriser_for(0)
-        texts = ([(item.title, item.body) for item in batch] for batch in chain(ahead, stream))
-        work = map(ScriptWatch(self._missing_script).see_batch, texts)
+        scripts, names = ScriptWatch(self._missing_script), SchemaWatch(self.header.schema)
+        work = (
+            (scripts.see_batch([(item.title, item.body) for item in batch]), names.fitted(batch))
+            for batch in chain(ahead, stream)
+        )
         apply = map_in_threads if self._gains_from_threads(featuriser) else map
         yield from apply(functools.partial(self._predict, featuriser, threshold), work)
 

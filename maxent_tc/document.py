@@ -218,6 +218,8 @@ def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
     for document in documents:
         batch.append(document)
         room -= len(document.body) + len(document.title)
+        if document.fields:
+            room -= sum(map(len, document.fields.values()))
         if room <= 0 or len(batch) == _BATCH_DOCUMENTS:
             yield batch
             batch, room = [], _BATCH_CHARACTERS

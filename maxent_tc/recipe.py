@@ -15,7 +15,7 @@ from .features.template.parser import parse_template
 from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import swapping
-from .features.text.segment import SEGMENTERS
+from .features.text.segment import SEGMENTERS, with_ngrams
 from .features.text.stopwords import STOPWORD_LISTS
 from .features.text.terms import Extractor
 from .keywords import plain
@@ -114,6 +114,8 @@ class Recipe:
                 )
             dictionary = "\n".join(map(normalise, self.user_dict.splitlines()))
             segmenter = replace(segmenter, cut=segmenter.with_dictionary(dictionary))
+        if lengths := self.parsed_template.ngrams:
+            segmenter = with_ngrams(segmenter, lengths)
         return Extractor(
             normalisers, segmenter, self.pos_filter, frozenset(map(normalise, self.stopwords))
         )

@@ -131,7 +131,10 @@ def _watched(results: Results) -> Iterator[tuple[Record, Prediction]]:
     unfamiliar, example = 0, None
     for result in results:
         document = result[0][0]
-        if result[1].known_share < _LOW_SHARE and (document.title + document.body).strip():
+        if (
+            result[1].known_share < _LOW_SHARE
+            and "".join([document.title, document.body, *document.fields.values()]).strip()
+        ):
             unfamiliar, example = unfamiliar + 1, example or document.id
         yield result
     if unfamiliar:

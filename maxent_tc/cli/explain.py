@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     model, colour = load(arguments.model, "python"), _shows_colour()
     with input_records(arguments) as records:
         for number, (document, _, _) in enumerate(records):
-            found = model.explain(document.body, document.title)
+            found = model.explain(document)
             if arguments.json:
                 print_json([{"id": document.id} | found.to_dict(arguments.top)])
                 continue

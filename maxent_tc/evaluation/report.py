@@ -292,7 +292,7 @@ def _chart(
 def _mistakes(model: Classifier, mistakes: Sequence[Document]) -> str:
     articles = []
     for document in mistakes:
-        found = model.explain(document.body, document.title)
+        found = model.explain(document)
         true = found.prediction.probabilities[document.label or ""]
         terms = " · ".join(f"{_text(term)} {pull:+.2f}" for term, pull in found.strongest(8))
         notes = "<br>".join([terms, *map(_text, found.legend(8))])

@@ -6,12 +6,13 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from ..display import printable, table
+from ..document import Document
 from ..errors import MaxentError
 from ..features.featuriser import BIAS, Featuriser
 from ..features.text.segment import EDGE, WORD_MARK, Token
@@ -42,7 +43,7 @@ class Contribution(NamedTuple):
 
 
 class Span(NamedTuple):
-    part: str  # "title" or "body"
+    part: str  # "title", "body" or a field's name
     start: int  # in the text as it was given
     end: int
     text: str
@@ -61,6 +62,7 @@ class Explanation:
     spans: Sequence[Span]  # the same, spread over the text; only the notable, strongest first
     title: str
     body: str
+    fields: Mapping[str, str] = field(default_factory=dict)
 
     def headline(self) -> str:
         if self.prediction.label is None:
@@ -94,9 +96,9 @@ class Explanation:
         return [f"{mark} {meaning}." for mark, meaning in _LEGEND.items() if mark in shown]
 
     def pieces(self, part: str, limit: int | None = None) -> Iterator[tuple[str, float]]:
-        """The title or body, divided at spans: each piece with its contribution. With a `limit`,
-        only the passage of that many characters that pulls hardest."""
-        text = self.title if part == "title" else self.body
+        """The title, the body or a field, divided at spans: each piece with its contribution. With
+        a `limit`, only the passage of that many characters that pulls hardest."""
+        text = {"title": self.title, "body": self.body, **self.fields}[part]
         spans = sorted(span for span in self.spans if span.part == part)
         done, end = (0, len(text)) if limit is None else _passage(spans, len(text), limit)
         yield "…" * (done > 0), 0.0
@@ -122,7 +124,11 @@ class Explanation:
         parts = (
             "".join(shown(*piece) for piece in self.pieces(part)) for part in ("title", "body")
         )
-        return "\n".join([printable(self.headline()), *filter(None, parts)])
+        fields = (
+            f"{printable(name)}: " + "".join(shown(*piece) for piece in self.pieces(name))
+            for name in self.fields
+        )
+        return "\n".join([printable(self.headline()), *filter(None, parts), *fields])
 
     def to_html(self, limit: int | None = None) -> str:
         """A fragment with no script and no style sheet. `limit` is as for `pieces`."""
@@ -140,6 +146,9 @@ class Explanation:
             "".join(shown(*p) for p in self.pieces(part, limit)) for part in ("title", "body")
         )
         text = f"<b>{title}</b>\n{body}" if title else body
+        for name in self.fields:
+            text += f"\n{escape(printable(name))}: "
+            text += "".join(shown(*piece) for piece in self.pieces(name, limit))
         headline = escape(printable(self.headline()))
         # The classes keep Jupyter from typesetting what stands between two dollar signs.
         return (
@@ -191,9 +200,14 @@ def _passage(spans: Sequence[Span], length: int, limit: int) -> tuple[int, int]:
 
 
 def explain(
-    featuriser: Featuriser, model: MaxentModel, prediction: Prediction, title: str, body: str
+    featuriser: Featuriser,
+    model: MaxentModel,
+    prediction: Prediction,
+    title: str,
+    body: str,
+    documents: Sequence[Document] = (),
 ) -> Explanation:
-    row, labels = featuriser.row(title, body), model.labels
+    row, labels = featuriser.row(title, body, documents), model.labels
     scores, first = model.scores(row), prediction.distribution.index(prediction.probability)
     # By score: far behind the winner, probabilities round to the same number.
     second = max((c for c in range(len(labels)) if c != first), key=scores.__getitem__)
@@ -205,15 +219,18 @@ def explain(
             others.append((BIAS, own[first] - own[second]))
         else:
             by_term[term] = by_term.get(term, 0.0) + own[first] - own[second]
-    trust = featuriser.trust(featuriser.evidence(featuriser.count([(title, body)])))
+    trust = featuriser.trust(featuriser.evidence(featuriser.count([(title, body)], documents)))
     lead, p = scores[first] - scores[second], prediction.distribution
     if trust and min(map(featuriser.xp.total, trust)) < 1:
         others.append((CAUTION, math.log((p[first] + 1e-300) / (p[second] + 1e-300)) - lead))
     terms = [Contribution(*pair) for pair in [*by_term.items(), *others]]
     terms.sort(key=lambda term: -abs(term.contribution))
-    spans = _spans({"title": title, "body": body}, by_term, featuriser.extractor)
+    fields = {name: text for own in documents for name, text in own.fields.items() if text}
+    spans = _spans({"title": title, "body": body, **fields}, by_term, featuriser.extractor)
     score = math.fsum(term.contribution for term in terms)
-    return Explanation(prediction, labels[first], labels[second], score, terms, spans, title, body)
+    return Explanation(
+        prediction, labels[first], labels[second], score, terms, spans, title, body, fields
+    )
 
 
 def _spans(

@@ -14,7 +14,7 @@ from ..backends.counting import COUNT_STEP
 from ..classifier import Classifier
 from ..display import printable, table
 from ..errors import MaxentError
-from ..features.text.segment import CHARACTERS
+from ..features.documents import is_flag
 from ..keywords import Whole, plain
 from ..recipe import Recipe
 from ..storage.contents import PluginUse
@@ -37,11 +37,15 @@ class Inspection:
     training: Mapping[str, Any]
     plugins: Sequence[PluginUse]
     telling_terms: Mapping[str, Sequence[TellingTerm]]  # by label, strongest first
+    fields: Sequence[str] = ()
+    categories: Sequence[str] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "recipe": self.recipe.to_dict(),
             "labels": list(self.labels),
+            "fields": list(self.fields),
+            "categories": list(self.categories),
             "terms": self.terms,
             "weights": self.weights,
             "size": self.size,
@@ -62,7 +66,7 @@ class Inspection:
             (f"{use.kind} {use.component}", f"{use.plugin} {use.version}") for use in self.plugins
         ]
         telling = [
-            (label, " ".join(term for term, _ in terms))
+            (label, " ".join(f"({term})" if is_flag(term) else term for term, _ in terms))
             for label, terms in self.telling_terms.items()
         ]
         sections = {
@@ -70,9 +74,11 @@ class Inspection:
             "Template": "\n".join(map(printable, template)),
             "Training": table(_rows(self.training), left=2),
             "Plugins": table(plugins, left=2) or "none",
+            "Fields": "\n".join(map(printable, self.fields)),
+            "Categories": "\n".join(map(printable, self.categories)),
             "Most telling terms": table(telling, left=2),
         }
-        parts = (f"{name}\n{indent(text, '  ')}" for name, text in sections.items())
+        parts = (f"{name}\n{indent(text, '  ')}" for name, text in sections.items() if text)
         return "\n\n".join([self._headline(), *parts])
 
     def __repr__(self) -> str:
@@ -111,14 +117,20 @@ def inspect(model: Classifier, top: Whole = 10) -> Inspection:
         model.training,
         model.header.plugins,
         dict(zip(model.labels, _telling_terms(model, top), strict=True)),
+        model.fields,
+        model.categories,
     )
 
 
 def _telling_terms(model: Classifier, top: int) -> Iterator[list[TellingTerm]]:
     terms = model.parameters.vocabulary.terms
     # Most pairs of characters with a digit, a mark or a space in them are pieces of nothing.
-    every = all if model.extractor.segmenter is CHARACTERS else any
-    readable = [number for number, term in enumerate(terms) if every(map(str.isalpha, term))]
+    every = all if model.recipe.segmenter == "chars" else any
+    readable = [
+        number
+        for number, term in enumerate(terms)
+        if every(map(str.isalpha, term)) or is_flag(term)
+    ]
     for strengths in _strengths(model):
         best = heapq.nlargest(top, readable, key=strengths.__getitem__)
         yield [TellingTerm(terms[n], strengths[n]) for n in best if strengths[n] > 0]
@@ -132,6 +144,10 @@ def _strengths(model: Classifier) -> Iterator[list[float]]:
     totals = [sum(weights[start : start + labels]) for start in range(0, end, labels)]
     unit = model.header.step / (labels - 1) / slots
     factors = list(_slot_factors(model))
+    for number, term in enumerate(model.parameters.vocabulary.terms):
+        if is_flag(term):  # it has one slot, and no factor of a word's
+            for slot, of_terms in enumerate(factors):
+                of_terms[number] = 0.0 if slot else slots
     for label in range(labels):
         strengths = [0.0] * len(model.parameters.vocabulary.terms)
         for slot, of_terms in enumerate(factors):
@@ -151,4 +167,5 @@ def _slot_factors(model: Classifier) -> Iterator[list[float]]:
     for rule, (_, of_word, of_term) in zip(model.template.rules, compiled, strict=True):
         usual = xp.total(of_word.table(COUNT_STEP)) if of_word.by_posting else 1.0
         factors = xp.zeros(terms) + 1 if of_term is None else of_term
-        yield from [xp.to_array(factors * math.copysign(1, usual), "d").tolist()] * rule.slots
+        signed = xp.to_array(factors * math.copysign(1, usual), "d")
+        yield from (signed.tolist() for _ in range(rule.slots))

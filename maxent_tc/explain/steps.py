@@ -11,6 +11,7 @@ from ..backends import load_backend
 from ..classifier import Classifier
 from ..document import check_text
 from ..errors import MaxentError, RecipeError, suggest
+from ..features.documents import DocumentCounter, is_flag
 from ..features.featuriser import BIAS, Featuriser, Vocabulary
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Bands, Call, Expression, Rule, Weight
@@ -169,7 +170,9 @@ def _featuriser_of_one(recipe: Recipe, title: str, body: str) -> Featuriser:
             f"this template uses {min(needed)}, which is measured on a corpus: "
             "train a model with it, and give the model in place of the recipe"
         )
-    terms = list(extractor.words(title, body))
+    parts = [extractor.normalise(text) for text in (title, body) if text]
+    flags = DocumentCounter(extractor, template, (), xp).flags(parts)
+    terms = [*extractor.words(title, body), *(term for term, _, _ in flags)]
     lengths = {"length": array("f", map(len, terms))}
     return Featuriser(extractor, template, Vocabulary(terms, array("i"), lengths), xp)
 
@@ -179,7 +182,9 @@ def _named(featuriser: Featuriser, title: str, body: str, label: str | None) -> 
     features = []
     for column, value in featuriser.row(title, body).items():
         term = featuriser.term_of(column)
-        name = BIAS if term is None else term + slots[column % len(slots)]
+        name = (
+            BIAS if term is None else term if is_flag(term) else term + slots[column % len(slots)]
+        )
         features.append(Feature(name + ending, value, term, column))
     return features
 

@@ -10,14 +10,17 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, count
 
 from .. import limits
-from ..backends.counting import Backend, Block, Categories, Counter
+from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
 from ..document import Document, require_label
 from ..errors import CorpusError
 from ..progress import Progress, Reporter
-from .checksums import checksums_of
+from .checksums import checksums_of, details_of
 from .copies import find_originals
+from .documents import DocumentCounter
+from .fields import Schema, have_more
 from .hints import Hints
+from .values import taken
 
 # Of a group's texts with one label. More would only skew the statistics of their terms.
 _MOST_VARIANTS = 5
@@ -26,7 +29,7 @@ _MOST_VARIANTS = 5
 @dataclass(frozen=True)
 class Counts:
     xp: Backend
-    counter: Counter
+    counter: DocumentCounter
     blocks: list[Block]
     labels: list[str]
     outcomes: array[int]  # each document's label, as an index into `labels`
@@ -37,6 +40,7 @@ class Counts:
     checksums: Sequence[int]  # of all the texts read that have weight, whatever is selected
     before_merging: dict[str, int] | None = None  # the figures of `copies`
     hints: Hints = field(default_factory=Hints)
+    schema: Schema = field(default_factory=Schema)
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -145,22 +149,16 @@ def _firsts(groups: Sequence[int], rows: Sequence[int]) -> array[int]:
 
 def part_of(block: Block, rows: Array, xp: Backend) -> Block:
     offsets, entries = xp.entries_of(block.offsets, rows)
-
-    def whole_numbers(column: Array) -> Array:
-        return xp.integers(xp.to_array(xp.take(column, entries), "i"))
-
-    extras = {
-        name: Categories(whole_numbers(column.codes), column.names)
-        if isinstance(column, Categories)
-        else xp.take(column, entries)
-        for name, column in block.extras.items()
-    }
-    terms, postings = whole_numbers(block.terms), whole_numbers(block.postings)
+    extras = {name: taken(column, entries, xp) for name, column in block.extras.items()}
+    terms, postings = (taken(own, entries, xp, whole=True) for own in (block.terms, block.postings))
     return Block(offsets, terms, postings, extras, xp.take(block.sizes, rows))
 
 
 def count_batches(
-    stream: Iterable[list[Document]], counters: Sequence[Counter], xp: Backend, progress: Reporter
+    stream: Iterable[list[Document]],
+    counters: Sequence[DocumentCounter],
+    xp: Backend,
+    progress: Reporter,
 ) -> list[Counts]:
     """The corpus as each counter sees it."""
     blocks: list[list[Block]] = [[] for _ in counters]
@@ -168,6 +166,7 @@ def count_batches(
     numbers: dict[str | None, int] = {}
     first_with_hash: dict[int, int] = {}
     checksums = array("I")
+    schema, details = Schema(), dict[int, int]()  # by row, a hash of any fields and categories
     for batch in stream:
         given = [document.label for document in batch]
         for label in dict.fromkeys(given):
@@ -180,20 +179,33 @@ def count_batches(
             )
         texts = [(document.title, document.body) for document in batch]
         rows = range(len(outcomes), len(outcomes) + len(batch))
-        identical.fromlist(list(map(first_with_hash.setdefault, map(hash, texts), rows)))
+        keys: Iterable[object] = texts
+        if documents := batch if have_more(batch) else []:
+            schema = schema.including(document for document in batch if document.weight)
+            details |= {
+                row: found for row, d in zip(rows, batch, strict=True) if (found := details_of(d))
+            }
+            keys = (
+                (t, details[r]) if r in details else t for r, t in zip(rows, texts, strict=True)
+            )
+        identical.fromlist(list(map(first_with_hash.setdefault, map(hash, keys), rows)))
         outcomes.fromlist([numbers[label] for label in given])
         document_weights.fromlist([document.weight for document in batch])
         checksums.fromlist(checksums_of(compress(batch, document_weights[rows.start :])))
         for counter, own in zip(counters, blocks, strict=True):
-            own.append(counter.count(texts))
+            own.append(counter.count(texts, documents))
         progress(Progress("reading", len(outcomes)))
     labels = sorted(map(str, numbers))
     sorted_number = {numbers[label]: number for number, label in enumerate(labels)}
     outcomes = array("i", map(sorted_number.__getitem__, outcomes))
     # The first counter decides, so that all of them get the same folds.
     originals = find_originals(blocks[0], counters[0].fingerprints(), identical, xp)
+    if details:  # documents that differ in a field or a category are not copies
+        groups = [hash((original, details.get(row))) for row, original in enumerate(originals)]
+        originals = _firsts(groups, range(len(groups)))
     times = array("i", [1]) * len(outcomes)
     columns = labels, outcomes, document_weights, originals, identical, times, checksums
     return [
-        Counts(xp, counter, own, *columns) for counter, own in zip(counters, blocks, strict=True)
+        Counts(xp, counter, own, *columns, schema=schema)
+        for counter, own in zip(counters, blocks, strict=True)
     ]

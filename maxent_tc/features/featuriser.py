@@ -5,18 +5,20 @@ from __future__ import annotations
 import functools
 from array import array
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
-from ..backends.counting import COUNT_STEP, Backend, Block, Counter
+from ..backends.counting import COUNT_STEP, Backend, Block
 from ..backends.protocol import Array, Sparse
-from ..document import Text
+from ..document import Document, Text
 from ..maxent.doubt import Trust
 from ..maxent.weights import WeightTable
+from .documents import DocumentCounter
 from .evidence import MARKS, Evidence, UsualText, evidence_of, marks_table, term_marks
+from .fields import Schema
 from .template.tree import Template
 from .text.terms import Extractor
-from .values import WordColumns, extra_attributes
+from .values import WordColumns
 
 BIAS = "(bias)"
 
@@ -56,6 +58,7 @@ class Featuriser:
     vocabulary: Vocabulary
     xp: Backend
     usual: UsualText | None = None
+    schema: Schema = field(default_factory=Schema)
 
     @property
     def width(self) -> int:
@@ -77,19 +80,19 @@ class Featuriser:
         return [self.words, BiasColumn(self.template.bias)] if self.template.bias else [self.words]
 
     @functools.cached_property
-    def _counter(self) -> Counter:
-        extras = extra_attributes(self.template)
-        return self.xp.counter(self.extractor, extras, self.vocabulary.terms)
+    def _counter(self) -> DocumentCounter:
+        return DocumentCounter(self.extractor, self.template, self.vocabulary.terms, self.xp)
 
-    def count(self, texts: Sequence[Text]) -> Block:
-        return self._counter.count(texts)
+    def count(self, texts: Sequence[Text], documents: Sequence[Document] = ()) -> Block:
+        """`documents` has each text's fields and categories, if any has some."""
+        return self._counter.count(texts, documents)
 
     def rows(self, block: Block) -> Sparse:
         return functools.reduce(self.xp.beside, (group.rows(block) for group in self.groups))
 
-    def row(self, title: str, body: str) -> dict[int, float]:
+    def row(self, title: str, body: str, documents: Sequence[Document] = ()) -> dict[int, float]:
         """One text's feature values, by column."""
-        found = self.rows(self.count([(title, body)]))
+        found = self.rows(self.count([(title, body)], documents))
         return dict(zip(found.columns, found.values, strict=True))
 
     def term_of(self, column: int) -> str | None:

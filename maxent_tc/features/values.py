@@ -9,15 +9,25 @@ from __future__ import annotations
 import functools
 import math
 import operator
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..backends.counting import COUNT_STEP, Backend, Block, Categories
 from ..backends.protocol import Array, Sparse
 from ..errors import TemplateError
-from .template.attributes import ATTRIBUTES, POSTING_ATTRIBUTES, STATISTICS, Attribute
+from .template.attributes import (
+    ATTRIBUTES,
+    DOCUMENT_ATTRIBUTES,
+    POSTING_ATTRIBUTES,
+    STATISTICS,
+    Attribute,
+)
 from .template.tree import OTHER, Bands, Call, Expression, Rule, Template, Weight, attributes_in
 from .text.terms import REST, TITLE, ZONES
+
+# Among a block's extras, if it has flags: for each entry its flag rule, from 1, or 0 for a word.
+FLAG = "(flag)"
 
 _Columns = Callable[[str], Any]  # an attribute's name to its column
 _OPERATORS: dict[str, Callable[..., Any]] = {
@@ -38,7 +48,28 @@ _TABULATED_POSTINGS = 4096
 def extra_attributes(template: Template) -> dict[str, Attribute]:
     """The attributes that have to be read word by word while counting."""
     supplied = POSTING_ATTRIBUTES | STATISTICS
-    return {name: kind for name, kind in template.attributes.items() if name not in supplied}
+    return {
+        name: kind
+        for name, kind in template.attributes.items()
+        if name not in supplied and kind is not DOCUMENT_ATTRIBUTES.get(name)
+    }
+
+
+def taken(column: Any, entries: Array, xp: Backend, whole: bool = False) -> Any:
+    """These entries of a block's column."""
+    if isinstance(column, Categories):
+        return Categories(taken(column.codes, entries, xp, whole=True), column.names)
+    found = xp.take(column, entries)
+    return xp.integers(xp.to_array(found, "i")) if whole else found
+
+
+def _only(block: Block, wanted: Array, xp: Backend) -> Block:
+    entries = xp.nonzero(wanted)
+    places = xp.to_array(entries, "q")
+    offsets = xp.integers([bisect_left(places, end) for end in xp.to_array(block.offsets, "q")])
+    extras = {name: taken(column, entries, xp) for name, column in block.extras.items()}
+    terms, postings = xp.take(block.terms, entries), xp.take(block.postings, entries)
+    return Block(offsets, terms, postings, extras, block.sizes)
 
 
 def _evaluate(expression: Expression, columns: _Columns, size: int, xp: Backend) -> Array:
@@ -195,6 +226,30 @@ class WordColumns:
             first_slot += rule.slots
 
     def rows(self, block: Block) -> Sparse:
+        if FLAG not in block.extras:
+            return self._of_words(block)
+        xp, rules = self.xp, cast(Array, block.extras[FLAG])
+        is_flag = rules > 0
+        words = self._of_words(_only(block, 1 - is_flag, xp))
+        # Both take their columns from the one vocabulary, so the flags' are not to be shifted.
+        return xp.beside(words._replace(width=0), self._of_flags(_only(block, is_flag, xp)))
+
+    def _of_flags(self, block: Block) -> Sparse:
+        """A flag has its term's first slot, and is not normalised: a long text cannot drown it."""
+        xp, rules, values = (
+            self.xp,
+            cast(Array, block.extras[FLAG]),
+            self.xp.zeros(len(block.terms)),
+        )
+        for number, rule in enumerate(self.template.flags, 1):
+            if len(entries := xp.nonzero(1 - (abs(rules - number) > 0))):
+                columns = {"count": block.postings // COUNT_STEP, **block.extras}
+                own = {n: taken(columns[n], entries, xp) for n in attributes_in(rule.value)}
+                formula = _Formula(rule.value, rule.line, {}, xp)
+                xp.put(values, entries, formula.evaluate(own.__getitem__, len(entries)))
+        return xp.assemble(block.offsets, [(block.terms * self._slots, values)], 0, self.width)
+
+    def _of_words(self, block: Block) -> Sparse:
         xp, rules = self.xp, []
         for slot, word_factor, term_factors in self.rules:
             columns, values = block.terms, word_factor.values(block)

@@ -10,6 +10,7 @@ from .. import registry
 from ..errors import PluginError, warn
 from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
+from ..features.fields import Schema
 from ..recipe import Recipe
 
 
@@ -40,6 +41,7 @@ class Header(NamedTuple):
     ] = ()  # of the labels in training, for a text of which nothing is known
     usual_text: UsualText | None = None
     script_table: str = ""  # each Traditional character, followed by its Simplified form
+    schema: Schema = Schema()  # the fields and categories that it was trained with
 
 
 class Parameters(NamedTuple):

@@ -17,6 +17,7 @@ from .. import limits
 from ..errors import ModelFileError
 from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
+from ..features.fields import Schema
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Template
 from ..recipe import Recipe
@@ -32,6 +33,8 @@ _LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
 def encode(header: Header, parameters: Parameters) -> bytes:
     vocabulary = parameters.vocabulary
     described = {**header._asdict(), "recipe": header.recipe.to_dict()}
+    if any(schema := described.pop("schema")):
+        described |= schema._asdict()
     described["statistics"] = sorted(vocabulary.statistics)
     texts = json.dumps(described, ensure_ascii=False, sort_keys=True), "\n".join(vocabulary.terms)
     sections = [
@@ -81,6 +84,7 @@ def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Para
         sections = _split(rest)
         described = json.loads(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
         header, statistics = _header(described), list(described["statistics"])
+        header = header._replace(schema=_schema(described))
     except _MALFORMED as error:
         raise _malformed(name, error) from error
 
@@ -196,6 +200,13 @@ def _header(described: dict[str, Any]) -> Header:
     return Header(
         recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual, table
     )
+
+
+def _schema(described: dict[str, Any]) -> Schema:
+    lists = [described.get(kind, []) for kind in Schema._fields]
+    are_names = all(isinstance(own, list) and set(map(type, own)) <= {str} for own in lists)
+    _require(are_names, "the names of the fields or categories are amiss")
+    return Schema(*map(tuple, lists))
 
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..backends.counting import Backend, Counter
+from ..backends.counting import Backend
 from ..document import Document, batches
 from ..errors import RecipeError, suggest
 from ..features.counts import Counts, count_batches
+from ..features.documents import DocumentCounter
+from ..features.fields import Schema
 from ..features.text.segment import Token
 from ..features.values import extra_attributes
 from ..maxent.fit import require_labels
@@ -31,12 +33,15 @@ def count_corpus(
     """Recipes with the same terms share their counts; those with one segmenter share its cuts."""
     gatherer = Gatherer(extras or Extras(), recipes, progress)
     documents = gatherer.described(documents)
-    cuts: dict[tuple[str, str], Any] = {}
-    counters: dict[Hashable, Counter] = {}
+    cuts: dict[Hashable, Any] = {}
+    counters: dict[Hashable, DocumentCounter] = {}
     keys = []
     for recipe in recipes:
-        extractor, attributes = recipe.extractor(), extra_attributes(recipe.parsed_template)
-        cutter = (recipe.segmenter, recipe.user_dict)
+        extractor, template = recipe.extractor(), recipe.parsed_template
+        attributes: set[Hashable] = {*extra_attributes(template)}
+        if template.reads_documents:
+            attributes |= {*template.attributes, tuple(rule[:2] for rule in template.flags)}
+        cutter = (recipe.segmenter, recipe.user_dict, template.ngrams)
         normalisers = recipe.normalisers, recipe.both_scripts
         key = (cutter, normalisers, recipe.pos_filter, recipe.stopwords, frozenset(attributes))
         keys.append(key)
@@ -45,7 +50,7 @@ def count_corpus(
         if len(recipes) > 1 and not extractor.is_plain_characters:  # those need no cutting
             cut = cuts.setdefault(cutter, _remembering(extractor.segmenter.cut))
             extractor = replace(extractor, segmenter=replace(extractor.segmenter, cut=cut))
-        counters[key] = xp.counter(extractor, attributes, None)
+        counters[key] = DocumentCounter(extractor, template, None, xp)
 
     def forgetting() -> Iterator[list[Document]]:
         for batch in batches(documents):
@@ -57,6 +62,7 @@ def count_corpus(
     require_labels(counts[0].labels)
     for recipe in recipes:  # here, because a fold may lack a label
         _check_label_weights(recipe, counts[0].labels)
+        _check_names(recipe, counts[0].schema)
     by_key = dict(zip(counters, counts, strict=True))
     return gatherer.hinted([by_key[key] for key in keys])
 
@@ -70,4 +76,20 @@ def _check_label_weights(recipe: Recipe, labels: Sequence[str]) -> None:
         for label in recipe.label_weights.keys() - set(labels):
             raise RecipeError(
                 f"{label!r} has a weight but is not a label; {suggest(label, labels)}"
+            )
+
+
+def _check_names(recipe: Recipe, schema: Schema) -> None:
+    template = recipe.parsed_template
+    categories = [
+        rule.subject.name for rule in template.flags[:-1] if rule.subject.kind == "category"
+    ]
+    for kind, names, known in (
+        ("field", template.named_fields, ("title", "body", *schema.fields)),
+        ("category", categories, schema.categories),
+    ):
+        for name in sorted(set(names).difference(known)):
+            raise RecipeError(
+                f"the template names the {kind} {name!r}, which no document has; "
+                + suggest(name, known)
             )

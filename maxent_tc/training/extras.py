@@ -15,6 +15,7 @@ from ..display import listed
 from ..document import Document, as_documents, batches
 from ..errors import CorpusError, RecipeError, warn
 from ..features.counts import Counts, count_batches
+from ..features.fields import SchemaWatch
 from ..features.hints import Hints, Names, Unlabelled, Vectors
 from ..features.privacy import texts_with
 from ..features.statistics import measure
@@ -92,6 +93,8 @@ class Gatherer:
         # The counter grows with each of these, so all are counted before any is measured.
         names, pool = self._names(counts), None
         if sample:
+            watch = SchemaWatch(counts.schema, "an unlabelled text")
+            sample = list(watch.fitted(sample)) or [Document(d.body, d.title, "?") for d in sample]
             pool = count_batches(batches(sample), [counts.counter], counts.xp, silent)[0].merged()
         numbers = counts.counter.number(table.terms) if table else None
         unlabelled = _unlabelled(pool) if pool else None
@@ -105,7 +108,7 @@ class Gatherer:
         rows += [row for row in self.descriptions.items() if row[0] in counts.labels]
         if not rows:
             return None
-        block = counts.counter.count([("", text) for _, text in rows])
+        block = counts.counter.count([("", text) for _, text in rows], flagged=False)
         return Names(block, [label for label, _ in rows])
 
 
@@ -143,14 +146,14 @@ def _sample(texts: Iterator[Document], progress: Reporter) -> list[Document]:
     """Every text, or of a long stream every second, fourth and so on, so memory stays bounded."""
     sample: list[Document] = []
     every, characters = 1, 0
-    for number, document in enumerate(d for d in texts if (d.title + d.body).strip()):
+    for number, document in enumerate(d for d in texts if _all_text(d).strip()):
         if number % every == 0:
             # Any label or weight that it has is no part of this.
-            sample.append(Document(document.body, document.title, "?"))
-            characters += len(document.title) + len(document.body)
+            sample.append(replace(document, label="?", labels=None, weight=1.0))
+            characters += len(_all_text(document))
             if characters > _UNLABELLED_CHARACTERS and len(sample) > 1:
                 sample, every = sample[::2], every * 2
-                characters = sum(len(d.title) + len(d.body) for d in sample)
+                characters = sum(len(_all_text(d)) for d in sample)
         if number % 10_000 == 0:
             progress(Progress("reading unlabelled text", number))
     if len(sample) < 2:
@@ -159,6 +162,10 @@ def _sample(texts: Iterator[Document], progress: Reporter) -> list[Document]:
             "or a text file with one on each line"
         )
     return sample
+
+
+def _all_text(document: Document) -> str:
+    return "".join([document.title, document.body, *document.fields.values()])
 
 
 def _unlabelled(pool: Counts) -> Unlabelled:

@@ -64,7 +64,7 @@ def featurise(
         numbers = counts.counter.in_order(only)
     frequencies = _with_hints(frequencies, counts.hints)
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)
-    featuriser = Featuriser(recipe.extractor(), template, vocabulary, xp)
+    featuriser = Featuriser(recipe.extractor(), template, vocabulary, xp, schema=counts.schema)
 
     found: list[Evidence] = []
     if held_out:  # as a model that had never seen them would find them

@@ -45,6 +45,7 @@ def pack(
     header = Header(recipe, labels, weights.step, model.off_value, model.doubt, plugins, training)
     header = header._replace(shares=fitted.calibration.shares, usual_text=fitted.featuriser.usual)
     header = header._replace(script_table=script_table(recipe, vocabulary.terms))
+    header = header._replace(schema=fitted.featuriser.schema)
     return header, Parameters(vocabulary, weights.steps)
 
 
@@ -54,6 +55,7 @@ def script_table(recipe: Recipe, terms: Iterable[str]) -> str:
         return ""
     # A segmenter, a stopword or a plugin's normaliser may depend on characters in no term.
     built_in = set(recipe.normalisers) <= {*NORMALISERS, OPENCC}
+    built_in &= len(recipe.parsed_template.flags) == 1  # so may a list or a pattern
     if built_in and recipe.segmenter == "chars" and not recipe.stopwords:
         return pairs_touching(whole_script_table(), terms)
     return whole_script_table()

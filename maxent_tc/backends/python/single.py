@@ -35,6 +35,7 @@ def single_scorer(featuriser: Featuriser, model: MaxentModel) -> SingleScorer | 
     """None for a model that it cannot serve."""
     template, statistics = featuriser.template, featuriser.vocabulary.statistics
     simple = template.slots == 1 and not template.bias and not model.off_value
+    simple = simple and not template.reads_documents and not any(featuriser.schema)
     if not (featuriser.extractor.is_plain_characters and simple):
         return None
     # Many terms have the same statistics, so each distinct row of them is worked out once.

@@ -42,3 +42,5 @@ ATTRIBUTES = {
     "rarity": Attribute("real"),
     "focus": Attribute("real"),
 }
+# These need the whole document. A template's own name, or a plugin's attribute, comes before them.
+DOCUMENT_ATTRIBUTES = {"field": Attribute("category"), "characters": Attribute("integer")}

@@ -54,9 +54,9 @@ def _read_categories(scanner: Scanner, name: str, subject: Symbol, attribute: At
     members: dict[str, int] = {}
     for key in scanner.entries():
         names.append(key.text)
-        categories = [scanner.name(f"a value of {subject.text}")]
-        while scanner.next.kind == "name":
-            categories.append(scanner.take())
+        categories = [scanner.word(f"a value of {subject.text}")]
+        while scanner.next.kind in ("name", "string"):
+            categories.append(scanner.word("a value"))
         for category in categories:
             if attribute.categories and category.text not in (*attribute.categories, OTHER):
                 hint = suggest(category.text, attribute.categories)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ... import registry
-from .attributes import ATTRIBUTES
+from .attributes import ATTRIBUTES, DOCUMENT_ATTRIBUTES
 from .scanner import Scanner, Symbol
 
 
@@ -43,14 +43,16 @@ def written_tables(source: str) -> list[WrittenTable]:
     """In the order of the source, which must parse."""
     scanner, tables = Scanner(source), []
     while scanner.next.kind != "end":
-        words = []
-        while scanner.next.text not in ("{", "\n"):
+        words: list[str] = []
+        while scanner.next.text != "\n" and (scanner.next.text != "{" or words[0] == "list"):
             words.append(scanner.take().text)
         if scanner.accept("\n"):
             continue
         cells = {key.text: list(_cell(scanner)) for key in scanner.entries()}
         is_bands, whole, lowest = words[0] == "template", False, -math.inf
         if is_bands:
+            if words[-1] in DOCUMENT_ATTRIBUTES:  # such bands are settled while counting
+                continue
             attribute = registry.find("attribute", words[-1], ATTRIBUTES)
             if attribute.kind == "category":
                 continue

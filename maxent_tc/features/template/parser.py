@@ -6,10 +6,23 @@ from collections.abc import Callable
 
 from ... import limits, registry
 from ...errors import suggest
-from .attributes import ATTRIBUTES, Attribute
+from .attributes import ATTRIBUTES, DOCUMENT_ATTRIBUTES, Attribute
 from .bands import read_bands
+from .detectors import read_list, read_ngrams, read_pattern
 from .scanner import Scanner, Symbol
-from .tree import Bands, Call, Expression, Rule, Template, Weight, attributes_in
+from .tree import (
+    EVERY_CATEGORY,
+    OTHER,
+    Bands,
+    Call,
+    Expression,
+    FlagRule,
+    Rule,
+    Subject,
+    Template,
+    Weight,
+    attributes_in,
+)
 
 FUNCTIONS = {"log": 1, "exp": 1, "sqrt": 1, "abs": 1, "min": 2, "max": 2}  # name: arguments
 _NORMS = {"none": 0, "l1": 1, "l2": 2}
@@ -28,6 +41,11 @@ class _Parser:
         self.values: dict[str, Expression] = {}  # weight tables and `let` names
         self.attributes: dict[str, Attribute] = {}
         self.rules: list[Rule] = []
+        self.subjects: dict[str, Subject] = {}  # lists and patterns
+        self.unused: dict[str, Symbol] = {}  # of those
+        self.flags: list[FlagRule] = []
+        self.ngrams: tuple[int, ...] = ()
+        self.positions = 0
         self.bias = 0.0
         self.norm: int | None = None
         self.depth = 0
@@ -38,6 +56,9 @@ class _Parser:
             "template": self.template_statement,
             "weight": self.weight_statement,
             "let": self.let_statement,
+            "list": self.subject_statement,
+            "pattern": self.subject_statement,
+            "ngrams": self.ngrams_statement,
             "feature": self.feature_statement,
             "normalise": self.normalise_statement,
             "normalize": self.normalise_statement,
@@ -55,10 +76,45 @@ class _Parser:
             raise self.scanner.next.error(
                 "no word features: add one, as in feature word & L = count"
             )
-        used = {bands.attribute for rule in self.rules for bands in rule.conditions}
-        used.update(*(attributes_in(rule.value) for rule in self.rules))
+        for name in self.unused.values():
+            raise name.error(f"no feature uses {name.text}: add one, as in feature {name.text} & L")
+        if all(rule.subject != EVERY_CATEGORY for rule in self.flags):
+            self.flags.append(FlagRule(EVERY_CATEGORY))
+        flags = tuple(sorted(self.flags, key=lambda rule: rule.subject == EVERY_CATEGORY))
+        rules: list[Rule | FlagRule] = [*self.rules, *flags]
+        used = {bands.attribute for rule in rules for bands in rule.conditions}
+        used.update(*(attributes_in(rule.value) for rule in rules))
         attributes = {name: self.attributes[name] for name in sorted(used)}
-        return Template(tuple(self.rules), self.bias, self.norm or 0, attributes)
+        fields = {
+            name
+            for bands in self.bands.values()
+            if self.attributes[bands.attribute] is DOCUMENT_ATTRIBUTES["field"]
+            for name, _ in bands.members
+        }
+        named = tuple(sorted(fields - {"title", "body", OTHER}))
+        return Template(
+            tuple(self.rules), self.bias, self.norm or 0, attributes, flags, self.ngrams, named
+        )
+
+    def subject_statement(self, keyword: Symbol) -> None:
+        place, name = self.scanner.next, self.new_name()
+        self.scanner.expect("=")
+        self.unused[name] = place
+        if keyword.text == "list":
+            self.subjects[name] = read_list(self.scanner, name)
+            return
+        self.subjects[name], positions = read_pattern(self.scanner, name)
+        self.positions += positions
+        if self.positions > limits.PATTERN_POSITIONS:
+            raise place.error(
+                "with their repeats written out, the patterns are over the limit of "
+                f"{limits.PATTERN_POSITIONS} characters"
+            )
+
+    def ngrams_statement(self, keyword: Symbol) -> None:
+        if self.ngrams:
+            raise keyword.error("a template has one ngrams statement: give it a range, as in 3..4")
+        self.ngrams = read_ngrams(self.scanner)
 
     def template_statement(self, keyword: Symbol) -> None:
         name = self.new_name()
@@ -96,14 +152,20 @@ class _Parser:
 
     def feature_statement(self, keyword: Symbol) -> None:
         parts: dict[str, Symbol] = {}
+        subjects: dict[str, Subject] = {}
         while not parts or self.scanner.accept("&"):
             part = self.scanner.name("word or a template")
             if parts.setdefault(part.text, part) is not part:
                 raise part.error(f"{part.text!r} appears twice")
+            if subject := self.subject(part.text):
+                subjects[part.text] = subject
+            if len(subjects) + ("word" in parts) > 1:
+                first = next(name for name in parts if name in subjects or name == "word")
+                raise part.error(f"{first} and {part.text} each need a feature of their own")
         conditions = tuple(
             self.known_bands(part)
             for name, part in parts.items()
-            if name != "word" and name not in self.label_names
+            if name != "word" and name not in self.label_names and name not in subjects
         )
         if not self.label_names & parts.keys():
             raise keyword.error(
@@ -116,10 +178,47 @@ class _Parser:
                 raise keyword.error(
                     f"over the limit of {limits.TEMPLATE_SLOTS} features for a word"
                 )
+        elif subjects or (conditions and {b.attribute for b in conditions} == {"characters"}):
+            subject = next(iter(subjects.values()), Subject("document"))
+            self.add_flag(keyword, FlagRule(subject, conditions, value, keyword.line))
+        elif not conditions and attributes_in(value) == {"characters"}:
+            number = 1 + sum(
+                bool(r.subject.name) for r in self.flags if r.subject.kind == "document"
+            )
+            subject = Subject("document", f"characters {number}")
+            self.add_flag(keyword, FlagRule(subject, (), value, keyword.line))
         elif conditions or self.bias or not (isinstance(value, float) and 1e-15 <= value <= 1e15):
-            raise keyword.error("without word, a feature can only be the one bias: feature L = 1")
+            raise keyword.error(
+                "without word, a feature can only be the one bias: feature L = 1; "
+                "or be about a list, a pattern, a category or the document's characters"
+            )
         else:
             self.bias = value
+
+    def subject(self, name: str) -> Subject | None:
+        self.unused.pop(name, None)
+        if name != "category" or any(
+            name in own for own in (self.subjects, self.bands, self.label_names)
+        ):
+            return self.subjects.get(name)
+        if self.scanner.next.kind in ("name", "string"):
+            return Subject("category", self.scanner.word("a category").text)
+        return EVERY_CATEGORY
+
+    def add_flag(self, keyword: Symbol, rule: FlagRule) -> None:
+        kind = rule.subject.kind
+        needs = attributes_in(rule.value) - ({"count"} if kind in ("list", "pattern") else set())
+        for name in sorted(needs.union(bands.attribute for bands in rule.conditions)):
+            if self.attributes[name] is not DOCUMENT_ATTRIBUTES["characters"]:
+                raise keyword.error(f"{name} describes a word, and this feature is about a {kind}")
+        for other in self.flags:
+            if other.subject == rule.subject and (
+                kind == "category" or other.conditions == rule.conditions
+            ):
+                raise keyword.error(f"line {other.line} already has a feature for this {kind}")
+        self.flags.append(rule)
+        if len(self.flags) > limits.TEMPLATE_FLAGS:
+            raise keyword.error(f"over the limit of {limits.TEMPLATE_FLAGS} features without word")
 
     def normalise_statement(self, keyword: Symbol) -> None:
         norm = self.scanner.name("l1, l2 or none")
@@ -169,6 +268,8 @@ class _Parser:
             return self.function(name)
         if name.text in self.values:
             return self.values[name.text]
+        if name.text in self.subjects:
+            raise name.error(f"{name.text} is not a number: write feature {name.text} & L = count")
         if name.text in self.bands or name.text in self.label_names:
             raise name.error(f"template {name.text} is not a number: use a weight table over it")
         if self.attribute(name, also_known=[*self.values, *FUNCTIONS]).kind == "category":
@@ -204,6 +305,7 @@ class _Parser:
             self.bands,
             self.label_names,
             self.values,
+            self.subjects,
             ATTRIBUTES,
             FUNCTIONS,
             ("word", "label"),
@@ -216,13 +318,16 @@ class _Parser:
         if name.text in self.label_names:
             raise name.error("the weights of labels are learnt, so a table cannot set them")
         if name.text not in self.bands:
-            hint = suggest(name.text, [*self.bands, *self.label_names, "word"])
+            hint = suggest(name.text, [*self.bands, *self.label_names, *self.subjects, "word"])
             raise name.error(f"unknown template {name.text!r}; {hint}")
         return self.bands[name.text]
 
     def attribute(self, name: Symbol, also_known: list[str]) -> Attribute:
         if name.text not in ATTRIBUTES and not registry.sole_offer("attribute", name.text):
-            hint = suggest(name.text, [*ATTRIBUTES, *registry.offers("attribute"), *also_known])
+            if name.text in DOCUMENT_ATTRIBUTES:
+                return self.attributes.setdefault(name.text, DOCUMENT_ATTRIBUTES[name.text])
+            known = [*ATTRIBUTES, *DOCUMENT_ATTRIBUTES, *registry.offers("attribute"), *also_known]
+            hint = suggest(name.text, known)
             raise name.error(f"unknown name {name.text!r}; {hint}")
         self.attributes[name.text] = registry.find("attribute", name.text, ATTRIBUTES)
         return self.attributes[name.text]

@@ -15,6 +15,7 @@ _SYMBOL = re.compile(
       | (?P<newline>\n)
       | (?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
       | (?P<name>[^\W\d]\w*)
+      | (?P<string>"(?:\\.|[^"\\\n])*"|“[^”\n]*”)
       | (?P<mark>\.\.|\*\*|[-+*/^&=:,(){}])
       | (?P<stray>.)""",
     re.VERBOSE,
@@ -37,6 +38,10 @@ def _symbols(source: str) -> Iterator[Symbol]:
     line, line_start, open_brackets = 1, 0, 0
     for match in _SYMBOL.finditer(source.translate(_HALF_WIDTH) + "\n"):
         symbol = Symbol(str(match.lastgroup), match[0], line, match.start() - line_start + 1)
+        if symbol.kind == "string":  # as it was typed
+            symbol = symbol._replace(text=source[match.start() : match.end()])
+        if symbol.kind == "stray" and symbol.text in '"“':
+            raise symbol.error("this quotation mark is not closed on its line")
         if symbol.kind == "stray":
             raise symbol.error(f"unexpected character {symbol.text!r}")
         open_brackets += (symbol.text in "({") - (symbol.text in ")}")
@@ -71,6 +76,12 @@ class Scanner:
         if self.next.kind != "name":
             raise self.unexpected(what)
         return self.take()
+
+    def word(self, what: str) -> Symbol:
+        """A name, or any text in quotes, without them."""
+        if self.next.kind != "string":
+            return self.name(what)
+        return self.next._replace(text=self.take().text[1:-1])
 
     def number(self) -> float:
         sign = -1 if self.accept("-") else 1

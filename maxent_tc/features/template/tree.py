@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .attributes import Attribute
+from .attributes import DOCUMENT_ATTRIBUTES, Attribute
 
 OTHER = "other"  # in a template over categories: everything not named
 
@@ -50,12 +50,43 @@ class Rule(NamedTuple):
         return math.prod(len(bands.names) for bands in self.conditions)
 
 
+class Subject(NamedTuple):
+    """What a feature of the whole document is about."""
+
+    kind: str  # "list", "pattern", "category" or "document"
+    name: str = ""  # for a category, empty to mean all that no other rule names
+    words: tuple[str, ...] = ()
+    pattern: str = ""
+    ready_made: str = ""
+
+
+class FlagRule(NamedTuple):
+    """A `feature` statement without `word`. Its features are flags, which are not normalised."""
+
+    subject: Subject
+    conditions: tuple[Bands, ...] = ()
+    value: Expression = 1.0
+    line: int = 1
+
+
+EVERY_CATEGORY = Subject("category")
+
+
 @dataclass(frozen=True)
 class Template:
     rules: tuple[Rule, ...]
     bias: float  # the value of the constant feature, or 0
     norm: int  # 1 or 2 to scale each document to unit length, or 0
     attributes: Mapping[str, Attribute]  # those that the rules use
+    flags: tuple[FlagRule, ...] = (FlagRule(EVERY_CATEGORY),)  # the last is for every category
+    ngrams: tuple[int, ...] = ()  # the lengths of those that join the segmenter's terms
+    named_fields: tuple[str, ...] = ()
+
+    @property
+    def reads_documents(self) -> bool:
+        """Whether a plain title and body need more than the counting of their terms."""
+        own = (kind is DOCUMENT_ATTRIBUTES.get(name) for name, kind in self.attributes.items())
+        return len(self.flags) > 1 or any(own)
 
     @property
     def slots(self) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -60,6 +60,22 @@ def character_ngrams(text: str) -> Iterator[Token]:
     for unit, neighbour in zip(units, following, strict=True):
         yield unit
         yield Token(unit.term + neighbour.term, "", unit.start, neighbour.end)
+
+
+def with_ngrams(segmenter: Segmenter, lengths: tuple[int, ...]) -> Segmenter:
+    """Its terms, and beside them the n-grams in each run of Chinese characters and digits."""
+
+    def cut(text: str) -> Iterator[Token]:
+        tokens = list(segmenter.cut(text))
+        given = {(token.start, token.end) for token in tokens}
+        for run in re.finditer(r"[^\W_A-Za-zÀ-ɏ]+", text):
+            for length in lengths:
+                for start in range(run.start(), run.end() - length + 1):
+                    if (start, end := start + length) not in given:
+                        tokens.append(Token(text[start:end], "", start, end))
+        return iter(sorted(tokens, key=lambda token: token.start))
+
+    return replace(segmenter, cut=cut)
 
 
 def spaced_words(text: str) -> Iterator[Token]:
