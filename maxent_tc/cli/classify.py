@@ -75,7 +75,7 @@ def run_with(
             )
         _give(_watched(_one_by_one(model, arguments)), arguments)
     else:
-        with input_records(arguments) as records:
+        with input_records(arguments, model.header.schema) as records:
             _give(_watched(_in_batches(model, records, arguments.threshold)), arguments)
 
 

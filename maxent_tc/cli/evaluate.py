@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _evaluate(arguments: argparse.Namespace) -> None:
     precision, report = arguments.precision, arguments.report
     model = load(arguments.model, arguments.backend)
-    corpus = open_corpus(arguments, *arguments.corpus)
+    corpus = open_corpus(arguments, *arguments.corpus).expecting(model.fields, model.categories)
     evaluation = evaluate(
         model, corpus, threshold=arguments.threshold, report=report, force=arguments.force
     )

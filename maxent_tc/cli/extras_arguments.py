@@ -39,7 +39,9 @@ def extras_files(arguments: argparse.Namespace) -> list[str | None]:
 
 
 def _unlabelled(arguments: argparse.Namespace) -> Iterator[Document]:
-    columns = {"body_column": arguments.body_column, "title_column": arguments.title_column}
+    columns = {
+        f"{r}_column": getattr(arguments, f"{r}_column") for r in ("body", "title", "category")
+    }
     corpora = [read_unlabelled(path, **columns) for path in arguments.unlabelled]
 
     def documents() -> Iterator[Document]:

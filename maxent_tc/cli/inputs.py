@@ -16,6 +16,7 @@ from .terminal import say
 if TYPE_CHECKING:
     from ..corpus.read import Corpus
     from ..corpus.records import Record
+    from ..features.fields import Schema
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +36,7 @@ def input_paths(arguments: argparse.Namespace) -> list[str]:
 
 @contextlib.contextmanager
 def input_records(
-    arguments: argparse.Namespace, *, summary: bool = True
+    arguments: argparse.Namespace, schema: Schema, *, summary: bool = True
 ) -> Iterator[Iterable[Record]]:
     """Once the results are out, say on stderr what was read."""
     if not (paths := input_paths(arguments)):
@@ -50,7 +51,7 @@ def input_records(
         return
     if not arguments.inputs and sys.stdin.isatty():
         raise MaxentError("there is nothing to read: give files or --text, or pipe lines in")
-    corpus = open_corpus(arguments, *paths, labelled=False)
+    corpus = open_corpus(arguments, *paths, labelled=False).expecting(*schema)
     yield corpus.records()
     sys.stdout.flush()
     if summary and (corpus.summary.documents or arguments.inputs):

@@ -66,6 +66,13 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
         elif found and role not in ROLES and found[0] in columns.values():
             problems[role] = f"the column {names[found[0]]!r} is chosen twice"
         columns.update((role, index) for index in found[:1])
+    for role, wanted in options.expected_columns().items():
+        found = [i for i, name in enumerate(names) if name == wanted]
+        found = found or [i for i, name in enumerate(names) if name_key(name) == name_key(wanted)]
+        if len(found) > 1:
+            problems[role] = f"more than one column is named {wanted!r}"
+        elif found and found[0] not in columns.values():
+            columns[role] = found[0]
     free = [index for index in range(len(names)) if index not in columns.values()]
     for role in ("label", "title", "body", "id"):
         if role not in given and (role != "label" or options.labelled is not False):
@@ -105,7 +112,10 @@ def further(
             header = names[index] if headed else ""
             by_name = name_key(header) == name_key(wanted)
             found.append((wanted if by_name else header or str(index + 1), index))
-    return found
+    expected = [
+        (role, name) for role, name in options.expected_columns().items() if role in columns
+    ]
+    return found + [(name, columns[role]) for role, name in expected if kind_of(role) == kind]
 
 
 def undecided(place: str, cause: str, names: Row, *roles: str) -> CorpusError:

@@ -36,6 +36,8 @@ class ReadOptions:
     category_column: str | int | Sequence[str | int] | None = None
     id_column: str | int | None = None
     weight_column: str | int | None = None
+    # A model's fields and categories as (kind, name), taken wherever a table has such a column.
+    expected: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         if self.separator is not None:
@@ -96,6 +98,11 @@ class ReadOptions:
             given |= {f"{kind} {number}": name for number, name in enumerate(names, 1)}
         return {role: str(name) for role, name in given.items() if name is not None}
 
+    def expected_columns(self) -> dict[str, str]:
+        """By role, numbered after those that were named."""
+        first = len(self.columns()) + 1
+        return {f"{kind} {n}": name for n, (kind, name) in enumerate(self.expected, first)}
+
     def for_some_formats(self) -> set[str]:
         """The options given that only some kinds of file can honour."""
         given = {field.name for field in fields(self) if getattr(self, field.name) != field.default}
@@ -106,6 +113,7 @@ class ReadOptions:
             "whole_labels",
             "label_separator",
             "multi_label",
+            "expected",
         }
 
 

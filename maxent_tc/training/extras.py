@@ -81,7 +81,10 @@ class Gatherer:
 
     def hinted(self, counts: Sequence[Counts]) -> list[Counts]:
         """For each recipe, its counts with their hints."""
-        sample = None if self.texts is None else _sample(self.texts, self.progress)
+        texts = self.texts
+        if isinstance(texts, Corpus):
+            texts = iter(texts.expecting(*counts[0].schema))
+        sample = None if texts is None else _sample(texts, self.progress)
         return [
             replace(own, hints=self._hints(own, sample, table)) if automatic else own
             for own, automatic, table in zip(counts, self.automatic, self.tables, strict=True)
@@ -127,18 +130,16 @@ def _descriptions(given: Descriptions | None) -> dict[str, str]:
     return {str(label): text for label, text in given.items()}
 
 
-def read_unlabelled(
-    path: NameOrPath, body_column: str | None = None, title_column: str | None = None
-) -> Corpus:
+def read_unlabelled(path: NameOrPath, **columns: Any) -> Corpus:
     """A table, with these columns; a folder; or a text file, in which each line is a text."""
     if os.path.isfile(path) and extension_of(os.fspath(path)) == "txt":
         return read_corpus(path, labelled=False, lines=True)
-    return read_corpus(path, labelled=False, body_column=body_column, title_column=title_column)
+    return read_corpus(path, labelled=False, **columns)
 
 
-def _texts(given: Texts | None) -> Iterator[Document] | None:
+def _texts(given: Texts | None) -> Corpus | Iterator[Document] | None:
     if isinstance(given, str | os.PathLike):
-        given = read_unlabelled(given)
+        return read_unlabelled(given)
     return None if given is None else as_documents(given)
 
 

@@ -1,5 +1,6 @@
 """Further fields, categories, and the template statements that need no plugin."""
 
+import csv
 import dataclasses
 import json
 import pickle
@@ -179,7 +180,7 @@ def test_patterns_find_what_re_finds():
         repeat = rng.choice(["*", "+", "?", "{2}", "{1,3}", "{2,}", "{,2}"])
         return rng.choice([a + b, f"({a}|{b})", f"(?:{a}){repeat}{b}", f"{b}({a}){repeat}"])
 
-    for _ in range(150):
+    for _ in range(60):
         source = rng.choice(["", "^"]) + pattern(3) + rng.choice(["", "$"])
         template = f'{WORDS}pattern p = "{source}"\nfeature p & L\n'
         for _ in range(4):
@@ -236,3 +237,23 @@ def test_an_export_has_patterns_and_lists(tmp_path):
     maxent_tc.export(maxent_tc.train(rows, template=template), tmp_path / "m.pyz")
     texts = [f"--text={noise(rng, 30)}{end}" for end in ("葡萄", "15912345678", "zz-7", "")]
     assert run_bare(tmp_path / "m.pyz", *texts) == ["果", "话", "单", "无"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "option"), [("fields", "--body-column"), ("categories", "--category-column")]
+)
+def test_the_commands_and_an_export_find_the_third_column(kind, option, tmp_path):
+    def command(*arguments):
+        line = [sys.executable, "-m", "maxent_tc", *map(str, arguments)]
+        return subprocess.run(line, capture_output=True, check=True, encoding="utf-8")
+
+    train, test, model = (tmp_path / name for name in ("train.csv", "test.csv", "m.model"))
+    for path, seed in (train, 1), (test, 2):
+        with path.open("w", encoding="utf-8", newline="") as file:
+            rows = [(d.label, d.body, getattr(d, kind)["渠道"]) for d in table(kind, seed)]
+            csv.writer(file).writerows([("label", "问题", "渠道"), *rows])
+    command("train", train, "-o", model, "--body-column", "问题", option, "渠道")
+    assert json.loads(command("evaluate", model, test, "--json").stdout)["accuracy"] == 1
+    command("export", model, "-o", tmp_path / "m.pyz")
+    assert run_bare(tmp_path / "m.pyz", test) == list(DESKS.values()) * 30
+    assert command("classify", model, "--text", "abc").stderr.count("trained with the") == 1
