@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -32,6 +33,7 @@ from .threads import map_in_threads
 
 if TYPE_CHECKING:
     from .explain.explanation import Explanation
+    from .progress import ProgressChoice
 
 # "auto" stays with the standard library until there is enough text to repay importing numpy.
 _WORTH_IMPORTING = 500_000  # characters
@@ -150,6 +152,31 @@ class Classifier:
         prediction, documents = self.classify(body, title), self._fitted(body)
         title, body = text_of(body, title)
         return explain(self.featuriser, self.linear_model, prediction, title, body, documents)
+
+    def update(
+        self,
+        documents: Iterable[Document],
+        *,
+        backend: str = "auto",
+        progress: ProgressChoice = None,
+    ) -> Classifier:
+        """A new model that has also learnt these documents, and any terms and labels new in them.
+
+        It needs none of the old documents, and this model stays as it is.
+
+        Args:
+            documents: Labelled `Document`s. They are read once.
+            backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+            progress: True for progress bars, or a function to call with each `Progress`.
+
+        Raises:
+            CorpusError: Learning these documents would spoil what the model knows.
+            RecipeError: The model has no prior.
+        """
+        # By name, so that an exported file does not take in the code of training.
+        updating = importlib.import_module(".training.updating", __package__)
+        model: Classifier = updating.update(self, documents, backend, progress)
+        return model
 
     def _fitted(self, body: str | Document) -> Sequence[Document]:
         if isinstance(body, Document) and (body.fields or body.categories):

@@ -156,10 +156,17 @@ class Counts:
 
     def in_vocabulary(self, blocks: Iterable[Block], kept: Array) -> Iterator[Block]:
         """Of the counted terms only those kept, numbered in that order."""
-        xp = self.xp
-        numbers = xp.integers(xp.zeros(len(self.counter)) - 1)
-        xp.put(numbers, kept, xp.arange(len(kept)))
-        return (xp.renumber(block, numbers) for block in blocks)
+        numbers = self._renumbering(kept)
+        return (self.xp.renumber(block, numbers) for block in blocks)
+
+    def places(self, numbers: Array, kept: Array) -> Array:
+        """Where these counted terms stand among those kept."""
+        return self.xp.take(self._renumbering(kept), numbers)
+
+    def _renumbering(self, kept: Array) -> Array:
+        numbers = self.xp.integers(self.xp.zeros(len(self.counter)) - 1)
+        self.xp.put(numbers, kept, self.xp.arange(len(kept)))
+        return numbers
 
 
 def _firsts(groups: Sequence[int], rows: Sequence[int]) -> array[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..backends.counting import Block
@@ -31,15 +32,27 @@ class Vectors(NamedTuple):
     met: Array  # the ones among them that some text has, which are all that a trial needs
 
 
+class Earlier(NamedTuple):
+    """The vocabulary of a model that is being updated."""
+
+    numbers: Array  # of its terms, in the counter
+    statistics: Mapping[str, Sequence[float]]
+    documents: int
+
+
 class Hints(NamedTuple):
     names: Names | None = None
     unlabelled: Unlabelled | None = None
     vectors: Vectors | None = None
+    earlier: Earlier | None = None
 
     def terms(self) -> list[Array]:
         """The terms that each kind of hint adds to the vocabulary."""
         of_names = [self.names.block.terms] if self.names else []
-        return of_names + [hint.terms for hint in (self.unlabelled, self.vectors) if hint]
+        of_model = [self.earlier.numbers] if self.earlier else []
+        return (
+            of_names + of_model + [hint.terms for hint in (self.unlabelled, self.vectors) if hint]
+        )
 
     def for_trials(self) -> Hints:
         vectors = self.vectors and self.vectors._replace(terms=self.vectors.met)

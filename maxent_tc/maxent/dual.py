@@ -52,8 +52,15 @@ def dual_step(
 class DualSolver:
     """Holds q and λ, and keeps them in step."""
 
-    def __init__(self, problem: Problem, variance: float, largest_variance: float) -> None:
-        self.problem, self.variance = problem, variance
+    def __init__(
+        self,
+        problem: Problem,
+        variance: float,
+        largest_variance: float,
+        earlier: Array | None = None,
+    ) -> None:
+        """`earlier` has the scores that the events get from any weights that λ is added to."""
+        self.problem, self.variance, self.earlier = problem, variance, earlier
         self.q = problem.xp.copy(problem.empirical)  # so λ starts at 0
         limit = largest_variance * problem.xp.total(problem.event_weights)
         whole = {} if problem.link is ONE_LABEL else {"whole": True}
@@ -74,10 +81,10 @@ class DualSolver:
         problem, xp = self.problem, self.problem.xp
         batch = self.accumulator.select(rows)
         scores, margin = self.accumulator.scores(batch), problem.smoothing.margin
-        handicapped = (
-            scores - margin * (xp.take(problem.empirical, rows) - 0.5) if margin else scores
-        )
-        p = problem.link.probabilities(handicapped, xp)
+        total = scores if self.earlier is None else scores + xp.take(self.earlier, rows)
+        if margin:
+            total = total - margin * (xp.take(problem.empirical, rows) - 0.5)
+        p = problem.link.probabilities(total, xp)
         q, a = xp.take(self.q, rows), self.variance * xp.take(self.squared_norms, rows)
         move, kl = dual_step(p, q, a * self.crowding.factor, xp, problem.link)
         if isinstance(problem, SharingProblem):

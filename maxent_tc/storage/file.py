@@ -196,7 +196,9 @@ def _header(described: dict[str, Any]) -> Header:
         in_range = all(1e-6 < number < 1e9 for number in divisors) and abs(usual.familiarity) < 1e9
         _require(in_range and shares, "a number is out of range")
     training, sketch = _training(dict(described["training"])), described.get("sketch", "")
-    _require(re.fullmatch("|([A-Za-z0-9+/]{4}){3,1026}", sketch), "the sketch is amiss")
+    _require(
+        re.fullmatch("|(([A-Za-z0-9+/]{4}){3,1026}( (?!$)|$)){1,60}", sketch), "the sketch is amiss"
+    )
     table = described.get("script_table", "")
     in_pairs = isinstance(table, str) and len(table) % 2 == 0
     _require(in_pairs and min(table, default="\u3400") >= "\u3400", "the script table is amiss")

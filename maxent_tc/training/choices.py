@@ -25,7 +25,7 @@ _WIDEST_WITH_VECTORS = 0.4  # their columns are dense, and so quick to fit noise
 def fit_choice(
     choice: Choice, recipe: Recipe, only: Array | None, progress: Reporter, counts: Counts
 ) -> Fitted:
-    xp, (names, unlabelled, vectors) = counts.xp, counts.hints
+    xp, (names, unlabelled, vectors, _) = counts.xp, counts.hints
     hints = Hints(
         names if choice.names else None,
         unlabelled if choice.unlabelled else None,

@@ -13,8 +13,8 @@ from ..backends.protocol import Array, Sparse
 from ..features import evidence
 from ..features.counts import Counts, part_of
 from ..features.evidence import Evidence
-from ..features.featuriser import Featuriser
-from ..features.hints import Hints
+from ..features.featuriser import Featuriser, Vocabulary
+from ..features.hints import Earlier, Hints
 from ..features.privacy import kept_terms, texts_with
 from ..features.statistics import Frequencies, measure, rarity, vocabulary_of
 from ..maxent.events import EventCollection
@@ -64,6 +64,8 @@ def featurise(
         numbers = counts.counter.in_order(only)
     frequencies = _with_hints(frequencies, counts.hints)
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)
+    if earlier := counts.hints.earlier:  # its weights were learnt for these values
+        vocabulary = _keeping(vocabulary, earlier, counts.places(earlier.numbers, numbers), xp)
     featuriser = Featuriser(recipe.extractor(), template, vocabulary, xp, schema=counts.schema)
 
     found: list[Evidence] = []
@@ -93,15 +95,26 @@ def featurise(
 
 def _with_hints(frequencies: Frequencies, hints: Hints) -> Frequencies:
     """Unlabelled texts show how rare a term is, as held-out ones do."""
+    if hints.earlier:
+        documents = frequencies.documents + hints.earlier.documents
+        frequencies = frequencies._replace(documents=documents)
     if pool := hints.unlabelled:
         frequencies = frequencies._replace(
             documents=frequencies.documents + pool.documents,
             df=frequencies.df + pool.df,
             held_out_df=frequencies.held_out_df + pool.df,
         )
-    return (
-        frequencies._replace(unseen_focus=_UNSEEN_FOCUS) if pool or hints.vectors else frequencies
-    )
+    supplied = pool or hints.vectors or (hints.names and hints.names.described)
+    return frequencies._replace(unseen_focus=_UNSEEN_FOCUS) if supplied else frequencies
+
+
+def _keeping(vocabulary: Vocabulary, earlier: Earlier, places: Array, xp: Backend) -> Vocabulary:
+    statistics = {}
+    for name, values in earlier.statistics.items():
+        column = xp.floats(vocabulary.statistics[name])
+        xp.put(column, places, xp.floats(values))
+        statistics[name] = xp.to_array(column, "f")
+    return vocabulary._replace(statistics=statistics)
 
 
 def event_weights(counts: Counts, recipe: Recipe) -> array[float]:

@@ -159,7 +159,7 @@ def _search(
 
 
 def _is_used(hint: str, without: Trial, with_it: Trial, counts: Counts) -> bool:
-    names, _, vectors = counts.hints
+    names, vectors = counts.hints.names, counts.hints.vectors
     unasked = hint == "names" and names and not (names.described or vectors)
     return with_it.gain_over(without, counts) > (0.0 if unasked else -_HARM[hint])
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 import heapq
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..document import Document, batches
 from ..features.checksums import checksums_of
@@ -18,6 +18,7 @@ from .significance import beyond_chance
 
 _MOST_TAGS, _RARITY = 2**10, 2**14  # their product fits a tag's bytes
 _BUDGET_FOR_A_TAG = 100  # bytes of a size limit, so a sketch takes about 3% of it
+_BUDGET_FOR_AN_UPDATE, _MOST_UPDATES = 12_800, 50
 _LIMIT_BYTES, _TAG_BYTES = 6, 3
 
 
@@ -40,26 +41,45 @@ def sketch_of(checksums: Iterable[int], budget: int | None = None) -> str:
     return b64encode(limit.to_bytes(_LIMIT_BYTES, "big") + b"".join(tags)).decode()
 
 
-class Overlap:
-    """Counts the documents of a stream that match a sketch."""
+def sketch_with(sketch: str, checksums: Iterable[int]) -> str:
+    """For an updated model: a smaller sketch of the new texts follows the others, after a space."""
+    first, *later = [*sketch.split(), sketch_of(checksums, _BUDGET_FOR_AN_UPDATE)]
+    return " ".join([first, *later[-_MOST_UPDATES:]])
 
+
+class Overlap:
+    """Counts the documents of a stream that match a model's sketches."""
+
+    def __init__(self, sketch: str) -> None:
+        self._parts = list(map(_Matches, sketch.split()))
+
+    def watch(self, documents: Iterable[Document]) -> Iterator[Document]:
+        for batch in batches(documents):
+            checksums = checksums_of(batch) if self._parts else []
+            for part in self._parts:
+                part.see(checksums)
+            yield from batch
+
+    def trained_on(self) -> int:
+        """About how many of them were trained on, or 0 if chance could explain the matches."""
+        found = sum(part.trained_on() for part in self._parts)
+        return min(found, self._parts[0].documents) if found else 0
+
+
+class _Matches:
     def __init__(self, sketch: str) -> None:
         data = b64decode(sketch)
         self._limit = int.from_bytes(data[:_LIMIT_BYTES], "big")
         starts = range(_LIMIT_BYTES, len(data), _TAG_BYTES)
         self._tags = [int.from_bytes(data[start : start + _TAG_BYTES], "big") for start in starts]
         self._sampled: Counter[int] = Counter()
-        self._documents = 0
+        self.documents = 0
 
-    def watch(self, documents: Iterable[Document]) -> Iterator[Document]:
-        for batch in batches(documents):
-            self._documents += len(batch)
-            if self._tags:
-                self._sampled.update(n for n in checksums_of(batch) if n <= self._limit)
-            yield from batch
+    def see(self, checksums: Sequence[int]) -> None:
+        self.documents += len(checksums)
+        self._sampled.update(number for number in checksums if number <= self._limit)
 
     def trained_on(self) -> int:
-        """About how many of them were trained on, or 0 if chance could explain the matches."""
         known, tags = set(self._tags), _tags(self._sampled, len(self._tags))
         pairs = zip(self._sampled.values(), tags, strict=True)
         copies = [count for count, tag in pairs if tag in known]
@@ -67,4 +87,4 @@ class Overlap:
         chance = 1 / _RARITY + len(known) / (self._limit + 1)
         if not beyond_chance(len(copies), chance * len(tags)):
             return 0
-        return round(self._documents * sum(copies) / self._sampled.total())
+        return round(self.documents * sum(copies) / self._sampled.total())
