@@ -135,12 +135,22 @@ class Classifier:
         policy = self._policy if threshold is None else self._policy_at(threshold)
         return chain.from_iterable(self._classify_batches(batches(documents), policy))
 
-    def explain(self, body: str | Document, title: str = "") -> Explanation:
-        """Each term's contribution to the likeliest label's lead over the runner-up."""
+    def explain(
+        self, body: str | Document, title: str = "", *, label: str | None = None
+    ) -> Explanation:
+        """Each term's contribution to a label's lead over the best other label or, for a
+        multi-label model, to the log-odds that the label applies.
+
+        Args:
+            body: The text, or a `Document` with its own title.
+            title: Its title, if it has one.
+            label: The label to explain. By default it is the likeliest.
+        """
         from .explain.explanation import explain
 
         title, body = text_of(body, title)
-        return explain(self.featuriser, self.linear_model, self.classify(body, title), title, body)
+        prediction = self.classify(body, title)
+        return explain(self.featuriser, self.linear_model, prediction, title, body, label)
 
     def _policy_at(self, threshold: float) -> Policy:
         check_threshold(threshold)

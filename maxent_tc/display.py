@@ -6,6 +6,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 
+def joined(given: Iterable[str], labels: Iterable[str]) -> str:
+    """Some of a model's labels in one cell, in a form that the reader takes back."""
+    if "|" in (spelling := "".join(labels)) or "｜" in spelling:
+        import json
+
+        return json.dumps(list(given), ensure_ascii=False)
+    return "|".join(given)
+
+
 def printable(text: str) -> str:
     """Control characters become visible escapes."""
     if text.isprintable():

@@ -45,11 +45,7 @@ class Prediction(NamedTuple):
 
     def chosen_probabilities(self) -> dict[str, float]:
         """The labels given, best first, with their probabilities."""
-        every = {**self.probabilities, **(self.parents or {})} if self.parents else {}
-        return {
-            label: every[label] if every else self.distribution[self.labels.index(label)]
-            for label in self.chosen
-        }
+        return dict.fromkeys(self.chosen, self.probability)
 
     def top(self, k: int) -> list[tuple[str, float]]:
         """The k likeliest labels with their probabilities, best first."""
@@ -81,6 +77,10 @@ class MultiLabelPrediction(Prediction):
     """Its JSON has all the labels given, under "labels"."""
 
     __slots__ = ()
+
+    def chosen_probabilities(self) -> dict[str, float]:
+        parents, p = self.parents or {}, self.distribution
+        return {c: parents[c] if c in parents else p[self.labels.index(c)] for c in self.chosen}
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         given = self.chosen_probabilities()
@@ -121,6 +121,8 @@ def decide(policy: Policy, p: list[float], best: int, known_share: float) -> Pre
     given = {labels[c]: p[c] for c in places if p[c] >= threshold} if known_share else {}
     parents = hierarchy.probabilities(p, multi_label) if hierarchy else None
     if hierarchy and parents and known_share and (multi_label or not given):
+        # A label that is also a parent applies whenever one of its children does.
+        given = {label: parents.get(label, own) for label, own in given.items()}
         given |= hierarchy.stand_ins(given, parents, threshold, multi_label)
     chosen = tuple(sorted(given, key=given.__getitem__, reverse=True))
     label, probability = (chosen[0], given[chosen[0]]) if chosen else (None, p[best])

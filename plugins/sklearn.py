@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import compress
 from typing import Any
 
 import maxent_tc
@@ -11,6 +12,8 @@ from maxent_tc.plugin import CorpusError, MaxentError, Text, require
 try:
     import numpy as np
     from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.metrics import accuracy_score
+    from sklearn.preprocessing import MultiLabelBinarizer
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 except ImportError:
@@ -24,6 +27,9 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     X is a column of texts, or a table of titles and bodies. `class_weight` is the recipe's
     `label_weights`. Fitting sets `model_` (a `maxent_tc.Classifier`), `classes_` and
     `class_prior_`, which is the answer for a text with nothing that the model knows.
+
+    For several labels, y is an indicator matrix or has a list of labels for each text. `predict`
+    then gives an indicator matrix, with a column for each of `classes_`.
     """
 
     def __init__(
@@ -82,7 +88,13 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> MaxentClassifier:
         texts = _texts(X, self.title_column, self.body_column)
         options = self._training_options()
-        classes, outcomes = np.unique(_targets(y), return_inverse=True)
+        several = _indicators(y, bool(self.multi_label))
+        if self.multi_label is not None and self.multi_label != bool(several):
+            raise CorpusError(
+                f"multi_label={self.multi_label} does not fit y: a multi-label y is an indicator "
+                "matrix, or has a list of labels for each text"
+            )
+        classes, outcomes = several or np.unique(_targets(y), return_inverse=True)
         document_weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=float)
         document_weights = (
             column_or_1d(document_weights)
@@ -93,20 +105,31 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels = list(map(str, classes))
         options["label_descriptions"] = _descriptions(self.label_descriptions, labels)
         options["unlabelled"] = _unlabelled(self.unlabelled, self.title_column, self.body_column)
-        rows = zip(texts, outcomes, document_weights.tolist(), strict=True)
+        labellings: Iterator[dict[str, Any]] = (
+            {"labels": list(compress(labels, outcome))} if several else {"label": labels[outcome]}
+            for outcome in outcomes
+        )
+        rows = zip(texts, labellings, document_weights.tolist(), strict=True)
         model = maxent_tc.train(
             (
-                maxent_tc.Document(body, title, labels[outcome], weight=weight)
-                for (title, body), outcome, weight in rows
+                maxent_tc.Document(body, title, weight=weight, **labelling)
+                for (title, body), labelling, weight in rows
             ),
             label_weights=_label_weights(self.class_weight, classes),
             **options,
         )
         if spare := sorted(set(model.labels) - set(labels)):  # from a file of descriptions
             raise MaxentError(f"label_descriptions has {spare}, but the classes are {labels}")
+        if model.multi_label and not several:
+            raise CorpusError(
+                "the recipe is multi-label, so y needs a list of labels for each text"
+            )
         self.model_, self.classes_ = model, classes
-        totals = np.bincount(outcomes, document_weights)
-        self.class_prior_ = _prior(totals, labels, self.model_.recipe.label_weights)
+        if several:
+            self.class_prior_ = np.average(outcomes, axis=0, weights=document_weights)
+        else:
+            totals = np.bincount(outcomes, document_weights)
+            self.class_prior_ = _prior(totals, labels, self.model_.recipe.label_weights)
         return self
 
     def _training_options(self) -> dict[str, Any]:
@@ -116,17 +139,21 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if name not in ("class_weight", "title_column", "body_column")
         }
 
-    def predict_proba(self, X: Any) -> Any:
-        """Texts by `classes_`."""
+    def _predictions(self, X: Any) -> list[maxent_tc.Prediction]:
         check_is_fitted(self)
         texts = _texts(X, self.title_column, self.body_column)
+        documents = (maxent_tc.Document(body, title) for title, body in texts)
+        return list(self.model_.classify_many(documents))
+
+    def predict_proba(self, X: Any) -> Any:
+        """Texts by `classes_`."""
+        predictions = self._predictions(X)
         # The model sorts its labels as strings, so 10 comes before 2 there.
         # It also lacks any class whose documents all weigh 0.
         order = [list(map(str, self.classes_)).index(label) for label in self.model_.labels]
-        table = np.tile(self.class_prior_, (len(texts), 1))
-        documents = (maxent_tc.Document(body, title) for title, body in texts)
-        for row, prediction in enumerate(self.model_.classify_many(documents)):
-            if prediction.label is not None:
+        table = np.tile(self.class_prior_, (len(predictions), 1))
+        for row, prediction in enumerate(predictions):
+            if prediction.known_share:
                 table[row, order] = prediction.distribution
         return table
 
@@ -135,14 +162,31 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return np.log(self.predict_proba(X))
 
     def predict(self, X: Any) -> Any:
-        """Always one of `classes_`: scikit-learn's metrics have no place for "unknown"."""
+        """One of `classes_`, as scikit-learn's metrics have no place for "unknown". For several
+        labels, an indicator matrix."""
+        check_is_fitted(self)
+        if self.model_.multi_label:
+            labels = list(map(str, self.classes_))
+            rows = [[c in found.chosen for c in labels] for found in self._predictions(X)]
+            return np.array(rows, dtype=int).reshape(-1, len(labels))
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        """The accuracy. For several labels, the share of texts that get exactly their labels."""
+        predicted = self.predict(X)
+        if predicted.ndim == 2 and _has_lists(y, multi_label=True):
+            # A fold may lack a class, and a text of that class then counts as wrong.
+            given = [self.classes_[row == 1] for row in predicted]
+            right = [set(ours) == set(true) for ours, true in zip(given, y, strict=True)]
+            return float(np.average(right, weights=sample_weight))
+        return accuracy_score(y, predicted, sample_weight=sample_weight)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.one_d_array = tags.input_tags.string = tags.input_tags.allow_nan = True
         tags.input_tags.two_d_array = False  # as for the vectorisers: no matrix of numbers
+        tags.classifier_tags.multi_label = True
         return tags
 
 
@@ -215,6 +259,35 @@ def _is_missing(cell: object) -> bool:
     if isinstance(cell, float | np.floating):
         return bool(np.isnan(cell))
     return cell is None or type(cell).__name__ in ("NAType", "NaTType")  # pandas may be absent
+
+
+def _has_lists(y: Any, multi_label: bool) -> bool:
+    """Whether y names each text's labels. Equal rows of 0s and 1s are an indicator matrix."""
+    if not (isinstance(y, list | tuple) or getattr(y, "ndim", 0) == 1) or not len(y):
+        return False
+    if not all(isinstance(row, list | tuple | set | frozenset | np.ndarray) for row in y):
+        return False
+    widths = set(map(len, y))
+    if len(widths) > 1 or widths == {0} or any(isinstance(row, set | frozenset) for row in y):
+        return True
+    # To scikit-learn, rows of one cell are a column of single labels.
+    return multi_label if widths == {1} else not {cell for row in y for cell in row} <= {0, 1}
+
+
+def _indicators(y: Any, multi_label: bool) -> tuple[Any, Any] | None:
+    """The classes and the indicator matrix, if y gives texts several labels."""
+    if _has_lists(y, multi_label):
+        if cells := [cell for row in y for cell in row]:
+            _targets(cells)  # refuses missing labels and mixed types
+        binariser = MultiLabelBinarizer()
+        table = binariser.fit_transform(y)
+        return binariser.classes_, table
+    table = y.toarray() if hasattr(y, "toarray") else np.asarray(y, dtype=object)
+    if table.ndim != 2 or table.shape[1] < 2:
+        return None
+    if any(map(_is_missing, table.flat)) or not set(table.flat) <= {0, 1}:
+        raise CorpusError("y has several columns, so it must be an indicator matrix of 0s and 1s")
+    return np.asarray(getattr(y, "columns", range(table.shape[1]))), table.astype(int)
 
 
 def _targets(y: Any) -> Any:

@@ -80,10 +80,10 @@ def test_a_threshold_withholds_only_the_label(small):
         threshold = free.probability + offset
         assert small.classify("球", threshold=threshold).label == label
         (held,) = small.classify_many(["球"], threshold=threshold)
-        assert held == free._replace(label=label)
+        assert held == free._replace(label=label, chosen=(label,) if label else ())
 
 
-@pytest.mark.parametrize("threshold", [-0.1, 90, math.nan, None, "0.5"])
+@pytest.mark.parametrize("threshold", [-0.1, 90, math.nan, "0.5"])
 def test_a_threshold_must_be_a_probability(small, threshold):
     with pytest.raises(MaxentError, match="from 0 to 1"):
         small.classify("球", threshold=threshold)
@@ -116,7 +116,7 @@ def test_unusable_training_data_names_the_cause(backend, documents, cause):
     ("fields", "cause"),
     [
         ({"body": None}, "must be strings"),
-        ({"label": ["甲", "乙"]}, "exactly one"),
+        ({"label": ["甲", "乙"]}, "give it as labels="),
         ({"label": math.nan}, "give a string"),
         ({"weight": -1}, "0 or more"),
         ({"weight": math.nan}, "0 or more"),

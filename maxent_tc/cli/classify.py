@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 from .. import limits
 from ..atomic import is_standard_output, replacing
 from ..classifier import Classifier, load
-from ..display import printable
+from ..display import joined, printable
 from ..document import Document
 from ..errors import MaxentError, warn
 from ..overwriting import RESULTS
-from ..prediction import Prediction
+from ..prediction import MultiLabelPrediction, Prediction
 from .arguments import add_backend_argument, reading_options
 from .inputs import add_input_arguments, input_paths, input_records
 from .outputs import add_force_argument, check_output, check_stdout
@@ -41,7 +41,10 @@ def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     parser.add_argument("--top", type=int, metavar="K", help="also give the K likeliest labels")
     parser.add_argument(
-        "--threshold", type=float, default=0.0, metavar="P", help="no label under this probability"
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="no label under this probability (default: the model's own)",
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="write .jsonl, .csv or .tsv")
     add_force_argument(parser)
@@ -94,7 +97,7 @@ def _takes_plain_lines(arguments: argparse.Namespace) -> bool:
     return not arguments.output and reading_options(arguments).keys() <= {"lines", "encoding"}
 
 
-def _in_batches(model: Classifier, records: Iterable[Record], threshold: float) -> Results:
+def _in_batches(model: Classifier, records: Iterable[Record], threshold: float | None) -> Results:
     waiting: deque[Record] = deque()  # tee would hold dozens of rows after their use
 
     def documents() -> Iterator[Document]:
@@ -142,10 +145,14 @@ def _watched(results: Results) -> Iterator[tuple[Record, Prediction]]:
 
 
 def _line(document: Document, prediction: Prediction, top: int | None) -> str:
-    ranked = [(prediction.label or "(none)", prediction.probability)]
-    if top:
-        ranked += prediction.top(top)[prediction.label is not None :]
-    columns = "".join(f"\t{printable(label)}\t{p:.4f}" for label, p in ranked)
+    label, figures = prediction.label or "(none)", f"{prediction.probability:.4f}"
+    if isinstance(prediction, MultiLabelPrediction) and prediction.chosen:
+        label = joined(prediction.chosen, prediction.labels)
+        figures = "|".join(f"{p:.4f}" for p in prediction.chosen_probabilities().values())
+    columns = f"\t{printable(label)}\t{figures}"
+    for other, p in prediction.top(top) if top else ():
+        if other not in prediction.chosen:
+            columns += f"\t{printable(other)}\t{p:.4f}"
     return f"{printable(document.id or '')}{columns}\n"
 
 

@@ -19,6 +19,7 @@ _TERMS_LISTED = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a file written by train")
     add_input_arguments(parser)
+    parser.add_argument("--label", help="the label to explain (default: the likeliest)")
     parser.add_argument(
         "--top", type=int, metavar="N", help=f"terms to list (default: {_TERMS_LISTED}; JSON: all)"
     )
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     model, colour = load(arguments.model, "python"), _shows_colour()
     with input_records(arguments) as records:
         for number, (document, _, _) in enumerate(records):
-            found = model.explain(document.body, document.title)
+            found = model.explain(document.body, document.title, label=arguments.label)
             if arguments.json:
                 print_json([{"id": document.id} | found.to_dict(arguments.top)])
                 continue

@@ -53,13 +53,16 @@ def _unlabelled(arguments: argparse.Namespace) -> Iterator[Document]:
     return documents()
 
 
-def hint_lines(hints: Mapping[str, Mapping[str, Any]], judged: int) -> Iterator[str]:
+def hint_lines(
+    hints: Mapping[str, Mapping[str, Any]], judged: int, multi_label: bool
+) -> Iterator[str]:
     for hint, name in _HINTS.items():
         found = hints.get(hint)
         if found and "with" not in found:
             yield f"{name}: used, untested"
         elif found:
-            change = f"{found['without']:.1%} to {found['with']:.1%} of the {judged:,}"
+            measure = "micro F1 on" if multi_label else "of"
+            change = f"{found['without']:.1%} to {found['with']:.1%} {measure} the {judged:,}"
             points = f"{100 * (found['with'] - found['without']):+.1f} points"
             verdict = "used" if found["used"] else "left out, as the probabilities got no better"
             yield f"{name}: {points}, from {change}; {verdict}"

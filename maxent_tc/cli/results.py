@@ -10,8 +10,9 @@ from typing import Any, BinaryIO
 
 from ..corpus.cells import cell_text
 from ..corpus.records import Record
+from ..display import joined
 from ..errors import MaxentError
-from ..prediction import Prediction
+from ..prediction import MultiLabelPrediction, Prediction
 
 Results = Iterable[tuple[Record, Prediction]]
 _FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r]")
@@ -55,6 +56,10 @@ def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str 
         before = {"id": document.id} if id_first else {}
         ours: dict[str, Any] = {"id": document.id} if lacks_id and not id_first else {}
         ours |= {"predicted_label": prediction.label, "probability": prediction.probability}
+        if isinstance(prediction, MultiLabelPrediction):
+            given = prediction.chosen_probabilities()
+            ours["predicted_label"] = joined(given, prediction.labels)
+            ours["probabilities"] = "|".join(map(str, given.values()))
         for rank, (label, p) in enumerate(prediction.top(top) if top else (), 1):
             ours |= {f"label_{rank}": label, f"probability_{rank}": p}
         if header is None:

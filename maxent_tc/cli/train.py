@@ -75,19 +75,25 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
         _name_barely_judged(facts["barely_judged"])
         judged, folds = found["documents"], facts.get("folds")
         if "full_accuracy" in facts:
+            scores = "has an exact match of" if model.multi_label else "scores"
             print(
-                f"Unshrunk, it is {facts['full_size'] / 1000:,.1f} KB and scores "
+                f"Unshrunk, it is {facts['full_size'] / 1000:,.1f} KB and {scores} "
                 f"{stated(facts['full_accuracy'], judged)}: "
                 f"{100 * max(facts['full_accuracy'] - found['accuracy'], 0):.2f} points given up"
             )
         method = f"by {folds}-fold cross-validation" if folds else "on held-out documents"
-        print(
-            f"Validation accuracy {stated(found['accuracy'], judged)}, "
-            f"macro F1 {found['macro_f1']:.2%}, {method}"
-        )
+        right, macro = stated(found["accuracy"], judged), f"macro F1 {found['macro_f1']:.2%}"
+        if model.multi_label:
+            micro = f"micro F1 {facts['micro_f1']:.2%}"
+            print(f"Validation {micro}, {macro}, exact match {right}, {method}")
+        else:
+            print(f"Validation accuracy {right}, {macro}, {method}")
     else:
         print("The model could not be validated: there are too few documents to hold any out")
-    for line in hint_lines(facts.get("hints", {}), found["documents"] if found else 0):
+    if model.multi_label:
+        print(f"Threshold {model.threshold:g}: it gives every label that is at least that likely")
+    judged = found["documents"] if found else 0
+    for line in hint_lines(facts.get("hints", {}), judged, model.multi_label):
         print(line)
 
 

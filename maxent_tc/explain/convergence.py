@@ -21,13 +21,14 @@ from ..keywords import (
     options_for,
 )
 from ..maxent.fit import TRAINERS, run
-from ..maxent.problem import Problem
+from ..maxent.sharing import problem_for
 from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
 from ..maxent.trace import TracePoint
 from ..progress import ProgressChoice, reporting
 from ..recipe import Recipe
 from ..training.counting import count_corpus
 from ..training.featurising import featurise
+from ..training.labelling import suited
 from ..training.options import RecipeChoice, make_recipe
 
 _PRIOR = "gaussian:1"
@@ -120,11 +121,13 @@ def trace_training(
     shared, xp = recipes[0], load_backend(backend)
     with reporting(progress) as report:
         [counts] = count_corpus(documents, [shared], xp, report)
-        events = featurise(counts.weighed(), shared, last_use=True).events
+        events = featurise(counts.weighed(), suited(shared, counts), last_use=True).events
         traces: dict[str, list[TracePoint]] = {}
         for each in recipes:
             # A problem remembers what it has worked out, which would favour later trainers.
-            problem = Problem(events, resolve_smoothing(each.smoothing), xp)
+            problem = problem_for(
+                events, resolve_smoothing(each.smoothing), xp, each.level_separator
+            )
             points = traces[each.trainer] = []
             run(problem, each.trainer, each.iterations, each.tolerance, report, points)
         return Convergence(len(events), len(problem.cells), shared.smoothing, xp.NAME, traces)

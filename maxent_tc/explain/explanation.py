@@ -1,4 +1,4 @@
-"""Why a model gave a label: each term's share of the lead over the runner-up."""
+"""Why a model gave a label: each term's share of its lead, or of the odds that it applies."""
 
 from __future__ import annotations
 
@@ -12,18 +12,21 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from ..display import printable, table
-from ..errors import MaxentError
+from ..errors import MaxentError, suggest
 from ..features.featuriser import BIAS, Featuriser
 from ..features.text.segment import EDGE, WORD_MARK, Token
 from ..features.text.terms import Extractor, is_punctuation
 from ..maxent.model import MaxentModel
-from ..prediction import Prediction
+from ..maxent.multi_label import MultiLabelModel
+from ..prediction import MultiLabelPrediction, Prediction
 
-CAUTION = "(caution)"
+CAUTION, OFFSET, RIVAL = "(caution)", "(offset)", "(rival)"
 _LEGEND = {
     EDGE: "stands for the start or the end of the title or the body",
     WORD_MARK: "stands for any word in Latin letters",
     CAUTION: "holds the model back, as the text is unlike its training texts or says little",
+    OFFSET: "is what calibration adds to the score of every label",
+    RIVAL: "is the effect of the best other label's score",
 }
 # A character joins a span with this many times the mean pull, so that a span stays word-like.
 _JOINS = 0.5
@@ -54,21 +57,25 @@ class Explanation:
     """Why a text got its label, from `Classifier.explain`."""
 
     prediction: Prediction
-    label: str  # the likeliest, even where the prediction gives none
-    runner_up: str
-    score: float  # the label's score less the runner-up's: the sum of `terms`
+    label: str  # the one asked for, or else the likeliest, even where the prediction gives none
+    runner_up: str  # the best of the other labels; empty if the model has no other
+    score: float  # the sum of `terms`: the lead over the runner-up, or if multi-label the log-odds
     terms: Sequence[Contribution]  # strongest first
     spans: Sequence[Span]  # the same, spread over the text; only the notable, strongest first
     title: str
     body: str
 
     def headline(self) -> str:
-        if self.prediction.label is None:
+        if not self.prediction.known_share:
             return "No label: the model knows nothing in this text"
         p = self.prediction.probabilities
+        subject = f"{self.label} ({p[self.label]:.1%})"
+        if isinstance(self.prediction, MultiLabelPrediction):
+            verdict = "is given" if self.label in self.prediction.chosen else "is not given"
+            return f"{subject} {verdict}, with log-odds of {self.score:+.2f}"
         return (
-            f"{self.label} ({p[self.label]:.1%}) leads {self.runner_up} "
-            f"({p[self.runner_up]:.1%}) by {self.score:.2f}"
+            f"{subject} {'trails' if self.score < 0 else 'leads'} {self.runner_up} "
+            f"({p[self.runner_up]:.1%}) by {abs(self.score):.2f}"
         )
 
     def strongest(self, top: int = 10) -> list[Contribution]:
@@ -108,7 +115,7 @@ class Explanation:
         yield text[done:end] + "…" * (end < len(text)), 0.0
 
     def to_text(self, colour: bool = False) -> str:
-        """For a terminal. Without colour, [+…] speaks for the label and [-…] for the runner-up."""
+        """For a terminal. Without colour, [+…] speaks for the label and [-…] against it."""
 
         def shown(text: str, contribution: float) -> str:
             text = _printable_lines(text)
@@ -150,9 +157,9 @@ class Explanation:
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         terms = self.terms if top is None else self.strongest(top)
         return {
-            "label": self.prediction.label,
-            "probability": self.prediction.probability,
-            "runner_up": self.runner_up,
+            "label": self.label if self.prediction.known_share else None,
+            "probability": self.prediction.probabilities[self.label],
+            "runner_up": self.runner_up or None,
             "score": self.score,
             "terms": [term._asdict() for term in terms],
             "spans": [span._asdict() for span in self.spans],
@@ -191,29 +198,62 @@ def _passage(spans: Sequence[Span], length: int, limit: int) -> tuple[int, int]:
 
 
 def explain(
-    featuriser: Featuriser, model: MaxentModel, prediction: Prediction, title: str, body: str
+    featuriser: Featuriser,
+    model: MaxentModel,
+    prediction: Prediction,
+    title: str,
+    body: str,
+    label: str | None = None,
 ) -> Explanation:
     row, labels = featuriser.row(title, body), model.labels
-    scores, first = model.scores(row), prediction.distribution.index(prediction.probability)
+    scores, first = model.scores(row), _place_of(label, prediction)
     # By score: far behind the winner, probabilities round to the same number.
-    second = max((c for c in range(len(labels)) if c != first), key=scores.__getitem__)
+    rivals = (c for c in range(len(labels)) if c != first)
+    second = max(rivals, key=scores.__getitem__, default=None)
+    # With several labels, a label stands against its own "no", which scores 0.
+    opponent = None if isinstance(model, MultiLabelModel) else second
+
+    def lead(found: Sequence[float]) -> float:
+        return found[first] - (0.0 if opponent is None else found[opponent])
+
     by_term: dict[str, float] = {}
     others = []
     for column, value in row.items():
         own = model.scores({column: value})
         if (term := featuriser.term_of(column)) is None:
-            others.append((BIAS, own[first] - own[second]))
+            others.append((BIAS, lead(own)))
         else:
-            by_term[term] = by_term.get(term, 0.0) + own[first] - own[second]
+            by_term[term] = by_term.get(term, 0.0) + lead(own)
     trust = featuriser.trust(featuriser.evidence(featuriser.count([(title, body)])))
-    lead, p = scores[first] - scores[second], prediction.distribution
-    if trust and min(map(featuriser.xp.total, trust)) < 1:
-        others.append((CAUTION, math.log((p[first] + 1e-300) / (p[second] + 1e-300)) - lead))
+    cautious = bool(trust and min(map(featuriser.xp.total, trust)) < 1)
+    total, p = lead(scores), prediction.distribution
+    if isinstance(model, MultiLabelModel):
+        rival = 0.0 if second is None else -model.rivalry * scores[second]
+        others += [pair for pair in [(OFFSET, model.offset), (RIVAL, rival)] if pair[1]]
+        total, cautious = total + model.offset + rival, cautious or model.doubt > 0
+    if cautious:
+        against = 1 - p[first] if opponent is None else p[opponent]
+        others.append((CAUTION, math.log((p[first] + 1e-300) / (against + 1e-300)) - total))
     terms = [Contribution(*pair) for pair in [*by_term.items(), *others]]
     terms.sort(key=lambda term: -abs(term.contribution))
     spans = _spans({"title": title, "body": body}, by_term, featuriser.extractor)
     score = math.fsum(term.contribution for term in terms)
-    return Explanation(prediction, labels[first], labels[second], score, terms, spans, title, body)
+    runner_up = "" if second is None else labels[second]
+    return Explanation(prediction, labels[first], runner_up, score, terms, spans, title, body)
+
+
+def _place_of(label: str | None, prediction: Prediction) -> int:
+    labels, p = prediction.labels, prediction.distribution
+    if label is None:
+        return p.index(max(p))
+    if label in labels:
+        return labels.index(label)
+    if label in (prediction.parents or ()):
+        raise MaxentError(
+            f"{label!r} is a parent, whose probability comes from its children's: "
+            "explain one of those"
+        )
+    raise MaxentError(f"{label!r} is not a label of the model; {suggest(str(label), labels)}")
 
 
 def _spans(

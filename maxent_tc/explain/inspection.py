@@ -22,7 +22,8 @@ from ..storage.contents import PluginUse
 
 class TellingTerm(NamedTuple):
     term: str
-    strength: float  # the label's weight less the other labels' mean, times the term's own factor
+    # The label's weight, less the others' mean unless multi-label, times the term's own factor.
+    strength: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,8 +130,11 @@ def _strengths(model: Classifier) -> Iterator[list[float]]:
     weights, labels, slots = model.parameters.weights, len(model.labels), model.template.slots
     stride = slots * labels
     end = len(model.parameters.vocabulary.terms) * stride  # a bias lies beyond
-    totals = [sum(weights[start : start + labels]) for start in range(0, end, labels)]
-    unit = model.header.step / (labels - 1) / slots
+    if model.multi_label:  # each label stands alone, so nothing cancels
+        totals, unit = [0] * (end // labels), model.header.step / labels / slots
+    else:
+        totals = [sum(weights[start : start + labels]) for start in range(0, end, labels)]
+        unit = model.header.step / (labels - 1) / slots
     factors = list(_slot_factors(model))
     for label in range(labels):
         strengths = [0.0] * len(model.parameters.vocabulary.terms)

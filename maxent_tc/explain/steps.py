@@ -28,7 +28,9 @@ from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
 from ..recipe import Recipe
 from ..training.options import RecipeChoice, make_recipe
 
-_TRAINING_OPTIONS = frozenset({"cutoff", "trainer", "iterations", "tolerance", "label_weights"})
+_TRAINING_OPTIONS = frozenset(
+    "multi_label level_separator cutoff trainer iterations tolerance label_weights".split()
+)
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,8 @@ def document_steps(
         body: The text.
         title: Its title, if it has one.
         label: A label with which to complete the features' names.
+        multi_label: Refused, because it changes only training.
+        level_separator: Refused, because it changes only training.
         cutoff: Refused, because it changes only training.
         trainer: Refused, because it changes only training.
         iterations: Refused, because it changes only training.

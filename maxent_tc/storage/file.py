@@ -211,7 +211,7 @@ def _training(figures: dict[str, Any]) -> dict[str, Any]:
     """Callers format these as numbers. Figures that a later release adds pass through."""
     numbers = [
         figures.get(name, 0)
-        for name in "documents terms variance temperature full_size full_accuracy".split()
+        for name in "documents terms variance temperature full_size full_accuracy micro_f1".split()
     ]
     if "validation" in figures:
         found = figures["validation"]

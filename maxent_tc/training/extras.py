@@ -105,7 +105,7 @@ def described(documents: Iterable[Document], descriptions: Mapping[str, str]) ->
     labels = set[str]()
     for document in as_documents(documents):
         if document.weight:
-            labels.update(document.labels or [document.label or ""])
+            labels.update([document.label] if document.label else document.labels or ())
         yield document
     for label, text in descriptions.items():
         if label not in labels:

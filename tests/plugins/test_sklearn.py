@@ -47,6 +47,8 @@ def test_every_recipe_option_is_a_parameter_and_reaches_the_model():
     options = {
         "normalisers": ["fold"],
         "both_scripts": True,
+        "multi_label": False,
+        "level_separator": "-",
         "segmenter": "jieba",
         "user_dict": ["球队比赛"],
         "pos_filter": True,
@@ -62,7 +64,7 @@ def test_every_recipe_option_is_a_parameter_and_reaches_the_model():
     assert fields - set(options) == {"name", "label_weights"}
     estimator = clone(MaxentClassifier(class_weight="balanced", **options))
     expected = maxent_tc.make_recipe(label_weights="balanced", **options)
-    assert estimator.fit(TEXTS, [0, 1, 2]).model_.recipe == expected
+    assert estimator.fit(TEXTS, ["a-a", "a-b", "c"]).model_.recipe == expected
 
 
 @pytest.mark.parametrize(
