@@ -136,8 +136,8 @@ def _require_variety(model: Classifier, counts: Counts) -> None:
         wanted = math.ceil((usual - _MOST_LOPSIDED * before) / _WORTH_OF_ANOTHER)
         if others < wanted:
             raise CorpusError(
-                f"{size:,} of these {len(own):,} documents have the label {listed(labels)}, and the "
-                f"model was trained on only {before:,}, so it would learn to give that to nearly "
+                f"{size:,} of these {len(own):,} documents have the label {listed(labels)}, and "
+                f"the model was trained on only {before:,}, so it would give that to nearly "
                 f"any text: add at least {2 * wanted - others:,} documents with the other labels"
             )
 
