@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
@@ -52,8 +52,9 @@ class Document:
     id: str | None = None
     weight: float = 1.0
     labels: Sequence[str] | None = None
-    fields: Mapping[str, str] = NOTHING
-    categories: Mapping[str, str] = NOTHING
+    # Python 3.10 refuses any dict as a plain default.
+    fields: Mapping[str, str] = field(default_factory=ByName)
+    categories: Mapping[str, str] = field(default_factory=ByName)
 
     def __init__(
         self,

@@ -28,7 +28,9 @@ _MOST_NOTES = 3  # rows above the header that are as full as it is
 def names_in(row: Row, options: ReadOptions) -> int:
     """How many different roles the cells of this row name."""
     given = {name_key(name) for name in options.columns().values() if name and not name.isdecimal()}
-    given |= {name_key(name) for _, name in options.expected if not name.isdecimal()}
+    given |= {
+        name_key(name) for name in options.expected_columns().values() if not name.isdecimal()
+    }
     found = {name_key(cell) if name_key(cell) in given else role_of(cell) for cell in row}
     return len(found - {None, "other"})
 

@@ -36,8 +36,6 @@ class ReadOptions:
     category_column: str | int | Sequence[str | int] | None = None
     id_column: str | int | None = None
     weight_column: str | int | None = None
-    # A model's fields and categories as (kind, name), taken wherever a table has such a column.
-    expected: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         if self.separator is not None:
@@ -99,9 +97,8 @@ class ReadOptions:
         return {role: str(name) for role, name in given.items() if name is not None}
 
     def expected_columns(self) -> dict[str, str]:
-        """By role, numbered after those that were named."""
-        first = len(self.columns()) + 1
-        return {f"{kind} {n}": name for n, (kind, name) in enumerate(self.expected, first)}
+        """By role, the columns to take if a table has them."""
+        return {}
 
     def for_some_formats(self) -> set[str]:
         """The options given that only some kinds of file can honour."""
@@ -115,6 +112,17 @@ class ReadOptions:
             "multi_label",
             "expected",
         }
+
+
+@dataclass(frozen=True)
+class ModelReadOptions(ReadOptions):
+    """For documents that a model is to classify."""
+
+    expected: tuple[tuple[str, str], ...] = ()  # its fields and categories, as (kind, name)
+
+    def expected_columns(self) -> dict[str, str]:
+        first = len(self.columns()) + 1  # so that no role is that of a named column
+        return {f"{kind} {n}": name for n, (kind, name) in enumerate(self.expected, first)}
 
 
 def _listed(given: Any) -> tuple[Any, ...]:

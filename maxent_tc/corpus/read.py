@@ -18,7 +18,7 @@ from . import layout, sources
 from .cells import cell_labels
 from .formats import is_readable, plain_lines, read_file
 from .labels import check_labels, check_variety, warn_of_look_alikes
-from .options import CATEGORY, FIELD, ReadOptions, flag
+from .options import CATEGORY, FIELD, ModelReadOptions, ReadOptions, flag
 from .records import Origin, Record
 from .summary import Summary, has_text, some
 
@@ -74,7 +74,7 @@ def read_corpus(
     Raises:
         CorpusError: A path or an option is wrong. Faults in the files are raised on iteration.
     """
-    return Corpus(paths, ReadOptions(**options_for(ReadOptions, locals() | {"expected": ()})))
+    return Corpus(paths, ReadOptions(**options_for(ReadOptions, locals())))
 
 
 def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:
@@ -103,7 +103,9 @@ class Corpus:
         """The same files, with a model's `fields` and `categories` read from any table that has
         columns of those names."""
         names = [(FIELD, name) for name in fields] + [(CATEGORY, name) for name in categories]
-        return Corpus(self.paths, replace(self.options, expected=tuple(names)))
+        return Corpus(
+            self.paths, ModelReadOptions(**vars(self.options) | {"expected": tuple(names)})
+        )
 
     def __iter__(self) -> Iterator[Document]:
         return (document for document, _, _ in self.records())
