@@ -103,9 +103,8 @@ class Corpus:
         """The same files, with a model's `fields` and `categories` read from any table that has
         columns of those names."""
         names = [(FIELD, name) for name in fields] + [(CATEGORY, name) for name in categories]
-        return Corpus(
-            self.paths, ModelReadOptions(**vars(self.options) | {"expected": tuple(names)})
-        )
+        options = replace(ModelReadOptions(**vars(self.options)), expected=tuple(names))
+        return Corpus(self.paths, options)
 
     def __iter__(self) -> Iterator[Document]:
         return (document for document, _, _ in self.records())
