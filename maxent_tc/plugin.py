@@ -33,6 +33,7 @@ from .features.text.segment import (
 )
 from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .features.vectors import TermVectors, VectorSource, WordVectors
+from .language import language_of, translator
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .progress import Progress, Reporter
@@ -84,6 +85,7 @@ __all__ = [
     "WordVectors",
     "check_expansion",
     "has_second_core",
+    "language_of",
     "limits",
     "load_backend",
     "locate",
@@ -91,5 +93,6 @@ __all__ = [
     "replacing",
     "require",
     "sole_offer",
+    "translator",
     "warn",
 ]  # fmt: skip
