@@ -113,3 +113,20 @@ def test_every_accuracy_row_is_measured_and_peers_are_cached(module, tmp_path):
     cache.write_text(json.dumps({key: {"accuracy": -1} for key in json.loads(cache.read_text())}))
     again = accuracy.measure(files.find_corpora(tmp_path), ["numpy"], cache)
     assert {found["char-svm"]["accuracy"] for _, _, found in again["cases"]} == {-1}
+
+
+def test_several_labels_are_measured_for_everyone(module, tmp_path):
+    documents = list(module("scale").generate(160, 4, 200, 30))
+    names = {c: f"p{n // 2}-c{n}" for n, c in enumerate(sorted({d.label for d in documents}))}
+    rows = [
+        json.dumps({"body": a.body + b.body, "labels": sorted({names[a.label], names[b.label]})})
+        for a, b in zip(
+            documents[:80], module("corpus_files").shuffled(documents[80:]), strict=True
+        )
+    ]
+    (tmp_path / "made").mkdir()
+    (tmp_path / "made" / "train.jsonl").write_text("\n".join(rows[:60]))
+    (tmp_path / "made" / "test.jsonl").write_text("\n".join(rows[60:]))
+    printed = script("several_labels.py", tmp_path)
+    for name in ("numpy", "python", "char-svm", "fasttext", "60 | yes", "60 | no"):
+        assert f"| made | {name} |" in printed

@@ -9,7 +9,9 @@ from ..classifier import load
 from ..display import listed, printable, table
 from ..errors import TooFewDocumentsError
 from ..evaluation.evaluate import evaluate
+from ..evaluation.tables import LEVELS_NOTE, level_rows
 from ..overwriting import REPORT
+from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation, Scores, check_precision, precision_figures
 from ..validation.significance import BRIEF, stated
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
@@ -31,7 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--precision", type=float, metavar="P", help="find the threshold that reaches this, 0 to 1"
     )
     deciding.add_argument(
-        "--threshold", type=float, default=0.0, metavar="P", help="no label under this probability"
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="no label under this (default: the model's own)",
     )
     add_backend_argument(parser)
     add_reading_arguments(parser)
@@ -74,8 +79,12 @@ def _cut(evaluation: Evaluation, precision: float) -> tuple[dict[str, Any] | Non
     except TooFewDocumentsError as error:
         return None, f"No threshold is given: {error}"
     answers = evaluation.answered_at(point)
+    label = "a label at the leaves" if evaluation.levels else "a label"
+    reach = f"of these documents get {label}"
+    if isinstance(evaluation, MultiLabelEvaluation):
+        reach = "of the true labels are given"
     return point._asdict() | precision_figures(point.precision, answers), (
-        f"With --threshold {point.threshold}, {point.coverage:.2%} of these documents get a label, "
+        f"With --threshold {point.threshold}, {point.coverage:.2%} {reach}, "
         f"and the precision is {stated(point.precision, answers)}"
     )
 
@@ -90,11 +99,14 @@ def describe(evaluation: Evaluation) -> str:
     given = evaluation.answers()
     rows = [["label", f"precision {BRIEF}", "recall", "F1", "documents"]]
     rows += [row(label, scores, given[label]) for label, scores in evaluation.per_label.items()]
-    rows += [row("micro average", evaluation.micro, len(evaluation.hits))]
+    rows += [row("micro average", evaluation.micro, evaluation.answered)]
     rows += [row("macro average", evaluation.macro)]
     unanswered = f", {evaluation.unanswered:,} given no label" if evaluation.unanswered else ""
+    several = isinstance(evaluation, MultiLabelEvaluation)
+    opening = f"Micro F1 {evaluation.micro.f1:.2%}, macro F1 {evaluation.macro.f1:.2%}\nExact match"
     headline = (
-        f"Accuracy {stated(evaluation.accuracy, evaluation.documents)}{unanswered}; "
+        f"{opening if several else 'Accuracy'} "
+        f"{stated(evaluation.accuracy, evaluation.documents)}{unanswered}; "
         f"calibration error {evaluation.calibration_error:.3f}"
     )
     if evaluation.absent_labels:
@@ -102,7 +114,9 @@ def describe(evaluation: Evaluation) -> str:
             f"\nNo document tests these labels of the model: {listed(evaluation.absent_labels)}. "
             "The macro average has only the labels in the table"
         )
-    return "\n\n".join([headline, table(rows), _confusion(evaluation)])
+    levels = [table(level_rows(evaluation)), LEVELS_NOTE] if evaluation.levels else []
+    confusion = [] if several else [_confusion(evaluation)]
+    return "\n\n".join([headline, *levels, table(rows), *confusion])
 
 
 def _confusion(evaluation: Evaluation) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..backends import load_backend
-from ..document import Document, as_documents
+from ..document import Document, as_documents, labels_of
 from ..features.counts import Counts
 from ..keywords import (
     LabelWeights,
@@ -22,6 +22,7 @@ from ..keywords import (
     plain,
 )
 from ..maxent.smoothing import SmoothingChoice
+from ..prediction import Prediction
 from ..progress import ProgressChoice, reported, reporting
 from ..recipe import Recipe
 from ..training.counting import count_corpus
@@ -29,6 +30,7 @@ from ..training.fitting import fit_counts
 from ..training.options import RecipeChoice, make_recipe
 from ..validation.out_of_fold import Learnt, out_of_fold
 from ..validation.splits import fair_folds
+from .labelled import only_taught
 
 FOLDS = 5
 _START = 40  # characters of each text that are kept
@@ -38,16 +40,22 @@ _START = 40  # characters of each text that are kept
 class Entry:
     number: int  # its place in the corpus, from 1
     id: str | None
-    label: str
+    label: str | None  # None in a corpus with several labels
     start: str  # of the title and body
+    labels: tuple[str, ...]  # all that it has
 
 
 @dataclass(frozen=True)
 class Suspect(Entry):
-    """A document for which another label is likelier than its own."""
+    """A document for which another label is likelier than its own.
+
+    With several labels, each suspect is about one of them. A label that is probably wrong has no
+    `suggested`. One that is probably missing is `suggested`, and `label` is None. The probability
+    beside a None is that of leaving the label off.
+    """
 
     probability: float  # of `label`
-    suggested: str
+    suggested: str | None
     suggested_probability: float
 
 
@@ -59,6 +67,8 @@ class Audit:
     suspects: list[Suspect]  # those for which another label is likelier; least probable first
     conflicts: list[list[Entry]]  # copies of one text, with more than one label among them
     unjudged: list[Entry]  # no other text could teach their label
+    # Only for several labels: how often each is probably "missing", and how often "wrong".
+    per_label: dict[str, dict[str, int]] = dataclasses.field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -113,37 +123,60 @@ def audit(
         [counts] = count_corpus(_noted(documents, entries), [recipe], xp, report)
 
         def without_doubt(training: Counts) -> Learnt:
-            return fit_counts(training, recipe, last_use=True).credulous().learnt()
+            return fit_counts(only_taught(training), recipe, last_use=True).credulous().learnt()
 
         tests = reported(fair_folds(counts, plain(folds), FOLDS), "cross-validating", report)
-        answers, suspects = out_of_fold(counts, tests, without_doubt), []
+        answers = out_of_fold(counts, tests, without_doubt)
+        suspects: list[Suspect] = []
+        if counts.label_sets:
+            entries = [dataclasses.replace(entry, label=None) for entry in entries]
         firsts: dict[tuple[int, int], int] = {}
         for row, found in answers.items():
             if firsts.setdefault((counts.originals[row], counts.outcomes[row]), row) != row:
                 continue  # a repeated text is judged once for each of its labels
-            given = found.probabilities[entries[row].label]
-            if found.label is not None and given < found.probability:
-                suspect = Suspect(
-                    **vars(entries[row]),
-                    probability=given,
-                    suggested=found.label,
-                    suggested_probability=found.probability,
-                )
-                suspects.append(suspect)
+            suspects += (_among_several if counts.label_sets else _for_one)(entries[row], found)
         suspects.sort(key=lambda suspect: (suspect.probability, suspect.number))
 
         copies = collections.defaultdict(list)
         for original, entry in zip(counts.identical, entries, strict=True):
             copies[original].append(entry)
-        conflicts = [
-            group for group in copies.values() if len({entry.label for entry in group}) > 1
+        conflicts = [group for group in copies.values() if len({e.labels for e in group}) > 1]
+        unjudged = [
+            entry
+            for row, entry in enumerate(entries)
+            if row not in answers or not set(entry.labels).issubset(answers[row].labels)
         ]
-        unjudged = [entry for row, entry in enumerate(entries) if row not in answers]
-        return Audit(len(entries), suspects, conflicts, unjudged)
+        per_label = _per_label(counts.labels, suspects) if counts.label_sets else {}
+        return Audit(len(entries), suspects, conflicts, unjudged, per_label)
+
+
+def _suspect(entry: Entry, label: str | None, p: float, other: str | None, q: float) -> Suspect:
+    return Suspect(entry.number, entry.id, label, entry.start, entry.labels, p, other, q)
+
+
+def _for_one(entry: Entry, found: Prediction) -> Iterator[Suspect]:
+    given = found.probabilities[entry.labels[0]]
+    if found.label is not None and given < found.probability:
+        yield _suspect(entry, entry.label, given, found.label, found.probability)
+
+
+def _among_several(entry: Entry, found: Prediction) -> Iterator[Suspect]:
+    for label, p in found.probabilities.items() if found.known_share else ():
+        if p < 0.5 and label in entry.labels:
+            yield _suspect(entry, label, p, None, 1 - p)
+        elif p > 0.5 and label not in entry.labels:
+            yield _suspect(entry, None, 1 - p, label, p)
+
+
+def _per_label(labels: list[str], suspects: list[Suspect]) -> dict[str, dict[str, int]]:
+    missing = collections.Counter(suspect.suggested for suspect in suspects)
+    wrong = collections.Counter(suspect.label for suspect in suspects)
+    return {label: {"missing": missing[label], "wrong": wrong[label]} for label in labels}
 
 
 def _noted(documents: Iterable[Document], entries: list[Entry]) -> Iterator[Document]:
     for number, document in enumerate(as_documents(documents), 1):
         words = f"{document.title} {document.body}".split(maxsplit=_START)[:_START]
-        entries.append(Entry(number, document.id, document.label or "", " ".join(words)[:_START]))
+        labels = tuple(sorted(labels_of(document, number, may_be_none=True)))
+        entries.append(Entry(number, document.id, document.label, " ".join(words)[:_START], labels))
         yield document

@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..backends import load_backend
-from ..corpus.read import as_test_set
-from ..document import Document, as_documents, require_label
+from ..document import Document, as_documents
 from ..errors import CorpusError, MaxentError, RecipeError, suggest, warn
 from ..features.counts import Counts
 from ..keywords import (
@@ -30,11 +29,13 @@ from ..training.extras import Descriptions, Extras, Texts, described, descriptio
 from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
 from ..validation import splits
-from ..validation.out_of_fold import judge, out_of_fold
+from ..validation.out_of_fold import Learnt, judge, out_of_fold
 from .baselines import BASELINES
-from .comparison import Comparison, Result
+from .comparison import Comparison, Labels, Result
+from .labelled import for_testing, only_taught
 
 FOLDS = 5
+_NO_BASELINES = "the baselines choose one label for each document, and these have several or none"
 
 Recipes = RecipeChoice | Iterable[RecipeChoice] | Mapping[str, RecipeChoice]
 
@@ -72,6 +73,7 @@ def compare(
     """Test recipes and baselines on a test set, or by stratified cross-validation.
 
     With nothing named, the default recipe meets naive Bayes. A recipe option changes every recipe.
+    With several labels there are no baselines, and the paired tests are of the exact match.
     The recipe options, from `name` to `label_weights`, are those of `train`.
     The options from `vectors` to `label_names` serve the recipes with "auto" smoothing.
 
@@ -101,6 +103,7 @@ def compare(
     folds = plain(folds)
     if folds is not None and not (isinstance(folds, int) and folds >= 2):
         raise MaxentError(f"cross-validation takes 2 or more folds, not {folds!r}")
+    asked_for = baselines is not None
     if baselines is None:
         baselines = ["naive-bayes"] if recipes is None else []
     baselines = [baselines] if isinstance(baselines, str) else list(baselines)
@@ -112,9 +115,14 @@ def compare(
         # A description may stand in for a label's documents, but must never be tested as one.
         extras = replace(extras, label_descriptions=descriptions)
         documents = (_covering if test is None else described)(documents, descriptions)
-    reading = _Reading(documents, test)
+    reading = _Reading(documents, test, list(chosen.values()))
     with reporting(progress) as report:
         counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report, extras)
+        if baselines and counts[0].label_sets:
+            if asked_for:
+                raise RecipeError(f"{_NO_BASELINES}: compare recipes only")
+            warn(f"naive Bayes is left out: {_NO_BASELINES}")
+            baselines = []
         corpus, everything = counts[0], range(len(counts[0].outcomes))
         tested = everything if test is None else everything[reading.training :]
         tests: Sequence[Sequence[int]] = [tested]
@@ -127,7 +135,7 @@ def compare(
         judged = corpus.representatives(tested) if test is None else tested
 
         learners = {
-            name: (own, partial(learn, recipe, silent))
+            name: (own, partial(_learn, recipe))
             for (name, recipe), own in zip(chosen.items(), counts, strict=True)
         }
         first = next(iter(chosen.values()))
@@ -136,36 +144,52 @@ def compare(
         for name, (own, learner) in learners.items():
             steps = reported(tests, "comparing", report, len(results), len(learners))
             answers = out_of_fold(own, steps, learner)
-            predictions = [found.label for found in answers.values()]
+            predictions = [
+                tuple(sorted(found.chosen)) if corpus.label_sets else found.label
+                for found in answers.values()
+            ]
             results[name] = Result(judge(own, answers, judged), predictions)
         places = [row - tested.start for row in judged]
-        return Comparison(
-            results, corpus.truth(tested), len(tests) if test is None else None, places
+        truth: Sequence[Labels] = (
+            corpus.true_sets(tested) if corpus.label_sets else corpus.truth(tested)
         )
+        return Comparison(results, truth, len(tests) if test is None else None, places)
+
+
+def _learn(recipe: Recipe, counts: Counts) -> Learnt:
+    return learn(recipe, silent, only_taught(counts))
 
 
 class _Reading:
-    """The training documents, counted as they pass, and then the test documents."""
+    """The training documents, counted as they pass, and then the test documents. Only the first
+    settle whether the models are multi-label."""
 
-    def __init__(self, documents: Iterable[Document], test: Iterable[Document] | None) -> None:
-        self.documents = as_documents(documents)
-        self.test = as_documents(() if test is None else as_test_set(test))
+    def __init__(
+        self, documents: Iterable[Document], test: Iterable[Document] | None, recipes: list[Recipe]
+    ) -> None:
+        self.documents, self.test = as_documents(documents), () if test is None else test
+        self.asked = {recipe.multi_label for recipe in recipes}
         self.training = 0
 
     def __iter__(self) -> Iterator[Document]:
+        lists = False
         for document in self.documents:
             self.training += 1
+            lists |= document.labels is not None
             yield document
-        for number, document in enumerate(self.test, 1):
-            require_label(document, number)
-            yield document
+        if len(self.asked) > 1 and not lists:
+            raise RecipeError(
+                "only some of the recipes are multi-label, and the two kinds are scored "
+                "differently: make them all one kind"
+            )
+        yield from for_testing(self.test, lists or True in self.asked)
 
 
 def _covering(documents: Iterable[Document], descriptions: Mapping[str, str]) -> Iterator[Document]:
-    labels = set()
+    labels: set[str] = set()
     for document in as_documents(documents):
         if document.weight:
-            labels.add(document.label or "")
+            labels.update([document.label or ""] if document.labels is None else document.labels)
         yield document
     for label in descriptions:
         if label not in labels:
@@ -201,8 +225,10 @@ def _check_folds(corpus: Counts, tests: Sequence[Sequence[int]]) -> None:
     for tested in map(set, tests):
         taught = {o for row, o in weighed if row not in tested}
         if len(taught) < 2 <= len(labels):
+            lost = min(labels - taught)
+            [own] = corpus.true_sets([corpus.outcomes.index(lost)])
             raise CorpusError(
-                f"{corpus.labels[min(labels - taught)]!r} has too few different texts to "
+                f"{list(own) if corpus.label_sets else own[0]!r} has too few different texts to "
                 "cross-validate: one fold takes them all, and leaves under two labels to train on. "
                 "Add texts, or give a test set"
             )
@@ -218,9 +244,9 @@ def _check_test_set(corpus: Counts, rows: range) -> None:
             f"{seen:,} test document(s) are also in the training set, or nearly so, "
             "which flatters the results"
         )
-    known = set(corpus.outcomes[: rows.start])
-    if unknown := [corpus.outcomes[row] for row in rows if corpus.outcomes[row] not in known]:
+    known = {label for own in corpus.true_sets(range(rows.start)) for label in own}
+    if unknown := [min(new) for own in corpus.true_sets(rows) if (new := set(own) - known)]:
         warn(
             f"{len(unknown):,} test document(s) count as wrong, as no training document has "
-            f"their label, the first being {corpus.labels[unknown[0]]!r}"
+            f"their label, the first being {unknown[0]!r}"
         )

@@ -8,8 +8,11 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ..errors import MaxentError, suggest
+from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation
-from ..validation.significance import LEVEL, mcnemar, wilson_interval
+from ..validation.significance import LEVEL, mcnemar
+
+Labels = str | tuple[str, ...]  # a label, or for a multi-label model a sorted tuple of them
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Result:
     """Of one recipe or baseline, over the test documents of all folds."""
 
     evaluation: Evaluation
-    predictions: Sequence[str | None] = field(repr=False)  # in the order of the documents
+    predictions: Sequence[Labels | None] = field(repr=False)  # in the order of the documents
 
     @property
     def accuracy(self) -> float:
@@ -26,7 +29,7 @@ class Result:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% confidence interval of the accuracy."""
-        return wilson_interval(sum(self.evaluation.hits), self.evaluation.documents)
+        return self.evaluation.interval
 
 
 class Pair(NamedTuple):
@@ -47,10 +50,15 @@ class Comparison:
     """The results of recipes and baselines on the same documents, from `compare`."""
 
     results: Mapping[str, Result]
-    truth: Sequence[str] = field(repr=False)  # the label of each test document
+    truth: Sequence[Labels] = field(repr=False)  # the label of each test document
     folds: int | None  # None for a given test set
     # The places in `truth` that the figures count. Cross-validation takes a repeated text once.
     judged: Sequence[int] = field(repr=False)
+
+    @property
+    def multi_label(self) -> bool:
+        """If so, a document is right when it is given all its labels and no other."""
+        return any(isinstance(r.evaluation, MultiLabelEvaluation) for r in self.results.values())
 
     def pair(self, first: str, second: str) -> Pair:
         """McNemar's exact test of two results."""

@@ -25,6 +25,7 @@ from ..training.options import make_recipe
 from ..validation.metrics import Scores
 from .compare import compare
 from .comparison import Comparison, Pair
+from .labelled import one_label_only
 from .tables import PAIR_HEADER, Table, accuracy_table, pair_cells, percent
 
 FOLDS = 3  # the paper tests on a third of its second corpus
@@ -117,6 +118,11 @@ def compare_as_paper(
     recipes[_UNFILTERED] = make_recipe(recipes[_TEMPLATES], pos_filter=False, stopwords=())
     if test is None and folds is None:
         folds = FOLDS
+    reason = (
+        "the paper's experiments take one label for each document, as its discounting and its "
+        "baselines do: for several labels, compare recipes instead"
+    )
+    documents = one_label_only(documents, recipes[_TEMPLATES], reason)
     return compare(
         documents, recipes, _BASELINES, test=test, folds=folds, backend=backend, progress=progress
     )
@@ -135,7 +141,7 @@ def findings(comparison: Comparison) -> list[dict[str, Any]]:
 
 def _by_label(comparison: Comparison, name: str) -> dict[str, Scores]:
     scores = comparison.results[name].evaluation.per_label
-    return {label: scores[label] for label in sorted(set(comparison.truth))}
+    return {label: scores[label] for label in scores if scores[label].support}
 
 
 def _label_table(comparison: Comparison, names: list[str], title: str) -> Table:

@@ -13,8 +13,10 @@ from ..classifier import Classifier
 from ..display import printable
 from ..document import Document
 from ..prediction import Prediction
+from ..validation.label_sets import LOWEST_CALIBRATED, MultiLabelEvaluation
 from ..validation.metrics import Evaluation, Scores
 from ..validation.significance import BRIEF, stated
+from .tables import LEVELS_NOTE, accuracy_name, level_rows
 
 _MISTAKES = 20
 _PASSAGE = 300  # characters shown of each mistake
@@ -65,38 +67,52 @@ class ConfidentMistakes:
 
     def __init__(self, labels: Iterable[str]) -> None:
         self._known = set(labels)  # under any other label, a document cannot but be wrong
-        self._heap: list[tuple[float, int, Document]] = []
+        self._heap: list[tuple[float, int, Document, Prediction]] = []
 
     def watch(
         self, pairs: Iterable[tuple[Document, Prediction]]
     ) -> Iterator[tuple[Document, Prediction]]:
         for number, (document, prediction) in enumerate(pairs):
-            if document.label in self._known and prediction.label not in (None, document.label):
+            if (sureness := self._sureness(document, prediction)) is not None:
                 keep = heapq.heappush if len(self._heap) < _MISTAKES else heapq.heappushpop
-                keep(self._heap, (prediction.probability, -number, document))
+                keep(self._heap, (sureness, -number, document, prediction))
             yield document, prediction
 
-    def surest_first(self) -> list[Document]:
-        return [document for _, _, document in sorted(self._heap, reverse=True)]
+    def _sureness(self, document: Document, found: Prediction) -> float | None:
+        """Of the worst mistake, if there is one."""
+        if document.labels is None:
+            wrong = document.label in self._known and found.label not in (None, document.label)
+            return found.probability if wrong else None
+        wrong_labels = self._known.intersection(document.labels) ^ set(found.chosen)
+        if not (wrong_labels and found.known_share):
+            return None
+        p = found.probabilities
+        return max(p[label] if label in found.chosen else 1 - p[label] for label in wrong_labels)
+
+    def surest_first(self) -> list[tuple[Document, Prediction]]:
+        return [(document, found) for _, _, document, found in sorted(self._heap, reverse=True)]
 
 
 def write_report(
     path: str | os.PathLike[str],
     model: Classifier,
     evaluation: Evaluation,
-    mistakes: Sequence[Document],
+    mistakes: Sequence[tuple[Document, Prediction]],
     threshold: float,
 ) -> None:
     sections = [
         _summary(model, evaluation, threshold),
+        _levels(evaluation),
         _labels(evaluation),
-        _confusion(evaluation),
+        "" if model.multi_label else _confusion(evaluation),
         _calibration(evaluation),
         _coverage(evaluation, threshold),
-        _mistakes(model, mistakes),
+        _wrong_labels(mistakes)
+        if model.multi_label
+        else _mistakes(model, [d for d, _ in mistakes]),
     ]
     with replacing(path) as file:
-        file.write("\n".join([_OPENING + _HEAD, *sections, "</html>\n"]).encode())
+        file.write("\n".join([_OPENING + _HEAD, *filter(None, sections), "</html>\n"]).encode())
 
 
 def _text(text: str | None) -> str:
@@ -119,8 +135,12 @@ def _section(title: str, note: str, *parts: str) -> str:
 
 
 def _summary(model: Classifier, evaluation: Evaluation, threshold: float) -> str:
-    figures = {
-        "accuracy": f"{evaluation.accuracy:.2%}",
+    name, rule = accuracy_name(evaluation), "A document given no label counts as wrong."
+    if model.multi_label:
+        rule = "An exact match is a document given all its labels and no other."
+    figures = {"micro F1": f"{evaluation.micro.f1:.2%}"} if model.multi_label else {}
+    figures |= {
+        name: f"{evaluation.accuracy:.2%}",
         "macro F1": f"{evaluation.macro.f1:.2%}",
         "calibration error": f"{evaluation.calibration_error:.3f}",
         "documents": f"{evaluation.documents:,}",
@@ -129,9 +149,9 @@ def _summary(model: Classifier, evaluation: Evaluation, threshold: float) -> str
     cards = "".join(f"<div><b>{value}</b>{name}</div>" for name, value in figures.items())
     page = (
         f'<h1>Evaluation report</h1><p class="note">Recipe {_text(model.recipe.name)}, '
-        f"{len(model.labels):,} labels, threshold {threshold}. "
-        f'A document given no label counts as wrong.</p><div class="row figures">{cards}</div>'
-        f"<p>Accuracy is {stated(evaluation.accuracy, evaluation.documents)}.</p>"
+        f"{len(model.labels):,} labels, threshold {round(threshold, 6)}. "
+        f'{rule}</p><div class="row figures">{cards}</div>'
+        f"<p>{name.capitalize()} is {stated(evaluation.accuracy, evaluation.documents)}.</p>"
     )
     if evaluation.trained_on:
         page += (
@@ -147,6 +167,11 @@ def _summary(model: Classifier, evaluation: Evaluation, threshold: float) -> str
             f"as wrong: {names}</p>"
         )
     return page
+
+
+def _levels(evaluation: Evaluation) -> str:
+    header, *rows = level_rows(evaluation)
+    return _section("Levels", LEVELS_NOTE, _table(header, rows)) if rows else ""
 
 
 def _labels(evaluation: Evaluation) -> str:
@@ -166,7 +191,7 @@ def _labels(evaluation: Evaluation) -> str:
     given, macro = evaluation.answers(), evaluation.macro
     rows = [row(_text(label), scores, given[label]) for label, scores in ranked]
     header = ["label", "documents", "missed", f"precision {BRIEF}", "recall", "F1", ""]
-    averages = [row("<b>micro average</b>", evaluation.micro, len(evaluation.hits))]
+    averages = [row("<b>micro average</b>", evaluation.micro, evaluation.answered)]
     averages += [["<b>macro average</b>", "", "", f"{macro.precision:.1%}", *row("", macro, 0)[4:]]]
     listed = _table(header, averages + rows[:_WIDEST_MATRIX])
     if rest := rows[_WIDEST_MATRIX:]:
@@ -222,9 +247,15 @@ def _calibration(evaluation: Evaluation) -> str:
     bins = evaluation.calibration()
     points = [(part.confidence, part.accuracy) for part in bins]
     rows = [(f"{sure:.1%}", stated(right, count, brief=True)) for sure, right, count in bins]
+    note = "How often answers of each probability were right. Under the dashes is too sure."
+    if isinstance(evaluation, MultiLabelEvaluation):
+        note += (
+            " Each document's likeliest label counts, and so does any other with a probability "
+            f"of {LOWEST_CALIBRATED} or more, whether or not it was given."
+        )
     return _section(
         "Calibration",
-        "How often answers of each probability were right. Under the dashes is too sure.",
+        note,
         _chart("stated probability", "right", points, points, diagonal=True),
         _table(["stated", f"right {BRIEF}"], rows),
     )
@@ -233,21 +264,26 @@ def _calibration(evaluation: Evaluation) -> str:
 def _coverage(evaluation: Evaluation, threshold: float) -> str:
     steps = {math.ceil(point.coverage * _CURVE_POINTS): point for point in evaluation.each_point()}
     thresholds = [threshold, *(higher for higher in _THRESHOLDS if higher > threshold)]
+    reach = "coverage"
+    note = "A higher threshold answers fewer documents (coverage), usually more of them rightly."
+    if isinstance(evaluation, MultiLabelEvaluation):
+        thresholds, reach = sorted({threshold, 0.1, *_THRESHOLDS}), "recall"
+        note = "A higher threshold finds fewer of the true labels, and gives fewer wrong ones."
     points = [point for point in map(evaluation.point_at, thresholds) if point.coverage]
     curve, marks = ([(c.coverage, c.precision) for c in some] for some in (steps.values(), points))
     rows = [
         (
-            f"{c.threshold}",
+            f"{round(c.threshold, 6)}",
             f"{c.coverage:.1%}",
             stated(c.precision, evaluation.answered_at(c), brief=True),
         )
         for c in points
     ]
     return _section(
-        "Precision against coverage",
-        "A higher threshold answers fewer documents (coverage), usually more of them rightly.",
-        _chart("coverage", "precision", curve, marks),
-        _table(["threshold", "coverage", f"precision {BRIEF}"], rows),
+        f"Precision against {reach}",
+        note,
+        _chart(reach, "precision", curve, marks),
+        _table(["threshold", reach, f"precision {BRIEF}"], rows),
     )
 
 
@@ -286,6 +322,26 @@ def _chart(
         f'text-anchor="middle" fill="#59636e">{"".join(shapes)}'
         f'<text x="230" y="288">{x_name}</text>'
         f'<text transform="translate(12 130) rotate(-90)">{y_name}</text></svg>'
+    )
+
+
+def _wrong_labels(mistakes: Sequence[tuple[Document, Prediction]]) -> str:
+    articles = []
+    for document, found in mistakes:
+        true, p = document.labels or (), found.probabilities
+        faults = [f"wrongly given {_text(c)} ({p[c]:.1%})" for c in found.chosen if c not in true]
+        faults += [
+            f"missed {_text(c)} ({p[c]:.1%})" for c in true if c in p and c not in found.chosen
+        ]
+        text = " ".join(f"{document.title} {document.body}"[: _PASSAGE + 1].split())
+        articles.append(
+            f'<article><p><b>{"; ".join(faults)}</b> <span class="note">{_text(document.id or "")} '
+            f"(true: {', '.join(map(_text, true)) or 'none'})</span></p>"
+            f"<p>{_text(text[:_PASSAGE])}{'…' * (len(text) > _PASSAGE)}</p></article>\n"
+        )
+    note = "Labels wrongly given or missed, with their probabilities and the start of the text."
+    return _section("The most confident mistakes", note if mistakes else "None.") + "".join(
+        articles
     )
 
 

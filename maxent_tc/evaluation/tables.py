@@ -1,4 +1,4 @@
-"""A comparison as tables, in plain text or Markdown."""
+"""Comparisons and levels as tables, in plain text or Markdown."""
 
 from __future__ import annotations
 
@@ -7,10 +7,16 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..display import printable, table
+from ..validation.label_sets import MultiLabelEvaluation
+from ..validation.metrics import Evaluation
 from ..validation.significance import BRIEF, stated
 from .comparison import Comparison, Pair
 
 PAIR_HEADER = ("first", "second", "difference", "only first right", "only second right", "p")
+LEVELS_NOTE = (
+    "Level 1 is the top. A parent given in place of a child counts at its own level, and is no "
+    "answer below it. All other figures are for the leaves."
+)
 # What starts emphasis, code, a link, a tag, an entity, a formula, an emoji or a new cell.
 _MARKDOWN = re.compile(r"[\\`*_~\[\]<>&$|:@#]|(?<=www)\.", re.IGNORECASE)
 
@@ -25,12 +31,27 @@ def percent(share: float) -> str:
     return f"{100 * share:.2f}"
 
 
+def accuracy_name(evaluation: Evaluation) -> str:
+    return "exact match" if isinstance(evaluation, MultiLabelEvaluation) else "accuracy"
+
+
+def level_rows(evaluation: Evaluation) -> list[list[str]]:
+    """The first is the header."""
+    rows = [["level", f"{accuracy_name(evaluation)} {BRIEF}", "micro F1", "macro F1", "no answer"]]
+    for number, (accuracy, micro, macro, _, unanswered) in evaluation.levels.items():
+        right = stated(accuracy, evaluation.documents, brief=True)
+        rows.append([str(number), right, f"{micro.f1:.2%}", f"{macro.f1:.2%}", f"{unanswered:,}"])
+    return rows
+
+
 def accuracy_table(comparison: Comparison, names: Iterable[str], title: str) -> Table:
-    rows = [["", f"accuracy {BRIEF}", "macro F1"]]
+    several = comparison.multi_label  # with one label, micro F1 says no more than accuracy
+    measure = "exact match" if several else "accuracy"
+    rows = [["", f"{measure} {BRIEF}", *["micro F1"] * several, "macro F1"]]
     for name in names:
-        result = comparison.results[name]
-        accuracy = stated(result.accuracy, result.evaluation.documents, brief=True)
-        rows.append([name, accuracy, percent(result.evaluation.macro.f1)])
+        found = comparison.results[name].evaluation
+        accuracy = stated(found.accuracy, found.documents, brief=True)
+        rows.append([name, accuracy, *[percent(found.micro.f1)] * several, percent(found.macro.f1)])
     method = f"{comparison.folds}-fold cross-validation" if comparison.folds else "a given test set"
     return Table(f"{title}, in percent ({len(comparison.judged):,} documents, {method})", rows)
 
@@ -42,12 +63,15 @@ def pair_cells(pair: Pair) -> list[str]:
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:
-    tables = [accuracy_table(comparison, comparison.results, "Accuracy")]
+    title, tests = "Accuracy", "Paired tests (exact McNemar)"
+    if comparison.multi_label:
+        title, tests = "Exact match and F1", "Paired tests of the exact match (exact McNemar)"
+    tables = [accuracy_table(comparison, comparison.results, title)]
     if rows := [
         [*pair_cells(pair), "first is better" if pair.significant else "within noise"]
         for pair in comparison.pairs()
     ]:
-        tables.append(Table("Paired tests (exact McNemar)", [[*PAIR_HEADER, "verdict"], *rows], 2))
+        tables.append(Table(tests, [[*PAIR_HEADER, "verdict"], *rows], 2))
     return tables
 
 

@@ -31,6 +31,7 @@ from ..recipe import Recipe
 from ..training.counting import count_corpus
 from ..training.options import RecipeChoice, make_recipe
 from ..validation.splits import fair_folds
+from .labelled import one_label_only
 from .moves import Move, moves_for
 from .scoring import Score, cross_validate
 
@@ -123,6 +124,11 @@ def tune(
         raise RecipeError(f"seconds must be above 0, not {seconds!r:.60}")
     clock = _Clock(seconds)
     start, xp = make_recipe(recipe, **options), load_backend(backend)
+    reason = (
+        "tune scores one choice among the labels, so it cannot tune for several labels: "
+        "try recipes against each other with compare"
+    )
+    documents = one_label_only(documents, start, reason)
     moves = moves_for(start, keep_prior)
     if not moves:
         raise RecipeError("nothing to tune: the prior is kept, and the template has no tables")

@@ -38,11 +38,41 @@ class Bin(NamedTuple):
 
 
 class OperatingPoint(NamedTuple):
-    """What a threshold gives: the share of documents answered, and of those the share right."""
+    """What a threshold gives: the share of documents answered, and of those the share right.
+    For several labels, the coverage is the share of the true labels that are given."""
 
     threshold: float
     precision: float
     coverage: float
+
+
+class Level(NamedTuple):
+    """The figures at one level of a hierarchy. For several labels, accuracy is the exact match."""
+
+    accuracy: float
+    micro: Scores
+    macro: Scores
+    per_label: Mapping[str, Scores]
+    unanswered: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "accuracy": self.accuracy,
+            "unanswered": self.unanswered,
+            "micro": self.micro._asdict(),
+            "macro": self.macro._asdict(),
+            "labels": {label: scores._asdict() for label, scores in self.per_label.items()},
+        }
+
+
+def bins_of(confidences: Iterable[float], hits: Iterable[int]) -> list[Bin]:
+    bins: dict[int, list[float]] = {}
+    for confidence, hit in zip(confidences, hits, strict=True):
+        sums = bins.setdefault(
+            min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1), [0, 0, 0]
+        )
+        sums[:] = sums[0] + confidence, sums[1] + hit, sums[2] + 1
+    return [Bin(sure / n, right / n, int(n)) for _, (sure, right, n) in sorted(bins.items())]
 
 
 def check_precision(precision: float) -> None:
@@ -77,7 +107,11 @@ def mean_scores(labels: Collection[Scores]) -> Scores:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A document given no label counts as wrong."""
+    """The figures of a test. A document counts as right if it is given exactly its own labels.
+
+    For a multi-label model, `confusion` is empty. With a hierarchy, `levels` has the figures of
+    each level, from 1 at the top down to the leaves.
+    """
 
     documents: int
     accuracy: float
@@ -91,11 +125,17 @@ class Evaluation:
     unknown_labels: Sequence[str] = field(default=(), repr=False)  # true, but not the model's
     absent_labels: Sequence[str] = field(default=(), repr=False)  # the model's, but never true
     trained_on: int = field(default=0, repr=False)  # about so many were training documents
+    levels: Mapping[int, Level] = field(default_factory=dict, repr=False)
+
+    @property
+    def exact_match(self) -> float:
+        """The accuracy, by its usual name for several labels."""
+        return self.accuracy
 
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% confidence interval of the accuracy."""
-        return wilson_interval(sum(self.hits), self.documents)
+        return wilson_interval(round(self.accuracy * self.documents), self.documents)
 
     def answers(self) -> Counter[str | None]:
         """How often each label was given, which is the count behind its precision."""
@@ -109,25 +149,23 @@ class Evaluation:
         return round(point.coverage * self.documents)
 
     @property
+    def answered(self) -> int:
+        """The labels given, which is the count behind the micro precision."""
+        return sum(count for label, count in self.answers().items() if label is not None)
+
+    @property
     def unanswered(self) -> int:
         return self.documents - len(self.hits)
 
     def calibration(self) -> list[Bin]:
-        bins: dict[int, list[float]] = {}
-        for confidence, hit in zip(self.confidences, self.hits, strict=True):
-            sums = bins.setdefault(
-                min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1), [0, 0, 0]
-            )
-            sums[:] = sums[0] + confidence, sums[1] + hit, sums[2] + 1
-        return [Bin(sure / n, right / n, int(n)) for _, (sure, right, n) in sorted(bins.items())]
+        return bins_of(self.confidences, self.hits)
 
     @property
     def calibration_error(self) -> float:
         """The expected gap between stated probability and accuracy, over ten bins."""
-        gaps = (
-            abs(part.confidence - part.accuracy) * part.documents for part in self.calibration()
-        )
-        return sum(gaps) / (len(self.hits) or 1)
+        bins = self.calibration()
+        gaps = (abs(part.confidence - part.accuracy) * part.documents for part in bins)
+        return sum(gaps) / (sum(part.documents for part in bins) or 1)
 
     def commonest_confusions(self) -> list[tuple[str, str | None, int]]:
         """(true label, wrong answer, documents), the commonest first."""
@@ -172,7 +210,10 @@ class Evaluation:
         for point in reversed(reached):
             if self.answered_at(point) >= _answers_needed(point.precision, precision):
                 return point
-        needed = min(_answers_needed(p.precision, precision) / p.coverage for p in reached)
+        needed = min(
+            _answers_needed(p.precision, precision) / (self.answered_at(p) / self.documents)
+            for p in reached
+        )
         remedy = "no number of documents with these results would: ask for less"
         if needed < math.inf:
             remedy = f"about {math.ceil(needed):,} with results like these would"
@@ -194,6 +235,7 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         answers = self.answers()
+        levels = [{"level": number} | level.to_dict() for number, level in self.levels.items()]
         return {
             "documents": self.documents,
             "accuracy": self.accuracy,
@@ -203,7 +245,7 @@ class Evaluation:
             "unanswered": self.unanswered,
             "unknown_labels": list(self.unknown_labels),
             "calibration_error": self.calibration_error,
-            "micro": self.micro._asdict() | precision_figures(self.micro.precision, len(self.hits)),
+            "micro": self.micro._asdict() | precision_figures(self.micro.precision, self.answered),
             "macro": self.macro._asdict(),
             "labels": {
                 label: scores._asdict() | precision_figures(scores.precision, answers[label])
@@ -214,7 +256,7 @@ class Evaluation:
                 true: {predicted or "": count for predicted, count in row.items()}
                 for true, row in self.confusion.items()
             },
-        }
+        } | ({"levels": levels} if levels else {})
 
 
 def summarise(results: Iterable[tuple[str, str | None, float]]) -> Evaluation:

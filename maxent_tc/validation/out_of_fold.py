@@ -54,7 +54,7 @@ def judge(counts: Counts, answers: Answers, rows: Sequence[int] | None = None) -
     if rows is None:
         rows = counts.representatives(answers)
     if counts.label_sets:
-        given = (answers[row].chosen_probabilities() for row in rows)
+        given = map(answers.__getitem__, rows)
         return summarise_sets(zip(counts.true_sets(rows), given, strict=True))
     pairs = zip(counts.truth(rows), map(answers.__getitem__, rows), strict=True)
     return summarise((true, found.label, found.probability) for true, found in pairs)

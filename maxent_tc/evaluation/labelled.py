@@ -1,0 +1,72 @@
+"""Fit documents to the kind of model that is measured: one label each, or a list."""
+
+from __future__ import annotations
+
+import copy
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..corpus.read import Corpus, as_test_set
+from ..document import Document, as_documents, labels_of
+from ..errors import CorpusError, RecipeError
+from ..features.counts import Counts
+from ..recipe import Recipe
+
+
+def for_testing(documents: Iterable[Document], multi_label: bool) -> Iterator[Document]:
+    """Each with its `labels` for a multi-label model, and otherwise with its `label`."""
+    documents = as_test_set(documents)
+    if multi_label and isinstance(documents, Corpus) and documents.options.labelled is not False:
+        documents = _as_lists(documents)
+    for number, document in enumerate(as_documents(documents), 1):
+        labels = labels_of(document, number)
+        if multi_label == (document.labels is not None):
+            yield document
+        elif multi_label:
+            yield replace(document, label=None, labels=labels)
+        elif len(labels) == 1:
+            yield replace(document, label=labels[0], labels=None)
+        else:
+            raise CorpusError(
+                f"document {document.id or f'number {number}'} has {len(labels)} labels, but the "
+                "model gives each document one: test it on such documents, or train it on lists"
+            )
+
+
+def _as_lists(corpus: Corpus) -> Iterator[Document]:
+    twin = copy.copy(corpus)  # the caller's own keeps its options
+    twin.options = replace(corpus.options, multi_label=True)
+    yield from twin
+    corpus.summary = twin.summary
+
+
+def one_label_only(
+    documents: Iterable[Document], recipe: Recipe, reason: str
+) -> Iterator[Document]:
+    """Refuse at the first sign that the model would be multi-label."""
+    if recipe.multi_label:
+        raise RecipeError(reason)
+    for document in as_documents(documents):
+        if document.labels is not None:
+            raise CorpusError(reason)
+        yield document
+
+
+def only_taught(counts: Counts) -> Counts:
+    """A part of a corpus with several labels, less the labels that only the rest of it has."""
+    if not counts.label_sets:
+        return counts
+    met = {counts.label_sets[outcome] for outcome in counts.outcomes}
+    kept = sorted({label for own in met for label in own})
+    if len(kept) in (0, len(counts.labels)):
+        return counts
+    place = {label: number for number, label in enumerate(kept)}
+    sets = list(dict.fromkeys([*zip(kept), *sorted(met)]))
+    outcome_of = {own: outcome for outcome, own in enumerate(sets)}
+    return replace(
+        counts,
+        labels=[counts.labels[label] for label in kept],
+        label_sets=[tuple(map(place.__getitem__, own)) for own in sets],
+        outcomes=array("i", (outcome_of[counts.label_sets[old]] for old in counts.outcomes)),
+    )
