@@ -73,6 +73,18 @@ def _is_export(file: BinaryIO) -> bool:
         return False
 
 
+def _ends(signature: bytes) -> Callable[[BinaryIO], bool]:
+    def recognises(file: BinaryIO) -> bool:
+        file.seek(max(file.seek(0, os.SEEK_END) - len(signature), 0))
+        return file.read() == signature
+
+    return recognises
+
+
+# A workbook's zip comment. Saving in a spreadsheet drops it, so nobody's edits are replaced.
+RESULTS_SIGNATURE, AUDIT_SIGNATURE = b"maxent_tc classify", b"maxent_tc audit"
+RESULTS_BOOK = Kind("an unedited workbook from classify", _ends(RESULTS_SIGNATURE), is_binary=True)
+AUDIT_BOOK = Kind("an unedited workbook from audit", _ends(AUDIT_SIGNATURE), is_binary=True)
 MODEL = Kind("a model", _starts(rb"maxent_tc model\n"), is_binary=True)
 RESULTS = Kind("an earlier result of classify", _is_results)
 CHART = Kind("an earlier chart", _is_chart, is_binary=True)

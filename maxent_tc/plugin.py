@@ -38,6 +38,7 @@ from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .progress import Progress, Reporter
 from .registry import require, sole_offer
+from .sheets import SheetWriter
 from .threads import has_second_core
 
 __all__ = [
@@ -74,6 +75,7 @@ __all__ = [
     "Reader",
     "Reporter",
     "Segmenter",
+    "SheetWriter",
     "Smoothing",
     "Sparse",
     "Steps",

@@ -1,14 +1,17 @@
-"""Read Excel workbooks with python-calamine."""
+"""Read Excel workbooks with python-calamine, and offer the service that writes them."""
 
+import datetime
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from maxent_tc.hooks import hookimpl
 from maxent_tc.plugin import CorpusError, Reader, ReadOptions, check_expansion, limits, require
+
+from .workbooks import Shown, sheet_writer
 
 _CELLS = 2**24  # in the rectangle around a sheet's cells; all that an .xls sheet can have
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>/]*>""")
@@ -146,15 +149,22 @@ def _rows(calamine: Any, book: Any, name: str) -> Iterator[list[Any]]:
 
 
 def _as_shown(cell: Any) -> Any:
-    if isinstance(cell, bool):
-        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, bool | datetime.date | datetime.time | datetime.timedelta):
+        shown = Shown(str(cell).upper() if isinstance(cell, bool) else cell)
+        shown.value = cell
+        return shown
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
     if isinstance(cell, str | int | float):
         return cell
-    return str(getattr(cell, "value", cell))  # an error such as #N/A, or a date or a time
+    return str(getattr(cell, "value", cell))  # an error such as #N/A
 
 
 @hookimpl
 def maxent_tc_readers() -> dict[str, Reader]:
     return dict.fromkeys(("xlsx", "xlsm", "xls"), _read)
+
+
+@hookimpl
+def maxent_tc_services() -> dict[str, Callable[[], Any]]:
+    return {"workbook": sheet_writer}

@@ -64,6 +64,13 @@ def add_reading_arguments(
     group.add_argument("--no-titles", action="store_true", help="look for no title in text files")
     if labelled:
         group.add_argument(
+            "--corrections",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="labels that replace those of rows with the same id or text; may repeat",
+        )
+        group.add_argument(
             "--label-separator", metavar="S", help="what stands between labels in a cell, such as |"
         )
         group.add_argument(
@@ -95,4 +102,7 @@ def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
 def open_corpus(arguments: argparse.Namespace, *paths: str, labelled: bool = True) -> Corpus:
     from ..corpus.read import read_corpus
 
-    return read_corpus(*paths, labelled=labelled, **reading_options(arguments))
+    corrections = arguments.corrections if labelled else None
+    return read_corpus(
+        *paths, labelled=labelled, corrections=corrections, **reading_options(arguments)
+    )

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..display import table
+from ..atomic import replacing
+from ..corpus.read import Corpus
+from ..corpus.records import Record
+from ..display import printable, table
+from ..document import Document
 from ..errors import MaxentError
 from ..evaluation.audit import FOLDS, Audit, Entry, Suspect, audit
+from ..language import translator
+from ..overwriting import AUDIT_BOOK, AUDIT_SIGNATURE
+from ..sheets import sheet_writer
 from .arguments import open_corpus
+from .audit_sheet import audit_rows
 from .inputs import summarised
-from .recipe_arguments import add_training_arguments, recipe_options
-from .terminal import print_json, progress_bars
+from .outputs import add_force_argument, check_output
+from .recipe_arguments import add_training_arguments, recipe_files, recipe_options
+from .terminal import print_json, progress_bars, say
+from .workbook import add_language_argument, typed, wants_workbook
 
 _TOP = 20
 
@@ -19,24 +30,69 @@ _TOP = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("corpus", nargs="+", help="labelled documents")
-    add("--top", metavar="N", type=int, help=f"suspects to list (default: {_TOP}; in JSON, all)")
+    add(
+        "--top",
+        metavar="N",
+        type=int,
+        help=f"suspects to list (default: {_TOP}; in JSON or a workbook, all)",
+    )
     add("--folds", metavar="N", type=int, help=f"of the cross-validation (default: {FOLDS})")
     add("--json", action="store_true", help="print one JSON object")
+    add("-o", "--output", metavar="FILE", help="write an .xlsx sheet in which to correct labels")
+    add_language_argument(parser)
+    add_force_argument(parser)
     add_training_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.top is not None and arguments.top < 1:
         raise MaxentError(f"--top must be 1 or more, not {arguments.top}")
+    if not wants_workbook(arguments) and arguments.output is not None:
+        raise MaxentError(f"cannot write {arguments.output}: end its name in .xlsx")
+    inputs = [*arguments.corpus, *arguments.corrections, *recipe_files(arguments)]
+    check_output(arguments.output, AUDIT_BOOK, inputs, arguments.force)
+    corpus = open_corpus(arguments, *arguments.corpus)
+    if arguments.output:
+        _with_workbook(corpus, arguments)
+    else:
+        _print(_audit(summarised(corpus), arguments), arguments)
+
+
+def _with_workbook(corpus: Corpus, arguments: argparse.Namespace) -> None:
+    write, translate = sheet_writer(), translator(arguments.language)
+    records: list[Record] = []
+
+    def documents() -> Iterator[Document]:
+        for record in corpus.records():
+            records.append(typed(record, arguments.corpus))
+            yield record[0]
+        say(corpus.summary.describe())
+
+    found = _audit(documents(), arguments)
+    listed = replace(found, suspects=found.suspects[: arguments.top])
+    rows = list(audit_rows(listed, records, corpus.summary.columns.get("label"), translate))
+    with replacing(arguments.output) as file:
+        write(file, rows, AUDIT_SIGNATURE, 0)
+    _print(found, arguments)
+    say(
+        f"Saved {printable(arguments.output)}: {len(rows) - 1:,} row(s). Correct the labels in its "
+        "first column, and then give it to train with --corrections"
+    )
+
+
+def _audit(documents: Iterable[Document], arguments: argparse.Namespace) -> Audit:
     with progress_bars() as progress:
-        found = audit(
-            summarised(open_corpus(arguments, *arguments.corpus)),
+        return audit(
+            documents,
             arguments.recipe,
             arguments.backend,
             folds=arguments.folds,
             progress=progress,
             **recipe_options(arguments),
         )
+
+
+def _print(found: Audit, arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json([replace(found, suspects=found.suspects[: arguments.top]).to_dict()])
     else:

@@ -16,12 +16,13 @@ from ..classifier import Classifier, load
 from ..display import joined, printable
 from ..document import Document
 from ..errors import MaxentError, warn
-from ..overwriting import RESULTS
+from ..overwriting import RESULTS, RESULTS_BOOK, RESULTS_SIGNATURE
 from ..prediction import MultiLabelPrediction, Prediction
 from .arguments import add_backend_argument, reading_options
 from .inputs import add_input_arguments, input_paths, input_records
 from .outputs import add_force_argument, check_output, check_stdout
 from .terminal import print_json, say
+from .workbook import add_language_argument, typed, wants_workbook
 
 if TYPE_CHECKING:
     from ..corpus.records import Record
@@ -46,7 +47,8 @@ def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="no label under this probability (default: the model's own)",
     )
-    parser.add_argument("-o", "--output", metavar="FILE", help="write .jsonl, .csv or .tsv")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write .xlsx, .jsonl, .csv or .tsv")
+    add_language_argument(parser)
     add_force_argument(parser)
     parser.add_argument(
         "--line-buffered", action="store_true", help="answer each line of stdin as it arrives"
@@ -63,14 +65,15 @@ def run_with(
     if arguments.top is not None and arguments.top < 1:
         raise MaxentError(f"--top takes 1 or more labels, not {arguments.top}")
     inputs = input_paths(arguments)
-    check_output(arguments.output, RESULTS, [model_path, *inputs], arguments.force)
+    kind = RESULTS_BOOK if wants_workbook(arguments) else RESULTS
+    check_output(arguments.output, kind, [model_path, *inputs], arguments.force)
     if arguments.output:
         _check_extension(arguments)
     else:
         check_stdout([model_path, *inputs])
     model = load_model()
-    typed = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
-    if arguments.line_buffered or typed:
+    at_keyboard = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
+    if arguments.line_buffered or at_keyboard:
         if inputs != ["-"] or not _takes_plain_lines(arguments):
             raise MaxentError(
                 "--line-buffered answers plain lines from stdin on stdout: give no files, "
@@ -83,7 +86,9 @@ def run_with(
 
 
 def _give(results: Results, arguments: argparse.Namespace) -> None:
-    if arguments.output:
+    if wants_workbook(arguments):
+        _write_workbook(results, arguments)
+    elif arguments.output:
         _write(results, arguments)
     elif arguments.json:
         from .results import json_objects
@@ -165,11 +170,23 @@ def _extension(output: str) -> str:
 
 def _check_extension(arguments: argparse.Namespace) -> None:
     output, extension = arguments.output, _extension(arguments.output)
-    if extension in _DELIMITERS:
+    if extension in (*_DELIMITERS, ".xlsx"):
         if arguments.json:
             raise MaxentError(f"--json does not go with a {extension} file")
     elif not (arguments.json or extension in (".jsonl", ".ndjson") or is_standard_output(output)):
-        raise MaxentError(f"cannot write {output}: end its name in .jsonl, .csv or .tsv")
+        raise MaxentError(f"cannot write {output}: end its name in .xlsx, .jsonl, .csv or .tsv")
+
+
+def _write_workbook(results: Results, arguments: argparse.Namespace) -> None:
+    from ..language import translator
+    from ..sheets import sheet_writer
+    from .results import result_rows
+
+    write, paths = sheet_writer(), input_paths(arguments)
+    results = ((typed(record, paths), prediction) for record, prediction in results)
+    rows = result_rows(results, arguments.top, translator(arguments.language))
+    with replacing(arguments.output) as file:
+        write(file, rows, RESULTS_SIGNATURE, None)
 
 
 def _write(results: Results, arguments: argparse.Namespace) -> None:

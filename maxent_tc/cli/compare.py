@@ -80,7 +80,12 @@ def _check(arguments: argparse.Namespace) -> None:
     """Refuse now what would otherwise fail after the work."""
     if arguments.preset and (arguments.recipes or arguments.baseline):
         raise MaxentError("--preset has its own recipes and baselines: give one or the other")
-    inputs = [*arguments.corpus, *(arguments.test or ()), *(arguments.recipes or ())]
+    inputs = [
+        *arguments.corpus,
+        *arguments.corrections,
+        *(arguments.test or ()),
+        *(arguments.recipes or ()),
+    ]
     if arguments.preset and (any(extras_files(arguments)) or arguments.no_label_names):
         raise MaxentError("the paper's experiments use no vectors, unlabelled text or label names")
     inputs += [*recipe_files(arguments), *extras_files(arguments)]

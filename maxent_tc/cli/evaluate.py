@@ -45,7 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.precision is not None:
         check_precision(arguments.precision)
-    check_output(arguments.report, REPORT, [arguments.model, *arguments.corpus], arguments.force)
+    inputs = [arguments.model, *arguments.corpus, *arguments.corrections]
+    check_output(arguments.report, REPORT, inputs, arguments.force)
     with printing_beside(arguments.report, arguments.json):
         _evaluate(arguments)
 

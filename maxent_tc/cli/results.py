@@ -1,11 +1,11 @@
-"""Predictions as rows of JSONL or CSV, each beside the row that it was made for."""
+"""Predictions as rows of JSONL or a table, each beside the row that it was made for."""
 
 from __future__ import annotations
 
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 from ..corpus.cells import cell_text
@@ -25,7 +25,7 @@ def json_objects(results: Results, top: int | None, with_columns: bool) -> Itera
     for record, prediction in results:
         result = {"id": record[0].id} | prediction.to_dict(top)
         if with_columns:
-            result["columns"] = _columns(record)
+            result["columns"] = columns_of(record)
         yield result
 
 
@@ -45,43 +45,53 @@ def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str 
 
     file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the local encoding
     writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=delimiter)
+    writer.writerows(map(_as_text, row) for row in result_rows(results, top))
+
+
+def result_rows(
+    results: Results, top: int | None, say: Callable[..., str] = str.format
+) -> Iterator[list[Any]]:
+    """A header, and then the user's cells and ours for each result. `say` translates headings."""
     header, lacks_id, id_first = None, False, False
     for record, prediction in results:
-        (document, names, cells), row = record, _columns(record)
+        (document, names, cells), row = record, columns_of(record, say)
         if header is None:
             lacks_id = all(_plain(cell).strip() != document.id for cell in cells)
             id_first = not names
         if not (names or lacks_id):
             raise _misfit(document.id)
-        before = {"id": document.id} if id_first else {}
-        ours: dict[str, Any] = {"id": document.id} if lacks_id and not id_first else {}
-        ours |= {"predicted_label": prediction.label, "probability": prediction.probability}
+        before = {say("id"): document.id} if id_first else {}
+        ours: dict[str, Any] = {say("id"): document.id} if lacks_id and not id_first else {}
+        ours |= {
+            say("predicted_label"): prediction.label,
+            say("probability"): prediction.probability,
+        }
         if isinstance(prediction, MultiLabelPrediction):
             given = prediction.chosen_probabilities()
-            ours["predicted_label"] = joined(given, prediction.labels)
-            ours["probabilities"] = "|".join(map(str, given.values()))
+            ours[say("predicted_label")] = joined(given, prediction.labels)
+            ours[say("probabilities")] = "|".join(map(str, given.values()))
         for rank, (label, p) in enumerate(prediction.top(top) if top else (), 1):
-            ours |= {f"label_{rank}": label, f"probability_{rank}": p}
+            ours |= {say("label_{}", rank): label, say("probability_{}", rank): p}
         if header is None:
             # A later file may have a title, though the first has none.
-            header = dict.fromkeys(row if names else ("title", "text"))
-            writer.writerow(map(_as_text, _distinct([*before, *header, *ours])))
+            header = dict.fromkeys(row if names else map(say, ("title", "text")))
+            yield list(distinct([*before, *header, *ours]))
         if not row.keys() <= header.keys():
             raise _misfit(document.id)
-        writer.writerow(map(_as_text, [*before.values(), *map(row.get, header), *ours.values()]))
+        yield [*before.values(), *map(row.get, header), *ours.values()]
     if header is None:
-        writer.writerow(["id", "title", "text", "predicted_label", "probability"])
+        yield list(map(say, ["id", "title", "text", "predicted_label", "probability"]))
 
 
-def _columns(record: Record) -> dict[str, Any]:
+def columns_of(record: Record, say: Callable[..., str] = str.format) -> dict[str, Any]:
     """A row's cells by name. Where no header says which is the text, the text is added under a
     usual name, so that the results can be read as a corpus."""
     document, names, cells = record
-    row = dict(zip(_distinct(names), cells, strict=True))
+    row = dict(zip(distinct(names), cells, strict=True))
     if all(name == f"column {number}" for number, name in enumerate(names, 1)):
         if document.title:
-            row["title"] = document.title
-        row["text"] = document.body
+            row[say("title")] = document.title
+        row[say("text")] = document.body
     return row
 
 
@@ -92,7 +102,7 @@ def _misfit(identifier: str | None) -> MaxentError:
     )
 
 
-def _distinct(names: Iterable[str]) -> Iterable[str]:
+def distinct(names: Iterable[str]) -> Iterable[str]:
     found: dict[str, None] = {}
     for number, name in enumerate(names, 1):
         while name in found:

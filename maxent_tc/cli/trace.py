@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    inputs = [*arguments.corpus, *recipe_files(arguments)]
+    inputs = [*arguments.corpus, *arguments.corrections, *recipe_files(arguments)]
     check_output(arguments.plot, CHART, inputs, arguments.force)
     if arguments.plot is not None:
         require_drawing(arguments.plot)

@@ -41,7 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not arguments.corpus and not arguments.label_descriptions:
         raise MaxentError("there is nothing to train on: name a corpus, or --label-descriptions")
-    inputs = [*arguments.corpus, *recipe_files(arguments), *extras_files(arguments)]
+    inputs = [
+        *arguments.corpus,
+        *arguments.corrections,
+        *recipe_files(arguments),
+        *extras_files(arguments),
+    ]
     check_output(arguments.output, MODEL, inputs, arguments.force)
     with progress_bars() as progress:
         model = train(
@@ -71,6 +76,8 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
     for key, name in ("copies", "Copies"), ("near_copies", "Near-copies"):
         if facts.get(key):
             print(f"{name} of another text: {facts[key]:,}")
+    if facts.get("conflicts"):
+        print(f"Texts with conflicting labels: {facts['conflicts']:,} (audit lists them)")
     if found := facts.get("validation"):
         _name_barely_judged(facts["barely_judged"])
         judged, folds = found["documents"], facts.get("folds")

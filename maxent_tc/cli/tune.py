@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     kind = Kind("a recipe or a template", _is_recipe_or_template)
-    inputs = [*arguments.corpus, *recipe_files(arguments)]
+    inputs = [*arguments.corpus, *arguments.corrections, *recipe_files(arguments)]
     check_output(arguments.output, kind, inputs, arguments.force)
     with progress_bars() as progress:
         found = tune(

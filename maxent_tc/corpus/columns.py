@@ -20,7 +20,9 @@ _NAMES = {
     "id": "id docid 编号 序号 編號 序號",
     "other": "url link date time author source index unnamed:0 链接 网址 日期 时间 作者 来源 新闻",
 }
-_OUR_RESULTS = r"(predicted_label|probability|label(?=_\d))[_\d]*"
+_OUR_RESULTS = (
+    r"(predicted_label|probability|label(?=_\d)|预测类别|(各类别)?概率|候选\d+(概率)?)[_\d]*"
+)
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 
 Row = Sequence[Any]
@@ -33,10 +35,11 @@ def name_key(name: Any) -> str:
 
 def role_of(name: Any) -> str | None:
     key = name_key(name)
+    if re.fullmatch(_OUR_RESULTS, str(name)):
+        return "other"
     # 新闻标题 and 评论内容 end in the name; 类别名称 starts with it.
     compound = None if key.isascii() or len(key) != 4 else key.removesuffix("名称")[-2:]
-    role = _ROLE_OF.get(key) or (_ROLE_OF.get(compound) if compound else None)
-    return role or ("other" if re.fullmatch(_OUR_RESULTS, str(name)) else None)
+    return _ROLE_OF.get(key) or (_ROLE_OF.get(compound) if compound else None)
 
 
 def is_usual_name(name: Any) -> bool:

@@ -6,12 +6,14 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import IO, Any
+from functools import partial
+from typing import IO, TYPE_CHECKING, Any
 
 from ..document import Document
 from ..errors import CorpusError, MaxentWarning
 from ..keywords import (
     Column,
+    NameOrPath,
     options_for,
 )
 from . import layout, sources
@@ -21,6 +23,9 @@ from .labels import check_labels, check_variety, warn_of_look_alikes
 from .options import CATEGORY, FIELD, ModelReadOptions, ReadOptions, flag
 from .records import Origin, Record
 from .summary import Summary, has_text, some
+
+if TYPE_CHECKING:
+    from .corrections import Corrector
 
 Source = str | os.PathLike[str] | IO[Any]
 
@@ -44,6 +49,7 @@ def read_corpus(
     category_column: Column | Sequence[Column] | None = None,
     id_column: Column | None = None,
     weight_column: Column | None = None,
+    corrections: NameOrPath | Iterable[NameOrPath] | None = None,
 ) -> Corpus:
     """Read documents from files, folders, archives or open files.
 
@@ -67,6 +73,8 @@ def read_corpus(
         category_column: A column, or a list of them, for the document's `categories`.
         id_column: The column with each document's id, by name or by number from 1.
         weight_column: The column with each document's weight, by name or by number from 1.
+        corrections: A file, or a list of them, whose labels replace those of the documents with
+            the same id or text. A sheet from `audit` is such a file.
 
     Returns:
         A `Corpus`, which streams the documents anew each time that it is iterated.
@@ -74,7 +82,13 @@ def read_corpus(
     Raises:
         CorpusError: A path or an option is wrong. Faults in the files are raised on iteration.
     """
-    return Corpus(paths, ReadOptions(**options_for(ReadOptions, locals())))
+    options = ReadOptions(**options_for(ReadOptions, locals()))
+    files = [corrections] if isinstance(corrections, str | os.PathLike) else list(corrections or ())
+    if files and labelled is False:
+        raise CorpusError("labelled=False reads no labels: give no corrections")
+    if not all(isinstance(file, str | os.PathLike) and file != "-" for file in files):
+        raise CorpusError("corrections are read from files: give their paths")
+    return Corpus(paths, options, [os.fspath(file) for file in files])
 
 
 def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:
@@ -86,12 +100,15 @@ def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:
 class Corpus:
     """Each iteration streams the files anew, and fills a new `summary`."""
 
-    def __init__(self, paths: Sequence[Source], options: ReadOptions) -> None:
+    def __init__(
+        self, paths: Sequence[Source], options: ReadOptions, corrections: Sequence[str] = ()
+    ) -> None:
+        self.corrections = tuple(corrections)
         self.paths = tuple(os.fspath(p) if isinstance(p, os.PathLike) else p for p in paths)
         self.options, self.summary = options, Summary()
         self.for_testing = False  # a test set may well have one document for each label
         self._starts: dict[IO[Any], int | None] = {}  # of the open files that have been read
-        for path in self.paths:
+        for path in (*self.paths, *self.corrections):
             if not isinstance(path, str) and not hasattr(path, "read"):
                 raise CorpusError(f"a corpus is a path or an open file, not {path!r:.60}")
             if isinstance(path, str) and not (
@@ -104,7 +121,7 @@ class Corpus:
         columns of those names."""
         names = [(FIELD, name) for name in fields] + [(CATEGORY, name) for name in categories]
         options = replace(ModelReadOptions(**vars(self.options)), expected=tuple(names))
-        return Corpus(self.paths, options)
+        return Corpus(self.paths, options, self.corrections)
 
     def __iter__(self) -> Iterator[Document]:
         return (document for document, _, _ in self.records())
@@ -112,7 +129,9 @@ class Corpus:
     def records(self) -> Iterator[Record]:
         """Each document, with the column names and the cells of its row if it has one."""
         summary = self.summary = Summary()
-        seen: set[int] | None = set() if self.options.labelled else None
+        texts: set[int] = set()
+        labelled_texts: set[int] = set()
+        corrector = self._corrector() if self.corrections else None
         as_lists = self.options.wants_lists()
         try:
             for file, origin in self._files(summary):
@@ -121,16 +140,43 @@ class Corpus:
                     if as_lists and document.label is not None:  # from a folder's or a file's name
                         _, labels = cell_labels([document.label], file.name, self.options)
                         document = replace(document, label=None, labels=labels)
+                    if corrector:
+                        document = corrector.corrected(document, file.name)
                     summary.note_document(document)
-                    if seen is not None and has_text(document):
+                    if self.options.labelled and has_text(document):
                         named = (*document.fields.values(), *document.categories.values())
-                        seen.add(hash((document.title, document.body, named)))
-                        summary.repeated = summary.documents - summary.empty - len(seen)
+                        text = hash((document.title, document.body, named))
+                        both = hash((text, *sorted(document.labels or [document.label or ""])))
+                        if both in labelled_texts:
+                            summary.repeated += 1
+                        elif text in texts:
+                            summary.conflicts.setdefault(text, document.id or "")
+                        texts.add(text)
+                        labelled_texts.add(both)
                     yield document, record[1], record[2]
         except CorpusError:
             summary.refuse_garbage()  # the likelier cause of whatever went wrong
             raise
+        if corrector:
+            summary.corrected = corrector.changed
+            corrector.check(self._names())
         self._check(summary)
+
+    def _corrector(self) -> Corrector:
+        from .corrections import Corrector, read_corrections
+
+        def records_of(path: str, options: ReadOptions) -> Iterator[Record]:
+            # Not as a corpus, whose checks would doubt a few rows with a label each.
+            summary = Summary()
+            yield from read_file(sources.single_file(path), Origin(given=True), options, summary)
+            summary.refuse_garbage()
+
+        found = []
+        for path in self.corrections:
+            if not os.path.isfile(path):
+                raise CorpusError(f"{path}: corrections must be a file")
+            found += read_corrections(path, partial(records_of, path), self.options)
+        return Corrector(found)
 
     def _check(self, summary: Summary) -> None:
         summary.refuse_garbage()

@@ -29,6 +29,9 @@ class Summary:
     empty: int = 0
     labels_with_text: set[str] = field(default_factory=set)
     repeated: int = 0  # counted only with labelled=True: it takes memory for each document
+    # Likewise: for each text that has different labels, the first row to disagree.
+    conflicts: dict[int, str] = field(default_factory=dict)
+    corrected: int | None = None  # documents whose labels were changed, if there were corrections
     columns: dict[str, str] = field(default_factory=dict)  # by role
     notes: dict[str, None] = field(default_factory=dict)  # how files with no columns were read
     # Every row that is not empty is a document, or is counted here under its reason.
@@ -101,6 +104,13 @@ class Summary:
         lines.append(f"Encoding: {', '.join(self.encodings) or 'none needed'}")
         repeated = f"{self.repeated:,} repeated, " if self.labels else ""
         lines.append(f"{self.empty:,} empty, {repeated}{len(self.damaged):,} damaged file(s)")
+        if self.conflicts:
+            places = some(list(map(printable, self.conflicts.values())), _PLACES_NAMED)
+            lines.append(
+                f"Conflicts: {len(self.conflicts):,} text(s) with different labels ({places})"
+            )
+        if self.corrected is not None:
+            lines.append(f"Corrections: {self.corrected:,} label(s) changed")
         if self.skipped_rows.total() > 1 or self.skipped_rows.keys() - {"as a header"}:
             lines.append(f"Rows skipped: {'; '.join(map(self._skips, self.skipped_rows))}")
         return "\n".join(lines)

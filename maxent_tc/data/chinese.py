@@ -1,6 +1,24 @@
 """Chinese for the English format strings that `translator` is given."""
 
 CHINESE = {
+    # Workbooks.
+    "id": "编号",
+    "title": "标题",
+    "text": "正文",
+    "predicted_label": "预测类别",
+    "probability": "概率",
+    "probabilities": "各类别概率",
+    "label_{}": "候选{}",
+    "probability_{}": "候选{}概率",
+    "label (correct it here)": "类别（请在此列修改）",
+    "suggested label": "建议改为",
+    "probability of the given label": "原类别的概率",
+    "finding": "问题",
+    "source": "出处",
+    "doubtful label": "类别可疑",
+    "same text, other label": "相同文本的类别不一致",
+    "not judged": "无法判断",
+    "(none)": "（无）",
     # The service's page.
     "Try a text": "试一试",
     "Title (optional)": "标题（可不填）",

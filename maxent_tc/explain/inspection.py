@@ -5,7 +5,8 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from operator import add
 from textwrap import indent
 from typing import Any, NamedTuple
@@ -18,6 +19,9 @@ from ..features.documents import is_flag
 from ..keywords import Whole, plain
 from ..recipe import Recipe
 from ..storage.contents import PluginUse
+from .words import Joiner
+
+_TERMS_A_WORD = 6  # candidates for each place in the list, as several terms make one word
 
 
 class TellingTerm(NamedTuple):
@@ -40,6 +44,8 @@ class Inspection:
     telling_terms: Mapping[str, Sequence[TellingTerm]]  # by label, strongest first
     fields: Sequence[str] = ()
     categories: Sequence[str] = ()
+    # Like `telling_terms`, with overlapping pairs of characters joined into words.
+    telling_words: Mapping[str, Sequence[TellingTerm]] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -56,6 +62,10 @@ class Inspection:
                 label: [term._asdict() for term in terms]
                 for label, terms in self.telling_terms.items()
             },
+            "telling_words": {
+                label: [word._asdict() for word in words]
+                for label, words in self.telling_words.items()
+            },
         }
 
     def __str__(self) -> str:
@@ -68,7 +78,7 @@ class Inspection:
         ]
         telling = [
             (label, " ".join(f"({term})" if is_flag(term) else term for term, _ in terms))
-            for label, terms in self.telling_terms.items()
+            for label, terms in self.telling_words.items()
         ]
         sections = {
             "Recipe": table(_rows(recipe), left=2),
@@ -109,6 +119,7 @@ def inspect(model: Classifier, top: Whole = 10) -> Inspection:
     top = plain(top)
     if not isinstance(top, int) or top < 1:
         raise MaxentError(f"top takes 1 or more terms, not {top!r}")
+    terms, words = zip(*_telling(model, top), strict=True)
     return Inspection(
         model.recipe,
         model.labels,
@@ -117,14 +128,16 @@ def inspect(model: Classifier, top: Whole = 10) -> Inspection:
         len(model.to_bytes()),
         model.training,
         model.header.plugins,
-        dict(zip(model.labels, _telling_terms(model, top), strict=True)),
+        dict(zip(model.labels, terms, strict=True)),
         model.fields,
         model.categories,
+        dict(zip(model.labels, words, strict=True)),
     )
 
 
-def _telling_terms(model: Classifier, top: int) -> Iterator[list[TellingTerm]]:
-    terms = model.parameters.vocabulary.terms
+def _telling(model: Classifier, top: int) -> Iterator[tuple[list[TellingTerm], list[TellingTerm]]]:
+    """For each label, its terms and its words."""
+    terms, joiner = model.parameters.vocabulary.terms, Joiner(model)
     # Most pairs of characters with a digit, a mark or a space in them are pieces of nothing.
     every = all if model.recipe.segmenter == "chars" else any
     readable = [
@@ -133,8 +146,32 @@ def _telling_terms(model: Classifier, top: int) -> Iterator[list[TellingTerm]]:
         if every(map(str.isalpha, term)) or is_flag(term)
     ]
     for strengths in _strengths(model):
-        best = heapq.nlargest(top, readable, key=strengths.__getitem__)
-        yield [TellingTerm(terms[n], strengths[n]) for n in best if strengths[n] > 0]
+        best = heapq.nlargest(top * _TERMS_A_WORD, readable, key=strengths.__getitem__)
+        best = [n for n in best if strengths[n] > 0]
+        words = (TellingTerm(joiner.word_around(n), strengths[n]) for n in best)
+        yield (
+            [TellingTerm(terms[n], strengths[n]) for n in best[:top]],
+            _without_pieces(words, top) if every is all else list(islice(words, top)),
+        )
+
+
+def _without_pieces(words: Iterator[TellingTerm], top: int) -> list[TellingTerm]:
+    """A Chinese word stands for its pieces, with the strength of the strongest."""
+
+    def is_piece(piece: str, word: str) -> bool:
+        return piece in word and not (piece.isascii() or is_flag(piece) or is_flag(word))
+
+    kept: list[TellingTerm] = []
+    for word, strength in words:
+        if any(is_piece(word, other.term) for other in kept):
+            continue
+        pieces = [other for other in kept if is_piece(other.term, word)]
+        if pieces:
+            kept[kept.index(pieces[0])] = TellingTerm(word, pieces[0].strength)
+            kept = [other for other in kept if other not in pieces]
+        else:
+            kept.append(TellingTerm(word, strength))
+    return kept[:top]
 
 
 def _strengths(model: Classifier) -> Iterator[list[float]]:

@@ -99,12 +99,17 @@ class Counts:
         return sorted(firsts.values())
 
     def copies(self) -> dict[str, int]:
-        """The documents, those that repeat an earlier text, and those that nearly do."""
+        """The documents, those that repeat an earlier text and its label, those that nearly repeat
+        a text, and any texts whose labels conflict."""
         if self.before_merging:
             return self.before_merging
         documents, texts = sum(self.times), len(set(self.identical))
         near = texts - len(set(self.originals))
-        return {"documents": documents, "copies": documents - texts, "near_copies": near}
+        labelled = set(zip(self.identical, self.outcomes, strict=True))
+        found = {"documents": documents, "copies": documents - len(labelled), "near_copies": near}
+        labellings = collections.Counter(text for text, _ in labelled)
+        conflicts = sum(count > 1 for count in labellings.values())
+        return found | {"conflicts": conflicts} if conflicts else found
 
     def merged(self) -> Counts:
         """One row for each text and label. A text's labels share its mean weight, and near-copies

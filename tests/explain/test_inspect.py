@@ -43,7 +43,7 @@ def test_the_command(cli, model, model_path):
     assert found["training"] == model.training
     assert maxent_tc.Recipe.from_dict(found["recipe"]) == model.recipe
     out = cli("inspect", model_path, "--top", 2).stdout
-    for label, terms in found["telling_terms"].items():
+    for label, terms in found["telling_words"].items():
         assert [label, terms[0]["term"], terms[1]["term"]] in map(str.split, out.splitlines())
     assert "1 or more" in cli("inspect", model_path, "--top", 0, status=1).stderr
 
@@ -71,3 +71,18 @@ def test_escapes_in_a_model_stay_text():
 def test_a_path_is_not_a_model(model_path):
     with pytest.raises(MaxentError, match="from train or load"):
         maxent_tc.inspect(model_path)
+
+
+def test_pairs_are_joined_but_one_text_is_not_spelt_out():
+    rows = {"健康": "糖尿病", "科技": "计算机", "体育": "世界杯"}
+    documents = [
+        Document(f"{before}{word}{after}", label=label)
+        for label, word in rows.items()
+        for before, after in ("谈吧", "说了", "看呢", "聊啊")
+    ]
+    documents.append(Document("张伟明住在朝阳区", label="健康"))
+    found = maxent_tc.inspect(maxent_tc.train(documents), top=50)
+    for label, word in rows.items():
+        assert [term for term, _ in found.telling_words[label] if len(term) > 2] == [word]
+        assert word in str(found)
+        assert word[:2] in dict(found.telling_terms[label])
