@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..errors import CorpusError, RecipeError, suggest
 from ..features.counts import Counts
-from ..features.template.builtin import MULTI_LABEL_BIAS, TEMPLATES
+from ..features.template.builtin import MULTI_LABEL, TEMPLATES
 from ..maxent.fit import require_labels
 from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
@@ -45,8 +45,8 @@ def check_labelling(recipe: Recipe, counts: Counts) -> None:
 
 
 def suited(recipe: Recipe, counts: Counts) -> Recipe:
-    """Most labels do not apply to most documents, which the default template needs a bias for."""
+    """The recipe as it is applied to these labels."""
     if not counts.label_sets:
         return recipe
-    bias = MULTI_LABEL_BIAS if recipe.template == TEMPLATES["default"] else ""
-    return replace(recipe, multi_label=True, template=recipe.template + bias)
+    template = MULTI_LABEL if recipe.template == TEMPLATES["default"] else recipe.template
+    return replace(recipe, multi_label=True, template=template)

@@ -11,7 +11,19 @@ feature word & L = sqrt(count) * place * sqrt(rarity) * (0.5 + focus)
 normalise l2
 """
 
-MULTI_LABEL_BIAS = "feature L = 0.2\n"  # follows the default where documents have several labels
+# It takes the default's place where documents have several labels or none.
+MULTI_LABEL = """\
+template P = position {T: title, B: body}
+template L = label
+
+weight place(P) = {T: 2.5, B: 1}
+
+# Nothing is normalised: a word speaks for its label however much else the text says.
+feature word & L = count ^ 0.3 * place * (0.25 + focus)
+feature category & L = 5
+# Most labels do not apply to most documents.
+feature L = 2.5
+"""
 
 _TABLE_1 = """\
 template F = count    {A: 1..3, B: 4..6, C: 7..9, D: 10..}
