@@ -17,6 +17,7 @@ COMMANDS = {
     "evaluate": "test a model on labelled documents",
     "explain": "show which parts of a text led to its label",
     "inspect": "show a model's recipe, labels, size and most telling terms",
+    "serve": "answer HTTP requests with a model, and show a page to try it on",
     "export": "pack a model into one file that runs on a bare Python",
     "steps": "follow one document through the four steps to its feature values",
     "trace": "watch the trainers converge on one problem",

@@ -1,0 +1,152 @@
+"""The routes."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import traceback
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from typing import Any
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+
+from maxent_tc import Classifier, Document, __version__
+from maxent_tc.plugin import language_of
+
+from . import openapi
+from .hosts import HostCheck, name_of
+from .live_model import LiveModel, log
+from .messages import Options, body_of, document_of, options_of, parsed, text_of
+from .page import page_for
+
+# A request this small takes less time than handing it to a thread would.
+_INLINE_BYTES = 2048
+# More threads would finish no sooner, and would take the interpreter from the short requests.
+_THREADS = 2
+
+_Work = Callable[[Classifier, list[Document], Options], list[dict[str, Any]]]
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class _PlainRoute(APIRoute):
+    """Listed in OpenAPI, but called with the bare request. FastAPI's own handler would read a body
+    of any size, and quote it in its errors."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return self.endpoint
+
+
+def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[str]) -> FastAPI:
+    language, live = language_of(language), LiveModel(path)
+    threads = CapacityLimiter(_THREADS)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        live.watch()
+        yield
+        live.stop()
+
+    # FastAPI's pages of documentation load their scripts from another site.
+    app = FastAPI(
+        title="maxent_tc", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
+    )
+    app.router.route_class = _PlainRoute
+    names = [hosts] if isinstance(hosts, str) else hosts
+    app.add_middleware(HostCheck, allowed=frozenset(map(name_of, names)))
+
+    async def answer(request: Request, work: _Work) -> Response:
+        live.watch()  # an application that is mounted in another has no lifespan
+        try:
+            data, options = await body_of(request), options_of(request)
+            model = live.state.model
+            if work is _predictions and len(data) <= _INLINE_BYTES:
+                return _answer(work, model, data, options)
+            return await to_thread.run_sync(_answer, work, model, data, options, limiter=threads)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        except HTTPException:
+            raise
+        except Exception as error:  # its message may quote the text, so only its place is logged
+            place = "".join(traceback.format_tb(error.__traceback__))
+            log.error("A request failed with %s:\n%s", type(error).__name__, place)
+            return _json({"detail": "the model failed on this request"}, 500)
+
+    @app.post("/classify", **openapi.described(openapi.Prediction))
+    async def classify(request: Request) -> Response:
+        """Label a text, or each text of a list."""
+        return await answer(request, _predictions)
+
+    @app.post("/explain", **openapi.described(openapi.Explanation))
+    async def explain(request: Request) -> Response:
+        """Label a text, and say which parts of it led there. `top` also limits the terms."""
+        return await answer(request, _explanations)
+
+    @app.get("/health", response_model=openapi.Health)
+    async def health(request: Request) -> Response:
+        """Describe the model in use, and say whether it is the one in the file."""
+        live.watch()
+        model, sha256, problem = live.state
+        return _json(
+            {
+                "status": "stale" if problem else "ok",
+                "problem": problem,
+                "sha256": sha256,
+                "labels": model.labels,
+                "threshold": model.threshold,
+                "multi_label": model.multi_label,
+                "fields": model.fields,
+                "categories": model.categories,
+            }
+        )
+
+    @app.get("/", include_in_schema=False)
+    async def page(request: Request) -> Response:
+        return page_for(live.state.model, language)
+
+    return app
+
+
+def _answer(work: _Work, model: Classifier, data: bytes, options: Options) -> Response:
+    value = parsed(data)
+    if isinstance(value, list):
+        texts = [text_of(item, f"item {number}") for number, item in enumerate(value, 1)]
+    else:
+        texts = [text_of(value, "the request")]
+    found = work(model, [document_of(text, model) for text in texts], options)
+    answers = [
+        own if text.id is None else {"id": text.id} | own
+        for text, own in zip(texts, found, strict=True)
+    ]
+    return _json(answers if isinstance(value, list) else answers[0])
+
+
+def _predictions(
+    model: Classifier, documents: list[Document], options: Options
+) -> list[dict[str, Any]]:
+    if len(documents) == 1:
+        return [model.classify(documents[0], threshold=options.threshold).to_dict(options.top)]
+    predictions = model.classify_many(documents, threshold=options.threshold)
+    return [prediction.to_dict(options.top) for prediction in predictions]
+
+
+def _explanations(
+    model: Classifier, documents: list[Document], options: Options
+) -> list[dict[str, Any]]:
+    explanations, predictions = (
+        map(model.explain, documents),
+        _predictions(model, documents, options),
+    )
+    return [
+        explanation.to_dict(options.top) | prediction | {"likeliest": explanation.label}
+        for explanation, prediction in zip(explanations, predictions, strict=True)
+    ]
+
+
+def _json(value: object, status: int = 200) -> Response:
+    # A label may hold a lone surrogate, and Python's escape for one is also JSON's.
+    data = _encode(value).encode("utf-8", "backslashreplace")
+    return Response(data, status, media_type="application/json")

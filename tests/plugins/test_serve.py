@@ -1,0 +1,328 @@
+"""The real server on a loopback port, against the library, and its page in Chromium."""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from http.client import HTTPConnection
+
+import pytest
+
+import maxent_tc
+from maxent_tc import Document
+
+for module in ("pluggy", "fastapi", "uvicorn"):
+    pytest.importorskip(module)
+
+TEXT, SECRET = "球队在决赛中夺得冠军", "s3cret"
+MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script>&amp;'
+COMMAND = [sys.executable, "-m", "maxent_tc", "serve"]
+MAIN = "from maxent_tc.cli.main import main; sys.exit(main())"
+
+
+class Server:
+    def __init__(self, path, log):
+        self.path, self.log = path, log
+        self.port = int(until(lambda: re.search(r"127.0.0.1:(\d+)/", self.logged()))[1])
+
+    def logged(self):
+        return self.log.read_text("utf-8")
+
+    def send(self, target, data=None, **headers):
+        with contextlib.closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request("GET" if data is None else "POST", target, data, headers)
+            reply = connection.getresponse()
+            return reply.status, json.loads(reply.read())
+
+    def ask(self, target, value=None):
+        status, answer = self.send(target, None if value is None else json.dumps(value))
+        assert status == 200, answer
+        return answer
+
+    def wait_for(self, key, value):
+        until(lambda: self.ask("/health")[key] == value)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+@contextlib.contextmanager
+def serving(model, folder, *options, command=COMMAND):
+    path, log = folder / "served.model", folder / "log"
+    model.save(path)
+    with log.open("wb") as file:
+        process = subprocess.Popen([*command, path, "--port=0", *options], stdout=file, stderr=file)
+    try:
+        until(lambda: log.stat().st_size)
+        assert "Serving" in log.read_text("utf-8")
+        yield Server(path, log)
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
+@pytest.fixture(scope="module")
+def server(model, tmp_path_factory):
+    with serving(model, tmp_path_factory.mktemp("serve"), "--allow-host=Desk.example") as server:
+        yield server
+
+
+def test_a_text_gets_the_librarys_answer(server, model):
+    answer = server.ask("/classify", {"body": TEXT, "title": "股市"})
+    assert answer == model.classify(TEXT, "股市").to_dict()
+    answer = server.ask("/classify?top=2&threshold=1", {"body": TEXT, "id": 0})
+    assert answer == {"id": 0} | model.classify(TEXT, threshold=1).to_dict(2)
+
+
+def test_a_list_gets_a_list(server, model, sample_test):
+    texts = [document.body for document in sample_test]
+    answers = server.ask("/classify", [*texts, {"body": TEXT, "id": "a"}])
+    assert answers.pop()["id"] == "a"
+    assert answers == [pytest.approx(model.classify(text).to_dict(), abs=1e-4) for text in texts]
+    assert server.ask("/classify", []) == []
+    assert len(server.ask("/classify", [""] * 1000)) == 1000
+
+
+def test_an_explanation_is_the_librarys(server, model):
+    answer, expected = server.ask("/explain?top=3", {"body": TEXT}), model.explain(TEXT)
+    assert answer.items() >= expected.to_dict(3).items()
+    assert answer["likeliest"] == expected.label
+
+
+def relabelled(sample, kind):
+    if kind == "multi-label":
+        return maxent_tc.train(
+            [replace(d, label=None, labels=[d.label, d.label[0]]) for d in sample]
+        )
+    if kind == "hierarchy":
+        labels = [f"{'甲' if d.label in '体育健康' else '乙'}/{d.label}" for d in sample]
+        documents = [replace(d, label=label) for d, label in zip(sample, labels, strict=True)]
+        return maxent_tc.train(documents, level_separator="/")
+    extras = [replace(d, fields={"note": d.body[:9]}, categories={"desk": d.label}) for d in sample]
+    return maxent_tc.train(extras)
+
+
+@pytest.mark.filterwarnings("ignore::maxent_tc.MaxentWarning")
+@pytest.mark.parametrize("kind", ["multi-label", "hierarchy", "fields"])
+def test_every_kind_of_model_is_served(sample, tmp_path, kind):
+    model, text = relabelled(sample, kind), {"body": TEXT}
+    if kind == "fields":
+        text |= {"fields": {"note": "银行"}, "categories": {"desk": "财经"}}
+    with serving(model, tmp_path) as server:
+        for query, threshold in [("", None), ("?threshold=0.9", 0.9)]:
+            expected = model.classify(Document(**text), threshold=threshold).to_dict()
+            assert server.ask(f"/classify{query}", text) == expected
+            assert server.ask(f"/explain{query}", text).items() >= expected.items()
+
+
+def test_the_default_threshold_is_the_models(model, tmp_path):
+    strict = maxent_tc.Classifier(replace(model.header, threshold=1.0), lambda _: model.parameters)
+    with serving(strict, tmp_path) as server:
+        assert server.ask("/classify", TEXT)["label"] is None
+        assert server.ask("/classify?threshold=0", TEXT)["label"] == "体育"
+
+
+REFUSED = {
+    "nothing": ("", b"", 400),
+    "not JSON": ("", SECRET, 400),
+    "GBK": ("", f'"{TEXT}"'.encode("gbk"), 400),
+    "surrogate": ("", rf'{{"body": "{SECRET}\ud800"}}', 400),
+    "NaN": ("", '{"body": "a", "id": NaN}', 400),
+    "deep": ("", "[" * 100_000 + "]" * 100_000, 400),
+    "infinite": ("", '{"body": "a", "id": 1e999}', 422),
+    "nested": ("", json.dumps([[SECRET]]), 422),
+    "null": ("", "null", 422),
+    "no body": ("", json.dumps({"title": SECRET}), 422),
+    "wrong type": ("", json.dumps({"body": [SECRET]}), 422),
+    "unknown key": ("", json.dumps({"body": "a", SECRET: SECRET}), 422),
+    "unknown field": ("", json.dumps({"body": "a", "fields": {SECRET: SECRET}}), 422),
+    "wrong field": ("", json.dumps({"body": "a", "fields": {SECRET: [SECRET]}}), 422),
+    "long list": ("", json.dumps([SECRET] * 1001), 413),
+    "large": ("", json.dumps(SECRET * 2**20), 413),
+    "NaN threshold": ("?threshold=nan", '"a"', 422),
+    "high threshold": ("?threshold=2", '"a"', 422),
+    "top": (f"?top={SECRET}", '"a"', 422),
+    "twice": ("?top=1&top=2", '"a"', 422),
+    "unknown option": (f"?{SECRET}={SECRET}", '"a"', 422),
+}
+
+
+@pytest.mark.parametrize("route", ["/classify", "/explain"])
+@pytest.mark.parametrize("fault", REFUSED)
+def test_a_bad_request_is_refused_and_neither_quoted_nor_logged(server, route, fault):
+    query, data, expected = REFUSED[fault]
+    status, answer = server.send(route + query, data)
+    assert status == expected
+    assert SECRET not in answer["detail"]
+    assert len(server.logged().splitlines()) == 1
+
+
+@pytest.mark.parametrize("connection", ["keep-alive", "close"])
+@pytest.mark.parametrize(("size", "status"), [(2**20, 200), (2**20 + 1, 413), (2**24, 413)])
+def test_the_size_limit_holds_for_chunks_too(server, size, status, connection):
+    data = b'"a"'.ljust(size)
+    assert server.send("/classify", data, Connection=connection)[0] == status
+    assert server.send("/classify", iter([data[:9], data[9:]]), Connection=connection)[0] == status
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        *((host, 200) for host in ["localhost:1", "[::1]:80", "[::1]", "desk.example:443"]),
+        *((host, 400) for host in ["other.example", "127.0.0.1.example", "localhost.example:80"]),
+    ],
+)
+def test_a_foreign_host_is_refused(server, host, status):
+    assert server.send("/health", Host=host)[0] == status
+
+
+def test_openapi_names_every_key_and_no_page_loads_from_elsewhere(server):
+    api = server.ask("/openapi.json")
+    assert set(api["paths"]) == {"/classify", "/explain", "/health"}
+    for name, answer in [
+        ("Prediction", server.ask("/classify?top=1", TEXT)),
+        ("Explanation", server.ask("/explain", TEXT)),
+        ("Health", server.ask("/health")),
+    ]:
+        schema = api["components"]["schemas"][name]
+        assert set(schema["required"]) <= set(answer) <= set(schema["properties"])
+    assert server.send("/docs")[0] == server.send("/redoc")[0] == 404
+
+
+def test_a_new_model_is_taken_up_and_a_damaged_one_is_not(model, sample, tmp_path):
+    new = maxent_tc.train([replace(d, label=f"新{d.label}") for d in sample]).to_bytes()
+    done = threading.Event()
+
+    def keep_asking():
+        labels = set()
+        while not done.is_set():
+            labels.add(server.ask("/classify", TEXT)["label"])
+        return labels
+
+    with serving(model, tmp_path) as server, ThreadPoolExecutor() as pool:
+        clients = [pool.submit(keep_asking) for _ in range(2)]
+        try:
+            for damaged in (new[: len(new) // 2], new[:-9] + bytes(9), None):
+                server.path.unlink() if damaged is None else server.path.write_bytes(damaged)
+                server.wait_for("status", "stale")
+                assert server.ask("/health")["problem"]
+                assert server.ask("/classify", TEXT)["label"] == "体育"
+                model.save(server.path)
+                server.wait_for("status", "ok")
+            server.path.write_bytes(new)
+            server.wait_for("sha256", hashlib.sha256(new).hexdigest())
+            assert server.ask("/classify", TEXT)["label"] == "新体育"
+        finally:
+            done.set()
+        assert all(client.result() <= {"体育", "新体育"} for client in clients)
+
+
+# A normaliser that fails on one text, and holds another until the test lets it go.
+AWKWARD = """
+import pathlib, sys, time
+from maxent_tc import hooks
+from maxent_tc.plugin import Normaliser
+def normalise(text):
+    if "fail" in text:
+        raise RuntimeError(text)
+    if "hold" in text:
+        held = pathlib.Path(sys.argv[2]).with_name("held")
+        held.touch()
+        while held.exists():
+            time.sleep(0.01)
+    return text
+class Awkward:
+    @hooks.hookimpl
+    def maxent_tc_normalisers(self):
+        return {"awkward": Normaliser(normalise)}
+hooks.register(Awkward(), "awkward")
+"""
+
+
+def test_a_slow_or_failing_text_harms_nothing_else(sample, tmp_path):
+    from maxent_tc import hooks
+
+    command = [sys.executable, "-c", AWKWARD + MAIN, "serve"]
+    exec(AWKWARD, {})
+    try:
+        model = maxent_tc.train(sample, normalisers=["awkward"])
+    finally:
+        hooks.unregister("awkward")
+    with serving(model, tmp_path, command=command) as server, ThreadPoolExecutor() as pool:
+        slow = pool.submit(server.ask, "/classify", "hold" + TEXT * 500)
+        until((tmp_path / "held").exists)
+        try:
+            assert server.ask("/health")["status"] == "ok"
+            assert server.ask("/classify", TEXT)["label"] == "体育"
+            assert not slow.done()
+        finally:
+            while not slow.done():
+                (tmp_path / "held").unlink(missing_ok=True)
+                time.sleep(0.01)
+        assert slow.result()["label"] == "体育"
+        assert server.send("/classify", json.dumps(f"fail {SECRET}"))[0] == 500
+    assert "RuntimeError" in server.logged()
+    assert SECRET not in server.logged()
+
+
+def test_a_mistake_at_the_start_gets_one_line(server):
+    hidden = "import sys; sys.modules['fastapi'] = sys.modules['uvicorn'] = None; " + MAIN
+    for command, message in [
+        ([*COMMAND, server.path, f"--port={server.port}"], "cannot listen on '127.0.0.1'"),
+        ([*COMMAND, server.log, "--port=0"], "not a maxent_tc model"),
+        ([sys.executable, "-c", hidden, "serve", server.path], "pip install fastapi uvicorn"),
+    ]:
+        run = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        assert (run.returncode, run.stderr.count("\n")) == (1, 1)
+        assert message in run.stderr
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        stop = pytest.fail if os.environ.get("MAXENT_TC_REQUIRE_BROWSER") else pytest.skip
+        stop("the page's test needs chromium")
+    flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.mark.parametrize(
+    ("language", "heading", "unknown"),
+    [("en", "Try a text", "No label"), ("zh", "试一试", "没有类别")],
+)
+def test_the_page_highlights_a_text_and_markup_stays_text(
+    browser, sample, tmp_path, language, heading, unknown
+):
+    model = maxent_tc.train([replace(d, label=d.label + MARKUP) for d in sample])
+    text = f"😀𠮷</textarea>{MARKUP}{TEXT}，股价上涨"
+    expected, page, fetched = model.explain(text), browser.new_page(), []
+    page.on("request", lambda request: fetched.append(request.url))
+    with serving(model, tmp_path, "--language", language) as server:
+        address = f"http://127.0.0.1:{server.port}/"
+        page.goto(address)
+        page.fill("#body", text)
+        page.locator("#result").wait_for()
+        assert page.text_content("#words") == text
+        marks = page.locator("#words mark").all_text_contents()
+        assert marks == [span.text for span in sorted(expected.spans)] != []
+        assert page.text_content("#status") == f"体育{MARKUP} {expected.prediction.probability:.1%}"
+        assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+        assert page.title() == heading
+        page.fill("#body", "ψψψ")
+        page.locator("#status", has_text=unknown).wait_for()
+        assert page.is_hidden("#result")
+    assert set(fetched) == {address, f"{address}explain?top=5"}
