@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -14,6 +15,7 @@ from .backends import load_backend
 from .backends.python.single import SingleScorer, single_scorer
 from .document import Document, Text, batches, text_of
 from .features.featuriser import Featuriser
+from .features.fields import SchemaWatch
 from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
@@ -31,6 +33,7 @@ from .threads import map_in_threads
 
 if TYPE_CHECKING:
     from .explain.explanation import Explanation
+    from .progress import ProgressChoice
 
 # "auto" stays with the standard library until there is enough text to repay importing numpy.
 _WORTH_IMPORTING = 500_000  # characters
@@ -46,6 +49,8 @@ class Classifier:
 
     Attributes:
         labels: Every label that it can give, in sorted order.
+        fields: The names of the further texts that it was trained with.
+        categories: The names of the categories that it was trained with.
         header: What its file says about it, such as the `plugins` that it needs.
     """
 
@@ -56,6 +61,8 @@ class Classifier:
         self.header, self.labels, self._read_parameters = header, header.labels, parameters
         self.extractor = header.recipe.extractor(header.script_table)
         self.template = header.recipe.parsed_template
+        self.fields, self.categories = header.schema
+        self._schema_watch, self._has_schema = SchemaWatch(header.schema), any(header.schema)
         self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
@@ -91,7 +98,9 @@ class Classifier:
     def featuriser(self) -> Featuriser:
         """The half that turns a text into a row of feature values."""
         vocabulary, usual = self.parameters.vocabulary, self.header.usual_text
-        return Featuriser(self.extractor, self.template, vocabulary, self._python, usual)
+        return Featuriser(
+            self.extractor, self.template, vocabulary, self._python, usual, self.header.schema
+        )
 
     @functools.cached_property
     def linear_model(self) -> MaxentModel:
@@ -115,10 +124,11 @@ class Classifier:
         policy = self._policy if threshold is None else self._policy_at(threshold)
         length = len(text[0]) + len(text[1])
         featuriser = self.featuriser if length < self._short_text else self._featuriser_for(length)
+        documents = self._fitted(body) if self._has_schema or type(body) is not str else ()
         if featuriser.xp is self._python and self._single:
             prediction = self._predict_one(self._single, policy, text)
         else:
-            prediction = self._predict(featuriser, policy, [text])[0]
+            prediction = self._predict(featuriser, policy, ([text], documents))[0]
         if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
         return prediction
@@ -135,23 +145,66 @@ class Classifier:
         policy = self._policy if threshold is None else self._policy_at(threshold)
         return chain.from_iterable(self._classify_batches(batches(documents), policy))
 
-    def explain(self, body: str | Document, title: str = "") -> Explanation:
-        """Each term's contribution to the likeliest label's lead over the runner-up."""
+    def explain(
+        self, body: str | Document, title: str = "", *, label: str | None = None
+    ) -> Explanation:
+        """Each term's contribution to a label's lead over the best other label or, for a
+        multi-label model, to the log-odds that the label applies.
+
+        Args:
+            body: The text, or a `Document` with its own title.
+            title: Its title, if it has one.
+            label: The label to explain. By default it is the likeliest.
+        """
         from .explain.explanation import explain
 
+        prediction, documents = self.classify(body, title), self._fitted(body)
         title, body = text_of(body, title)
-        return explain(self.featuriser, self.linear_model, self.classify(body, title), title, body)
+        return explain(
+            self.featuriser, self.linear_model, prediction, title, body, documents, label
+        )
+
+    def update(
+        self,
+        documents: Iterable[Document],
+        *,
+        backend: str = "auto",
+        progress: ProgressChoice = None,
+    ) -> Classifier:
+        """A new model that has also learnt these documents, and any terms and labels new in them.
+
+        It needs none of the old documents, and this model stays as it is.
+
+        Args:
+            documents: Labelled `Document`s. They are read once.
+            backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+            progress: True for progress bars, or a function to call with each `Progress`.
+
+        Raises:
+            CorpusError: Learning these documents would spoil what the model knows.
+            RecipeError: The model has no prior.
+        """
+        # By name, so that an exported file does not take in the code of training.
+        updating = importlib.import_module(".training.updating", __package__)
+        model: Classifier = updating.update(self, documents, backend, progress)
+        return model
+
+    def _fitted(self, body: str | Document) -> Sequence[Document]:
+        if isinstance(body, Document) and (body.fields or body.categories):
+            return self._schema_watch.fitted([body])
+        return self._schema_watch.fitted([Document("")]) if self._has_schema else ()
 
     def _policy_at(self, threshold: float) -> Policy:
         check_threshold(threshold)
         return self._policy._replace(threshold=threshold)
 
     def _predict(
-        self, featuriser: Featuriser, policy: Policy, texts: list[Text]
+        self, featuriser: Featuriser, policy: Policy, batch: tuple[list[Text], Sequence[Document]]
     ) -> list[Prediction]:
+        texts, documents = batch
         if featuriser.xp is self._python and self._single:
             return [self._predict_one(self._single, policy, text) for text in texts]
-        return predict(featuriser, self.linear_model, featuriser.count(texts), policy)
+        return predict(featuriser, self.linear_model, featuriser.count(texts, documents), policy)
 
     def _predict_one(self, single: SingleScorer, policy: Policy, text: Text) -> Prediction:
         (scores, evidence), usual = single.score(*text), self.header.usual_text
@@ -191,8 +244,11 @@ class Classifier:
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
         featuriser = self._featuriser_for(0)
-        texts = ([(item.title, item.body) for item in batch] for batch in chain(ahead, stream))
-        work = map(ScriptWatch(self._missing_script).see_batch, texts)
+        scripts, names = ScriptWatch(self._missing_script), SchemaWatch(self.header.schema)
+        work = (
+            (scripts.see_batch([(item.title, item.body) for item in batch]), names.fitted(batch))
+            for batch in chain(ahead, stream)
+        )
         apply = map_in_threads if self._gains_from_threads(featuriser) else map
         yield from apply(functools.partial(self._predict, featuriser, policy), work)
 

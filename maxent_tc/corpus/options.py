@@ -96,6 +96,10 @@ class ReadOptions:
             given |= {f"{kind} {number}": name for number, name in enumerate(names, 1)}
         return {role: str(name) for role, name in given.items() if name is not None}
 
+    def expected_columns(self) -> dict[str, str]:
+        """By role, the columns to take if a table has them."""
+        return {}
+
     def for_some_formats(self) -> set[str]:
         """The options given that only some kinds of file can honour."""
         given = {field.name for field in fields(self) if getattr(self, field.name) != field.default}
@@ -106,7 +110,19 @@ class ReadOptions:
             "whole_labels",
             "label_separator",
             "multi_label",
+            "expected",
         }
+
+
+@dataclass(frozen=True)
+class ModelReadOptions(ReadOptions):
+    """For documents that a model is to classify."""
+
+    expected: tuple[tuple[str, str], ...] = ()  # its fields and categories, as (kind, name)
+
+    def expected_columns(self) -> dict[str, str]:
+        first = len(self.columns()) + 1  # so that no role is that of a named column
+        return {f"{kind} {n}": name for n, (kind, name) in enumerate(self.expected, first)}
 
 
 def _listed(given: Any) -> tuple[Any, ...]:

@@ -18,7 +18,7 @@ from . import layout, sources
 from .cells import cell_labels
 from .formats import is_readable, plain_lines, read_file
 from .labels import check_labels, check_variety, warn_of_look_alikes
-from .options import ReadOptions, flag
+from .options import CATEGORY, FIELD, ModelReadOptions, ReadOptions, flag
 from .records import Origin, Record
 from .summary import Summary, has_text, some
 
@@ -98,6 +98,13 @@ class Corpus:
                 path == sources.STANDARD_INPUT or os.path.exists(path)
             ):
                 raise CorpusError(f"{path}: there is no such file or folder")
+
+    def expecting(self, fields: Iterable[str], categories: Iterable[str]) -> Corpus:
+        """The same files, with a model's `fields` and `categories` read from any table that has
+        columns of those names."""
+        names = [(FIELD, name) for name in fields] + [(CATEGORY, name) for name in categories]
+        options = replace(ModelReadOptions(**vars(self.options)), expected=tuple(names))
+        return Corpus(self.paths, options)
 
     def __iter__(self) -> Iterator[Document]:
         return (document for document, _, _ in self.records())

@@ -10,6 +10,7 @@ from .. import registry
 from ..errors import PluginError, warn
 from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
+from ..features.fields import Schema
 from ..recipe import Recipe
 
 
@@ -43,6 +44,7 @@ class Header(NamedTuple):
     threshold: float = 0.0  # the probability from which a label is given, unless told otherwise
     offset: float = 0.0  # these two are as in MultiLabelModel
     rivalry: float = 0.0
+    schema: Schema = Schema()  # the fields and categories that it was trained with
 
 
 class Parameters(NamedTuple):

@@ -48,6 +48,7 @@ def pack(
     header = header._replace(script_table=script_table(recipe, vocabulary.terms))
     _, _, _, offset, rivalry, threshold = fitted.calibration
     header = header._replace(offset=offset, rivalry=rivalry, threshold=threshold)
+    header = header._replace(schema=fitted.featuriser.schema)
     return header, Parameters(vocabulary, weights.steps)
 
 
@@ -57,6 +58,7 @@ def script_table(recipe: Recipe, terms: Iterable[str]) -> str:
         return ""
     # A segmenter, a stopword or a plugin's normaliser may depend on characters in no term.
     built_in = set(recipe.normalisers) <= {*NORMALISERS, OPENCC}
+    built_in &= len(recipe.parsed_template.flags) == 1  # so may a list or a pattern
     if built_in and recipe.segmenter == "chars" and not recipe.stopwords:
         return pairs_touching(whole_script_table(), terms)
     return whole_script_table()
