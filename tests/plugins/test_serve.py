@@ -129,7 +129,7 @@ def test_every_kind_of_model_is_served(sample, tmp_path, kind):
 
 
 def test_the_default_threshold_is_the_models(model, tmp_path):
-    strict = maxent_tc.Classifier(replace(model.header, threshold=1.0), lambda _: model.parameters)
+    strict = maxent_tc.Classifier(model.header._replace(threshold=1.0), lambda _: model.parameters)
     with serving(strict, tmp_path) as server:
         assert server.ask("/classify", TEXT)["label"] is None
         assert server.ask("/classify?threshold=0", TEXT)["label"] == "体育"
@@ -326,3 +326,17 @@ def test_the_page_highlights_a_text_and_markup_stays_text(
         page.locator("#status", has_text=unknown).wait_for()
         assert page.is_hidden("#result")
     assert set(fetched) == {address, f"{address}explain?top=5"}
+
+
+def test_the_application_follows_its_file_when_mounted_in_another(model, tmp_path):
+    mounted = """
+import sys, fastapi
+from maxent_tc_plugins.serve import create_app, server
+outer = fastapi.FastAPI()
+outer.mount("/desk", create_app(sys.argv[1]))
+server.listen(outer, "127.0.0.1", 0)
+"""
+    with serving(model, tmp_path, command=[sys.executable, "-c", mounted]) as server:
+        assert server.ask("/desk/classify", TEXT) == model.classify(TEXT).to_dict()
+        server.path.write_bytes(b"")
+        until(lambda: server.ask("/desk/health")["status"] == "stale")
