@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from .evaluation.compare import compare as compare
     from .evaluation.comparison import Comparison as Comparison
     from .evaluation.evaluate import evaluate as evaluate
+    from .evaluation.old_and_new import ModelComparison as ModelComparison
+    from .evaluation.old_and_new import compare_models as compare_models
     from .evaluation.paper import compare_as_paper as compare_as_paper
     from .evaluation.tune import Tuning as Tuning
     from .evaluation.tune import tune as tune
@@ -48,7 +50,9 @@ if TYPE_CHECKING:
     from .storage.exporting import export as export
     from .training.options import make_recipe as make_recipe
     from .training.train import train as train
+    from .validation.label_sets import MultiLabelEvaluation as MultiLabelEvaluation
     from .validation.metrics import Evaluation as Evaluation
+    from .validation.metrics import Level as Level
     from .validation.metrics import OperatingPoint as OperatingPoint
     from .validation.metrics import Scores as Scores
 
@@ -93,6 +97,10 @@ _HOMES = {
     "Audit": "evaluation.audit",
     "Suspect": "evaluation.audit",
     "Comparison": "evaluation.comparison",
+    "compare_models": "evaluation.old_and_new",
+    "ModelComparison": "evaluation.old_and_new",
+    "Level": "validation.metrics",
+    "MultiLabelEvaluation": "validation.label_sets",
     "Tuning": "evaluation.tune",
     "compare_as_paper": "evaluation.paper",
     "Corpus": "corpus.read",

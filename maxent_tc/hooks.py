@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .plugin import (
         Attribute,
         Backend,
+        Baseline,
         Normaliser,
         Problem,
         Reader,
@@ -81,6 +82,10 @@ class Specs(Protocol):
     @_hookspec
     def maxent_tc_vector_sources(self) -> Mapping[str, VectorSource]:
         """Ways to find and read the word vectors that `vectors=` names."""
+
+    @_hookspec
+    def maxent_tc_baselines(self) -> Mapping[str, Callable[[], Baseline]]:
+        """Functions that import another classifier's libraries and return it, for `compare`."""
 
     @_hookspec
     def maxent_tc_services(self) -> Mapping[str, Callable[..., Any]]:

@@ -84,7 +84,9 @@ REPORT = Kind(
 COMPARISON = Kind(
     "an earlier comparison",
     _starts(
-        rb"(### )?(Accuracy, in percent \([\d,]+ documents, .*\)|Table 4 .*, in percent)\r?\n\r?\n"
+        rb"(### )?((Accuracy|Exact match and F1), in percent \([\d,]+ documents, .*\)"
+        rb"|Old model against new \([\d,]+ documents\)|Table 4 .*, in percent)\r?\n\r?\n"
+        rb'|\{\s*"documents": \d+,\s*"verdict": "[a-z ]+",\s*"worse": '
         rb'|\{\s*"documents": \d+,\s*"folds": \w+,\s*"results": \{'
     ),
 )

@@ -19,6 +19,7 @@ from .corpus.sources import check_expansion
 from .display import printable
 from .document import Text
 from .errors import CorpusError, MaxentError, MissingLibraryError, PluginError, warn
+from .evaluation.peers import Baseline
 from .features.template.attributes import Attribute
 from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
 from .features.text.segment import (
@@ -56,6 +57,7 @@ __all__ = [
     "Array",
     "Attribute",
     "Backend",
+    "Baseline",
     "Block",
     "Categories",
     "CorpusError",

@@ -5,16 +5,21 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 from ..atomic import replacing
 from ..charts import require_drawing
+from ..classifier import Classifier, load
+from ..corpus.read import Corpus
 from ..errors import MaxentError
 from ..evaluation import paper
-from ..evaluation.baselines import BASELINES
 from ..evaluation.compare import FOLDS, compare
+from ..evaluation.old_and_new import compare_models
+from ..evaluation.old_and_new_tables import model_tables, verdict_lines
 from ..evaluation.tables import Table, as_markdown, as_text, comparison_tables
-from ..overwriting import CHART, COMPARISON
+from ..overwriting import CHART, COMPARISON, MODEL
 from .arguments import open_corpus
 from .extras_arguments import add_extras_arguments, extras_files, extras_options
 from .inputs import summarised
@@ -24,15 +29,25 @@ from .recipe_arguments import (
     recipe_files,
     recipe_options,
 )
-from .terminal import print_json, progress_bars
+from .terminal import print_json, progress_bars, say
 
 _STYLES = {".json": "json", ".md": "markdown"}
+_WORSE = 3  # the exit status; 1 is for an error and 2 for bad arguments
+_TRAINING_ONLY = (
+    "folds recipes baseline preset figures weight_column "
+    "vectors unlabelled label_descriptions no_label_names"
+).split()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("corpus", nargs="+", help="labelled documents")
+    add("corpus", nargs="+", help="labelled documents, or two models: the old, then the new")
     add("--test", action="append", metavar="CORPUS", help="test on this; may repeat")
+    add(
+        "--fail-if-worse",
+        action="store_true",
+        help=f"exit with status {_WORSE} if the new model is significantly worse than the old",
+    )
     add(
         "--folds",
         type=int,
@@ -40,7 +55,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"or else cross-validate (default: {FOLDS}; with the preset, {paper.FOLDS})",
     )
     add("--recipe", action="append", dest="recipes", metavar="R", help="a name or file; may repeat")
-    add("--baseline", action="append", choices=BASELINES, help="on the first recipe's terms")
+    add(
+        "--baseline",
+        action="append",
+        metavar="B",
+        help="naive-bayes, knn, char-svm or a plugin's; may repeat",
+    )
     add("--preset", choices=["paper"], help="run the paper's experiments")
     add("--figures", metavar="FOLDER", help="with the preset, draw its Figures 2 and 3 here")
     add("-o", "--output", metavar="FILE", help="write here; .json and .md choose the style")
@@ -55,6 +75,63 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    for path in filter(_is_model, arguments.test or ()):
+        raise MaxentError(f"{path} is a model, but --test takes labelled documents")
+    if any(map(_is_model, arguments.corpus)):
+        _compare_models(arguments)
+    else:
+        _compare_recipes(arguments)
+
+
+def _is_model(path: str) -> bool:
+    if path == "-" or not os.path.isfile(path):  # a look into a pipe would use up its start
+        return False
+    with open(path, "rb") as file:
+        return MODEL.recognises(file)
+
+
+def _compare_models(arguments: argparse.Namespace) -> None:
+    _check_models(arguments)
+    old, new = (load(path, arguments.backend) for path in arguments.corpus)
+    old_test, test = _test_set(arguments, old), _test_set(arguments, new)
+    alike = old_test.options == test.options
+    if not alike and not all(os.path.isfile(p) or os.path.isdir(p) for p in arguments.test):
+        raise MaxentError("the models read different columns, so --test needs a file, not a pipe")
+    found = compare_models(old, new, test, old_test=None if alike else old_test)
+    say(test.summary.describe())
+    lines = verdict_lines(found)
+    _write(arguments, found.to_dict(), model_tables(found), lines)
+    if arguments.output or arguments.style == "json":
+        say("\n".join(lines))
+    if arguments.fail_if_worse and found.worse:
+        sys.exit(_WORSE)
+
+
+def _test_set(arguments: argparse.Namespace, model: Classifier) -> Corpus:
+    return open_corpus(arguments, *arguments.test).expecting(model.fields, model.categories)
+
+
+def _check_models(arguments: argparse.Namespace) -> None:
+    usage = "compare OLD.model NEW.model --test FILE"
+    for path in arguments.corpus:
+        if not _is_model(path):
+            cause = "is not a model" if path == "-" or os.path.exists(path) else "does not exist"
+            raise MaxentError(f"{path} {cause}: give only corpora, or two models, as in {usage}")
+    if (count := len(arguments.corpus)) != 2:
+        raise MaxentError(f"give two models, not {count}: {usage}. To test one, use evaluate")
+    given = [name for name in recipe_options(arguments) if name != "multi_label"]  # a reader's too
+    for name in _TRAINING_ONLY:
+        if (value := getattr(arguments, name)) is not None and value is not False:
+            given.append("recipe" if name == "recipes" else name)
+    if given:
+        options = ", ".join("--" + name.replace("_", "-") for name in given)
+        raise MaxentError(f"these models are already trained, so leave out {options}")
+    if not arguments.test:
+        raise MaxentError(f"name the labelled documents to test the models on: {usage}")
+    check_output(arguments.output, COMPARISON, arguments.corpus + arguments.test, arguments.force)
+
+
+def _compare_recipes(arguments: argparse.Namespace) -> None:
     _check(arguments)
     documents = summarised(open_corpus(arguments, *arguments.corpus))
     settings = recipe_options(arguments) | {"folds": arguments.folds, "backend": arguments.backend}
@@ -72,12 +149,18 @@ def run(arguments: argparse.Namespace) -> None:
             found = compare(documents, arguments.recipes, arguments.baseline, **settings)
             data, tables = found.to_dict(), comparison_tables(found)
     _write(arguments, data, tables)
+    for note in found.notes:
+        say(note)
     if arguments.figures:
         paper.draw_figures(found, arguments.figures)
 
 
 def _check(arguments: argparse.Namespace) -> None:
     """Refuse now what would otherwise fail after the work."""
+    if arguments.fail_if_worse:
+        raise MaxentError(
+            f"--fail-if-worse takes two saved models, and {arguments.corpus[0]} is not a model file"
+        )
     if arguments.preset and (arguments.recipes or arguments.baseline):
         raise MaxentError("--preset has its own recipes and baselines: give one or the other")
     inputs = [*arguments.corpus, *(arguments.test or ()), *(arguments.recipes or ())]
@@ -95,9 +178,15 @@ def _check(arguments: argparse.Namespace) -> None:
         check_output(arguments.output, COMPARISON, inputs, arguments.force)
 
 
-def _write(arguments: argparse.Namespace, data: dict[str, Any], tables: list[Table]) -> None:
+def _write(
+    arguments: argparse.Namespace,
+    data: dict[str, Any],
+    tables: list[Table],
+    lines: Sequence[str] = (),
+) -> None:
     style = arguments.style or _STYLES.get(os.path.splitext(arguments.output or "")[1].lower())
     text = as_markdown(tables) if style == "markdown" else as_text(tables)
+    text = "\n\n".join([text, *lines])
     if arguments.output:
         if style == "json":
             text = json.dumps(data, ensure_ascii=False, indent=1)

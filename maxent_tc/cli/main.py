@@ -20,7 +20,7 @@ COMMANDS = {
     "export": "pack a model into one file that runs on a bare Python",
     "steps": "follow one document through the four steps to its feature values",
     "trace": "watch the trainers converge on one problem",
-    "compare": "test recipes and baselines side by side, or rerun the paper's experiments",
+    "compare": "test a new model against the old, or recipes and baselines side by side",
     "tune": "learn a template's weight tables and bands, and the prior, by cross-validation",
     "audit": "find training documents whose labels are probably wrong",
     "plugins": "list what is built in and what plugins add",

@@ -9,6 +9,7 @@ from .. import registry
 from ..backends import BACKENDS
 from ..corpus.formats import ARTICLE_FINDERS, FORMATS
 from ..display import table
+from ..evaluation.baselines import BASELINES
 from ..features.template.attributes import ATTRIBUTES
 from ..features.template.builtin import TEMPLATES
 from ..features.text.normalise import NORMALISERS
@@ -29,6 +30,7 @@ _BUILT_IN: dict[str, Collection[str]] = {
     "smoothing": SMOOTHINGS,
     "trainer": TRAINERS,
     "backend": BACKENDS,
+    "baseline": BASELINES,
 }
 
 

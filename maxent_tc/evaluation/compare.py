@@ -7,9 +7,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from .. import registry
 from ..backends import load_backend
 from ..document import Document, as_documents
-from ..errors import CorpusError, MaxentError, RecipeError, suggest, warn
+from ..errors import (
+    CorpusError,
+    MaxentError,
+    MissingLibraryError,
+    PluginError,
+    RecipeError,
+    suggest,
+    warn,
+)
 from ..features.counts import Counts
 from ..keywords import (
     LabelWeights,
@@ -29,13 +38,16 @@ from ..training.extras import Descriptions, Extras, Texts, described, descriptio
 from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
 from ..validation import splits
-from ..validation.out_of_fold import Learnt, judge, out_of_fold
+from ..validation.out_of_fold import Answers, Learnt, judge, out_of_fold
 from .baselines import BASELINES
 from .comparison import Comparison, Labels, Result
 from .labelled import for_testing, only_taught
+from .peers import CHAR_SVM, Baseline, load_peer, peer_answers
 
 FOLDS = 5
-_NO_BASELINES = "the baselines choose one label for each document, and these have several or none"
+_NO_BASELINES = (
+    "the built-in baselines choose one label for each document, and these have several or none"
+)
 
 Recipes = RecipeChoice | Iterable[RecipeChoice] | Mapping[str, RecipeChoice]
 
@@ -72,15 +84,16 @@ def compare(
 ) -> Comparison:
     """Test recipes and baselines on a test set, or by stratified cross-validation.
 
-    With nothing named, the default recipe meets naive Bayes. A recipe option changes every recipe.
-    With several labels there are no baselines, and the paired tests are of the exact match.
+    With nothing named, the default recipe meets naive Bayes and, if scikit-learn is installed,
+    a character SVM. A recipe option changes every recipe. With several labels the built-in
+    baselines cannot run, and the paired tests are of the exact match.
     The recipe options, from `name` to `label_weights`, are those of `train`.
     The options from `vectors` to `label_names` serve the recipes with "auto" smoothing.
 
     Args:
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
         recipes: One recipe, several, or a mapping from names to recipes.
-        baselines: Names such as "naive-bayes" and "knn". They take the terms of the first recipe.
+        baselines: "naive-bayes" and "knn", on the first recipe's terms; "char-svm"; a plugin's.
         test: Documents to test on, in place of cross-validation.
         folds: The number of folds, 5 by default. It cannot be given with `test`.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
@@ -105,22 +118,36 @@ def compare(
         raise MaxentError(f"cross-validation takes 2 or more folds, not {folds!r}")
     asked_for = baselines is not None
     if baselines is None:
-        baselines = ["naive-bayes"] if recipes is None else []
+        baselines = ["naive-bayes", CHAR_SVM] if recipes is None else []
     baselines = [baselines] if isinstance(baselines, str) else list(baselines)
     named = _named("default" if recipes is None else recipes)
     _check_names([name for name, _ in named], baselines)
     chosen = {name: make_recipe(choice, **options) for name, choice in named}
+    order, notes = [*chosen, *baselines], []
+    peers: dict[str, Baseline] = {}
+    for name in [name for name in baselines if name not in BASELINES]:
+        baselines.remove(name)
+        try:
+            peers[name] = load_peer(name)
+        except PluginError as error:
+            if asked_for:
+                raise
+            note = f"{name} is left out, and it is a harder test than naive Bayes: {error}"
+            if isinstance(error, MissingLibraryError):
+                notes.append(note)
+            else:
+                warn(note)
 
     if descriptions := descriptions_of(label_descriptions):
         # A description may stand in for a label's documents, but must never be tested as one.
         extras = replace(extras, label_descriptions=descriptions)
         documents = (_covering if test is None else described)(documents, descriptions)
-    reading = _Reading(documents, test, list(chosen.values()))
+    reading = _Reading(documents, test, list(chosen.values()), keep=bool(peers))
     with reporting(progress) as report:
         counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report, extras)
         if baselines and counts[0].label_sets:
             if asked_for:
-                raise RecipeError(f"{_NO_BASELINES}: compare recipes only")
+                raise RecipeError(f"{_NO_BASELINES}: use {CHAR_SVM}")
             warn(f"naive Bayes is left out: {_NO_BASELINES}")
             baselines = []
         corpus, everything = counts[0], range(len(counts[0].outcomes))
@@ -141,19 +168,35 @@ def compare(
         first = next(iter(chosen.values()))
         learners |= {name: (corpus, partial(BASELINES[name].learn, first)) for name in baselines}
         results: dict[str, Result] = {}
-        for name, (own, learner) in learners.items():
-            steps = reported(tests, "comparing", report, len(results), len(learners))
-            answers = out_of_fold(own, steps, learner)
-            predictions = [
-                tuple(sorted(found.chosen)) if corpus.label_sets else found.label
-                for found in answers.values()
-            ]
-            results[name] = Result(judge(own, answers, judged), predictions)
+        names = [name for name in order if name in learners or name in peers]
+        for done, name in enumerate(names):
+            steps = reported(tests, "comparing", report, done, len(names))
+            if name in learners:
+                own, learner = learners[name]
+                results[name] = _result(own, out_of_fold(own, steps, learner), judged)
+                continue
+            try:
+                several = bool(corpus.label_sets)
+                answers = peer_answers(name, peers[name], reading.kept, steps, several)
+            except CorpusError as error:
+                if asked_for:
+                    raise
+                warn(f"{name} is left out: {error}")
+            else:
+                results[name] = replace(_result(corpus, answers, judged), has_probabilities=False)
         places = [row - tested.start for row in judged]
         truth: Sequence[Labels] = (
             corpus.true_sets(tested) if corpus.label_sets else corpus.truth(tested)
         )
-        return Comparison(results, truth, len(tests) if test is None else None, places)
+        return Comparison(results, truth, len(tests) if test is None else None, places, notes)
+
+
+def _result(counts: Counts, answers: Answers, judged: Sequence[int]) -> Result:
+    predictions = [
+        tuple(sorted(found.chosen)) if counts.label_sets else found.label
+        for found in answers.values()
+    ]
+    return Result(judge(counts, answers, judged), predictions)
 
 
 def _learn(recipe: Recipe, counts: Counts) -> Learnt:
@@ -165,13 +208,24 @@ class _Reading:
     settle whether the models are multi-label."""
 
     def __init__(
-        self, documents: Iterable[Document], test: Iterable[Document] | None, recipes: list[Recipe]
+        self,
+        documents: Iterable[Document],
+        test: Iterable[Document] | None,
+        recipes: list[Recipe],
+        keep: bool,
     ) -> None:
         self.documents, self.test = as_documents(documents), () if test is None else test
         self.asked = {recipe.multi_label for recipe in recipes}
-        self.training = 0
+        self.training, self.keep = 0, keep
+        self.kept: list[Document] = []  # for baselines that make their own features
 
     def __iter__(self) -> Iterator[Document]:
+        for document in self._read():
+            if self.keep:
+                self.kept.append(document)
+            yield document
+
+    def _read(self) -> Iterator[Document]:
         lists = False
         for document in self.documents:
             self.training += 1
@@ -212,8 +266,11 @@ def _check_names(recipes: list[str], baselines: list[str]) -> None:
         raise RecipeError("name at least one recipe: the baselines take their terms from the first")
     names = recipes + baselines
     for name in baselines:
-        if not isinstance(name, str) or name not in BASELINES:
-            raise RecipeError(f"unknown baseline {name!r}; {suggest(str(name), BASELINES)}")
+        if isinstance(name, str) and name in BASELINES:
+            continue
+        known = [*BASELINES, CHAR_SVM, *registry.offers("baseline")]
+        if name not in known:
+            raise RecipeError(f"unknown baseline {name!r}; {suggest(str(name), known)}")
     for name in names:
         if names.count(name) > 1:
             raise RecipeError(f"{name!r} is named twice: each recipe needs a name of its own")

@@ -21,6 +21,7 @@ class Result:
 
     evaluation: Evaluation
     predictions: Sequence[Labels | None] = field(repr=False)  # in the order of the documents
+    has_probabilities: bool = True  # a plugin's baseline gives only labels
 
     @property
     def accuracy(self) -> float:
@@ -54,6 +55,7 @@ class Comparison:
     folds: int | None  # None for a given test set
     # The places in `truth` that the figures count. Cross-validation takes a repeated text once.
     judged: Sequence[int] = field(repr=False)
+    notes: Sequence[str] = ()  # such as how to get a baseline that is not installed
 
     @property
     def multi_label(self) -> bool:
@@ -81,6 +83,7 @@ class Comparison:
             "folds": self.folds,
             "results": {
                 name: {"interval": list(result.interval), **result.evaluation.to_dict()}
+                | ({} if result.has_probabilities else {"calibration_error": None})
                 for name, result in self.results.items()
             },
             "pairs": [pair._asdict() for pair in self.pairs()],

@@ -56,8 +56,12 @@ def accuracy_table(comparison: Comparison, names: Iterable[str], title: str) -> 
     return Table(f"{title}, in percent ({len(comparison.judged):,} documents, {method})", rows)
 
 
+def p_value(p: float) -> str:
+    return "under 0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
 def pair_cells(pair: Pair) -> list[str]:
-    p = "under 0.0001" if pair.p < 0.0001 else f"{pair.p:.4f}"
+    p = p_value(pair.p)
     difference = f"{100 * pair.difference:+.2f}"
     return [pair.first, pair.second, difference, f"{pair.wins:,}", f"{pair.losses:,}", p]
 

@@ -21,6 +21,14 @@ def wilson_interval(right: float, documents: int, z: float = _Z) -> tuple[float,
     return max((centre - reach) / scale, 0.0), min((centre + reach) / scale, 1.0)
 
 
+def difference_interval(wins: int, losses: int, documents: int) -> tuple[float, float]:
+    """Agresti and Min's 95% interval for the difference between two paired accuracies."""
+    count = documents + 2
+    centre = (wins - losses) / count
+    reach = _Z * math.sqrt(wins + losses + 1 - count * centre**2) / count
+    return max(centre - reach, -1.0), min(centre + reach, 1.0)
+
+
 def stated(share: float, count: int, *, brief: bool = False) -> str:
     """Every accuracy or precision is printed by this. `brief` is for a table under `BRIEF`."""
     if not count:

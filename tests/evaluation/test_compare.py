@@ -88,7 +88,7 @@ def test_each_text_is_segmented_once(monkeypatch, backend):
 
 def test_a_pair_counts_the_documents_that_only_one_gets_right():
     documents = noisy(90, 6)
-    found = maxent_tc.compare(documents, folds=3)
+    found = maxent_tc.compare(documents, baselines="naive-bayes", folds=3)
     ours, theirs = (
         {row for row, d in enumerate(documents) if result.predictions[row] == d.label}
         for result in found.results.values()
@@ -154,7 +154,7 @@ def test_mistakes_are_named(sample, arguments, message):
 
 def test_the_command_agrees_with_evaluate(cli, model, sample_test):
     found = json.loads(cli("compare", TRAIN, "--test", TEST, "--json").stdout)
-    assert list(found["results"]) == ["default", "naive-bayes"]
+    assert list(found["results"])[:2] == ["default", "naive-bayes"]
     assert (found["documents"], found["folds"]) == (len(sample_test), None)
     expected = maxent_tc.evaluate(model, sample_test).to_dict()
     assert found["results"]["default"]["confusion"] == expected["confusion"]

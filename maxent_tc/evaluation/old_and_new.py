@@ -1,0 +1,212 @@
+"""Test a new model against the one that it would replace."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..classifier import Classifier
+from ..display import listed
+from ..document import Document, labels_of
+from ..errors import CorpusError, MaxentError, warn
+from ..validation.label_sets import Tally
+from ..validation.levels import at_the_leaves
+from ..validation.metrics import Level
+from ..validation.significance import LEVEL, difference_interval, mcnemar, wilson_interval
+from ..validation.sketch import Overlap
+from .labelled import for_testing
+
+IN_USE, NO_THRESHOLDS, OLD_LABELS = "in use", "without thresholds", "on the old labels"
+NOTABLE_LOSS = 0.03  # a test that cannot rule out such a loss of accuracy is too small to tell
+_TEXT_KEPT = 40  # characters
+
+_Labels = tuple[str, ...]
+
+
+class PairedTest(NamedTuple):
+    """McNemar's exact test. `difference` is the new model's accuracy less the old one's."""
+
+    documents: int
+    difference: float
+    interval: tuple[float, float]
+    newly_right: int
+    newly_wrong: int
+    p: float
+
+    @property
+    def worse(self) -> bool:
+        return self.p < LEVEL and self.difference < 0
+
+
+class NewlyWrong(NamedTuple):
+    id: str  # or else its number, from 1
+    text: str  # its start
+    true: _Labels
+    old: _Labels
+    new: _Labels
+
+
+class ModelResult(NamedTuple):
+    figures: Level
+    labels: Sequence[str]  # the model's own
+    multi_label: bool
+    threshold: float
+    trained_on: int  # about so many test documents were training documents
+
+
+@dataclass(frozen=True)
+class ModelComparison:
+    """An old model and a new one on the same documents, from `compare_models`.
+
+    `tests` always has the paired test "in use". It has "without thresholds" if two one-label
+    models have different thresholds, and "on the old labels" if only some documents have a label
+    that the old model lacks.
+    """
+
+    old: ModelResult = field(repr=False)
+    new: ModelResult = field(repr=False)
+    tests: Mapping[str, PairedTest]
+    newly_wrong: Sequence[NewlyWrong] = field(repr=False)
+
+    @property
+    def worse(self) -> bool:
+        """Whether the new model gets significantly fewer right, in use or without thresholds."""
+        return any(test.worse for name, test in self.tests.items() if name != OLD_LABELS)
+
+    @property
+    def verdict(self) -> str:
+        """One of "worse", "better", "no clear difference" and "too few documents"."""
+        tests = [test for name, test in self.tests.items() if name != OLD_LABELS]
+        if self.worse:
+            return "worse"
+        if all(test.p < LEVEL for test in tests):
+            return "better"
+        if any(test.interval[0] < -NOTABLE_LOSS for test in tests):
+            return "too few documents"
+        return "no clear difference"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `compare --json` prints for two models."""
+        documents = self.tests[IN_USE].documents
+
+        def described(result: ModelResult) -> dict[str, Any]:
+            right = round(result.figures.accuracy * documents)
+            return result.figures.to_dict() | {
+                "interval": list(wilson_interval(right, documents)),
+                "model_labels": list(result.labels),
+                "multi_label": result.multi_label,
+                "threshold": result.threshold,
+                "trained_on": result.trained_on,
+            }
+
+        return {
+            "documents": documents,
+            "verdict": self.verdict,
+            "worse": self.worse,
+            "old": described(self.old),
+            "new": described(self.new),
+            "tests": {name: test._asdict() for name, test in self.tests.items()},
+            "newly_wrong": [row._asdict() for row in self.newly_wrong],
+        }
+
+
+def compare_models(
+    old: Classifier,
+    new: Classifier,
+    test: Iterable[Document],
+    *,
+    old_test: Iterable[Document] | None = None,
+) -> ModelComparison:
+    """Test a new model against an old one. Each answers as in use, with its own threshold.
+
+    Args:
+        old: The model in use, from `train` or `load`.
+        new: The model that would replace it.
+        test: Labelled documents that neither was trained on. They are read once, into memory.
+        old_test: The same rows as the old model reads them, if it takes other columns.
+
+    Returns:
+        A `ModelComparison`, with the verdict, the paired tests and the documents newly wrong.
+
+    Raises:
+        CorpusError: The documents cannot be read, or `old_test` has other rows than `test`.
+    """
+    for model in (old, new):
+        if not isinstance(model, Classifier):
+            raise MaxentError(
+                f"compare_models() takes models from train or load, not {model!r:.60}"
+            )
+    several = old.multi_label or new.multi_label
+    documents = list(for_testing(test, several))
+    old_documents = documents if old_test is None else list(for_testing(old_test, several))
+    truth = _truth(documents)
+    if _truth(old_documents) != truth:
+        raise CorpusError(
+            f"the old model reads {len(old_documents):,} test documents and the new one "
+            f"{len(documents):,}, which are not the same rows with the same labels"
+        )
+    before, after = _run("old", old, old_documents, truth), _run("new", new, documents, truth)
+
+    tests = {IN_USE: _paired(zip(before.right, after.right, strict=True))}
+    # A multi-label model has no answer without its threshold.
+    if old.threshold != new.threshold and not several:
+        pairs = zip(before.likeliest_right, after.likeliest_right, strict=True)
+        tests[NO_THRESHOLDS] = _paired(pairs)
+    known = set(old.labels)
+    familiar = [row for row, own in enumerate(truth) if known.issuperset(own)]
+    if 0 < len(familiar) < len(truth):
+        tests[OLD_LABELS] = _paired((before.right[row], after.right[row]) for row in familiar)
+    newly_wrong = [
+        NewlyWrong(d.id or str(row + 1), _start(d), truth[row], before.given[row], after.given[row])
+        for row, d in enumerate(documents)
+        if before.right[row] and not after.right[row]
+    ]
+    return ModelComparison(before.result, after.result, tests, newly_wrong)
+
+
+class _Run(NamedTuple):
+    result: ModelResult
+    given: list[_Labels]
+    right: list[bool]
+    likeliest_right: list[bool]
+
+
+def _run(name: str, model: Classifier, documents: list[Document], truth: list[_Labels]) -> _Run:
+    overlap, tally = Overlap(model.header.sketch), Tally()
+    given, right, likeliest_right = [], [], []
+    for true, found in zip(truth, model.classify_many(overlap.watch(documents)), strict=True):
+        scored = at_the_leaves(found, model.threshold) if model.hierarchy else found
+        tally.add(true, scored.chosen)
+        given.append(tuple(sorted(found.chosen)))
+        right.append(set(scored.chosen) == set(true))
+        likeliest_right.append(bool(found.known_share) and (found.top(1)[0][0],) == true)
+    figures = tally.figures()
+    if unknown := sorted(tally.true.keys() - set(model.labels)):
+        warn(
+            f"the {name} model does not know the label(s) {listed(list(map(repr, unknown)))}, "
+            "so it gets their documents wrong"
+        )
+    if trained_on := overlap.trained_on():
+        warn(
+            f"the {name} model was trained on about {trained_on:,} of these {len(truth):,} "
+            "documents, which flatters it: test on documents that neither model has seen"
+        )
+    result = ModelResult(figures, model.labels, model.multi_label, model.threshold, trained_on)
+    return _Run(result, given, right, likeliest_right)
+
+
+def _truth(documents: list[Document]) -> list[_Labels]:
+    return [tuple(sorted(labels_of(d, number))) for number, d in enumerate(documents, 1)]
+
+
+def _paired(rights: Iterable[tuple[bool, bool]]) -> PairedTest:
+    leads = [new - old for old, new in rights]
+    wins, losses, count = leads.count(1), leads.count(-1), len(leads)
+    interval = difference_interval(wins, losses, count)
+    return PairedTest(count, (wins - losses) / count, interval, wins, losses, mcnemar(wins, losses))
+
+
+def _start(document: Document) -> str:
+    text = " ".join(" ".join([document.title, document.body, *document.fields.values()]).split())
+    return text if len(text) <= _TEXT_KEPT else text[:_TEXT_KEPT] + "…"
