@@ -78,7 +78,7 @@ def read_corrections(name: str, read: Read, options: ReadOptions) -> list[Correc
         if layout is not as_sheet:
             ids_only = layout.id_column is not None and layout.id_column == layout.body_column
             return list(_from_table(read(layout), name, ids_only))
-        if first and KEY_HEADING in first[0][1]:
+        if not first or KEY_HEADING in first[0][1]:  # an audit may have found nothing
             return list(_from_audit(read(replace(layout, id_column="")), options))
     raise CorpusError(f"corrections need a label, and an id or a text: {errors[0]}")
 

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from maxent_tc import MaxentError, read_corpus
+from maxent_tc.data import sample_path
 from maxent_tc.plugin import ReadOptions
 
 pytest.importorskip("xlsxwriter")
@@ -103,3 +104,12 @@ def test_an_audit_sheet_corrects_a_sorted_corpus(cli, sample, tmp_path, language
     said = cli("train", data, "--corrections", path, "-o", "m").stderr
     assert f"Corrections: {1 + several} label(s) changed" in said
     assert "Conflicts" not in said
+
+
+def test_an_audit_sheet_with_no_rows_changes_nothing(cli, tmp_path):
+    data, path = sample_path("train"), tmp_path / "s.xlsx"
+    cli("audit", data, "-o", path)
+    book = openpyxl.load_workbook(path)
+    book.active.delete_rows(2, 100)
+    book.save(path)
+    assert list(read_corpus(data, corrections=path)) == list(read_corpus(data))
