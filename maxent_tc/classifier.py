@@ -8,7 +8,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from .atomic import replacing
 from .backends import load_backend
@@ -43,6 +43,8 @@ _SHORT_TEXT = 7000
 # With this share of its terms known, a text is not in a script that the model lacks.
 _WELL_KNOWN = 0.8
 
+_Documents = TypeVar("_Documents")
+
 
 class Classifier:
     """A text classifier, made by `train` or `load`. It never changes, so threads can share it.
@@ -51,6 +53,7 @@ class Classifier:
         labels: Every label that it can give, in sorted order.
         fields: The names of the further texts that it was trained with.
         categories: The names of the categories that it was trained with.
+        columns: How its table was read, such as the name of the "body" column.
         header: What its file says about it, such as the `plugins` that it needs.
     """
 
@@ -62,6 +65,7 @@ class Classifier:
         self.extractor = header.recipe.extractor(header.script_table)
         self.template = header.recipe.parsed_template
         self.fields, self.categories = header.schema
+        self.columns = header.columns
         self._schema_watch, self._has_schema = SchemaWatch(header.schema), any(header.schema)
         self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
@@ -143,7 +147,14 @@ class Classifier:
             threshold: Give no label under this probability. By default it is the model's own.
         """
         policy = self._policy if threshold is None else self._policy_at(threshold)
-        return chain.from_iterable(self._classify_batches(batches(documents), policy))
+        return chain.from_iterable(self._classify_batches(batches(self.reading(documents)), policy))
+
+    def reading(self, documents: _Documents) -> _Documents:
+        """A `Corpus`, set to read the columns that this model remembers. Any other documents are
+        returned as they are. `classify_many`, `update` and `evaluate` do this by themselves."""
+        # Not by isinstance, which would load the readers for every list of texts.
+        expecting = getattr(type(documents), "expecting", None)
+        return expecting(documents, *self.header.schema, self.columns) if expecting else documents
 
     def explain(
         self, body: str | Document, title: str = "", *, label: str | None = None

@@ -6,7 +6,7 @@ import locale
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 from .errors import MaxentError
@@ -36,12 +36,14 @@ def _locale_name() -> str:
     return locale.setlocale(locale.LC_CTYPE)  # without a second argument, it only asks
 
 
-def translator(language: str | None) -> Callable[..., str]:
+def translator(
+    language: str | None, chinese: Mapping[str, str] | None = None
+) -> Callable[..., str]:
     """A function `say(english, *values, **named)` that formats a string in this language.
-    A string that has no translation stays in English."""
+    A string that has no translation stays in English. `chinese` is a table of your own."""
     from .data.chinese import CHINESE
 
-    table = CHINESE if language_of(language) == "zh" else {}
+    table = (chinese or CHINESE) if language_of(language) == "zh" else {}
 
     def say(english: str, /, *values: object, **named: object) -> str:
         return table.get(english, english).format(*values, **named)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
-from .atomic import is_standard_output
+from .atomic import check_writable, is_standard_output
 from .errors import MaxentError
 
 SAMPLE_BYTES = 1 << 20
@@ -30,6 +30,22 @@ def check_replaceable(path: str | os.PathLike[str], kind: Kind) -> None:
                 f"{os.fspath(path)} exists and is not {kind.name}: "
                 "write to another file, or replace it with --force"
             )
+
+
+def check_report(path: str | os.PathLike[str] | None, language: str | None, force: bool) -> None:
+    """Refuse, before any work, a report that could not be written."""
+    if path is None:
+        if language is not None:
+            raise MaxentError("--language is the language of the report: give --report too")
+        return
+    from .language import language_of
+
+    language_of(language)
+    if os.path.isdir(path):
+        raise MaxentError(f"{os.fspath(path)} is a folder: name the file to write")
+    check_writable(path)
+    if not force:
+        check_replaceable(path, REPORT)
 
 
 def _starts(pattern: bytes) -> Callable[[BinaryIO], bool]:

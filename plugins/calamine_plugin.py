@@ -27,7 +27,9 @@ def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[list[Any]]:
             _check_size(data)
             data = _with_errors_as_text(data)
         book = calamine.load_workbook(io.BytesIO(data))
-        name = _choose(calamine, book, options.sheet)
+        usual = options.remembered("sheet")
+        wanted = usual if options.sheet is None and usual in book.sheet_names else options.sheet
+        name = _choose(calamine, book, wanted)
         if name is not None:
             yield from _rows(calamine, book, name)
     except (

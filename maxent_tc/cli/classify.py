@@ -69,6 +69,8 @@ def run_with(
     else:
         check_stdout([model_path, *inputs])
     model = load_model()
+    if arguments.threshold is None and model.threshold and not model.multi_label:
+        say(f"Threshold {model.threshold:g}, the model's own: --threshold 0 gives every answer")
     typed = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
     if arguments.line_buffered or typed:
         if inputs != ["-"] or not _takes_plain_lines(arguments):
@@ -78,7 +80,7 @@ def run_with(
             )
         _give(_watched(_one_by_one(model, arguments)), arguments)
     else:
-        with input_records(arguments, model.header.schema) as records:
+        with input_records(arguments, model) as records:
             _give(_watched(_in_batches(model, records, arguments.threshold)), arguments)
 
 

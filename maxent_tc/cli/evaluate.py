@@ -15,8 +15,9 @@ from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation, Scores, check_precision, precision_figures
 from ..validation.significance import BRIEF, stated
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
-from .outputs import add_force_argument, check_output, printing_beside
+from .outputs import add_force_argument, add_report_arguments, check_output, printing_beside
 from .terminal import print_json, say
+from .thresholds import held_back
 
 _WIDEST_MATRIX = 20  # labels
 _CONFUSIONS_LISTED = 20
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a file written by train")
     parser.add_argument("corpus", nargs="+", help="labelled documents that it was not trained on")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument("--report", metavar="FILE", help="also write an HTML page")
+    add_report_arguments(parser)
     add_force_argument(parser)
     deciding = parser.add_mutually_exclusive_group()
     deciding.add_argument(
@@ -53,9 +54,14 @@ def run(arguments: argparse.Namespace) -> None:
 def _evaluate(arguments: argparse.Namespace) -> None:
     precision, report = arguments.precision, arguments.report
     model = load(arguments.model, arguments.backend)
-    corpus = open_corpus(arguments, *arguments.corpus).expecting(model.fields, model.categories)
+    corpus = open_corpus(arguments, *arguments.corpus)
     evaluation = evaluate(
-        model, corpus, threshold=arguments.threshold, report=report, force=arguments.force
+        model,
+        corpus,
+        threshold=arguments.threshold,
+        report=report,
+        language=arguments.language,
+        force=arguments.force,
     )
     say(corpus.summary.describe())
     if report is not None:
@@ -109,6 +115,10 @@ def describe(evaluation: Evaluation) -> str:
         f"{stated(evaluation.accuracy, evaluation.documents)}{unanswered}; "
         f"calibration error {evaluation.calibration_error:.3f}"
     )
+    if evaluation.unthresholded:
+        headline = held_back(evaluation, evaluation.unthresholded)
+    elif several:
+        headline += f"\nThreshold {evaluation.threshold:g}"
     if evaluation.absent_labels:
         headline += (
             f"\nNo document tests these labels of the model: {listed(evaluation.absent_labels)}. "

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise MaxentError(f"--top takes 1 or more terms, not {arguments.top}")
     check_stdout([arguments.model, *input_paths(arguments)])
     model, colour = load(arguments.model, "python"), _shows_colour()
-    with input_records(arguments, model.header.schema) as records:
+    with input_records(arguments, model) as records:
         for number, (document, _, _) in enumerate(records):
             found = model.explain(document, label=arguments.label)
             if arguments.json:

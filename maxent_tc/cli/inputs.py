@@ -14,9 +14,9 @@ from .arguments import add_reading_arguments, open_corpus, reading_options
 from .terminal import say
 
 if TYPE_CHECKING:
+    from ..classifier import Classifier
     from ..corpus.read import Corpus
     from ..corpus.records import Record
-    from ..features.fields import Schema
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def input_paths(arguments: argparse.Namespace) -> list[str]:
 
 @contextlib.contextmanager
 def input_records(
-    arguments: argparse.Namespace, schema: Schema, *, summary: bool = True
+    arguments: argparse.Namespace, model: Classifier | None, *, summary: bool = True
 ) -> Iterator[Iterable[Record]]:
     """Once the results are out, say on stderr what was read."""
     if not (paths := input_paths(arguments)):
@@ -51,15 +51,14 @@ def input_records(
         return
     if not arguments.inputs and sys.stdin.isatty():
         raise MaxentError("there is nothing to read: give files or --text, or pipe lines in")
-    corpus = open_corpus(arguments, *paths, labelled=False).expecting(*schema)
-    yield corpus.records()
+    corpus = open_corpus(arguments, *paths, labelled=False)
+    yield (model.reading(corpus) if model else corpus).records()
     sys.stdout.flush()
     if summary and (corpus.summary.documents or arguments.inputs):
         say(corpus.summary.describe())
 
 
-def summarised(corpus: Corpus) -> Iterator[Document]:
-    """The documents, and after the last of them a summary on stderr."""
-    yield from corpus
-    if corpus.summary.documents:
-        say(corpus.summary.describe())
+def summarised(corpus: Corpus) -> Corpus:
+    """The same corpus, which after its last document puts a summary on stderr."""
+    corpus.when_read = lambda summary: say(summary.describe())
+    return corpus

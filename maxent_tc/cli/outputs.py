@@ -21,6 +21,19 @@ def add_force_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_report_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--report", metavar="FILE", help="also write an HTML page")
+    parser.add_argument(
+        "--language", metavar="NAME", help="of the report: en or zh (default: the locale's)"
+    )
+
+
+def check_apart(first: str, second: str) -> None:
+    both_printed = is_standard_output(first) and is_standard_output(second)
+    if both_printed or os.path.realpath(first) == os.path.realpath(second):
+        raise MaxentError(f"two outputs would go to {second}: give each a file of its own")
+
+
 def check_output(output: str | None, kind: Kind, inputs: Iterable[str | None], force: bool) -> None:
     """Refuse an output that cannot be written, or would replace an input or another kind."""
     if output is None:

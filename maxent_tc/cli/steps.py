@@ -10,7 +10,7 @@ from ..classifier import load
 from ..display import printable, table
 from ..errors import MaxentError
 from ..explain.steps import DocumentSteps, document_steps
-from ..features.fields import Schema, have_more
+from ..features.fields import have_more
 from .inputs import add_input_arguments, input_records
 from .recipe_arguments import add_recipe_arguments, recipe_options
 from .terminal import print_json
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     recipe = "paper" if arguments.recipe is None else arguments.recipe
     source = recipe if arguments.model is None else load(arguments.model, "python")
-    with input_records(arguments, Schema(), summary=False) as records:
+    with input_records(arguments, None, summary=False) as records:
         documents = [document for document, _, _ in islice(records, 2)]
     if len(documents) != 1:
         count = "several" if documents else "none"

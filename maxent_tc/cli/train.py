@@ -9,20 +9,27 @@ from ..atomic import replacing
 from ..classifier import Classifier
 from ..display import listed, printable
 from ..errors import MaxentError
-from ..overwriting import MODEL
+from ..overwriting import MODEL, REPORT
 from ..training.train import train
 from ..validation.metrics import FEW_JUDGED
 from ..validation.significance import stated
 from .arguments import open_corpus
 from .extras_arguments import add_extras_arguments, extras_files, extras_options, hint_lines
 from .inputs import summarised
-from .outputs import add_force_argument, check_output, printing_beside
+from .outputs import (
+    add_force_argument,
+    add_report_arguments,
+    check_apart,
+    check_output,
+    printing_beside,
+)
 from .recipe_arguments import (
     add_training_arguments,
     recipe_files,
     recipe_options,
 )
 from .terminal import progress_bars
+from .thresholds import threshold_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_force_argument(parser)
     parser.add_argument("--max-size", metavar="SIZE", help="shrink the model to fit, as in 200KB")
+    parser.add_argument(
+        "--precision", type=float, metavar="P", help="save the threshold that reaches this, 0 to 1"
+    )
+    add_report_arguments(parser)
     add_training_arguments(parser)
     add_extras_arguments(parser)
 
@@ -43,6 +54,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise MaxentError("there is nothing to train on: name a corpus, or --label-descriptions")
     inputs = [*arguments.corpus, *recipe_files(arguments), *extras_files(arguments)]
     check_output(arguments.output, MODEL, inputs, arguments.force)
+    if arguments.report is not None:
+        check_output(arguments.report, REPORT, inputs, arguments.force)
+        check_apart(arguments.output, arguments.report)
     with progress_bars() as progress:
         model = train(
             summarised(open_corpus(arguments, *arguments.corpus)),
@@ -50,14 +64,20 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.backend,
             validate=True,
             max_size=arguments.max_size,
+            precision=arguments.precision,
+            report=arguments.report,
+            language=arguments.language,
+            force=arguments.force,
             progress=progress,
             **recipe_options(arguments),
             **extras_options(arguments),
         )
     with replacing(arguments.output) as file:
         size = file.write(model.to_bytes())
-    with printing_beside(arguments.output):
+    with printing_beside(arguments.output), printing_beside(arguments.report):
         _summarise(model, arguments.output, size)
+        if arguments.report is not None:
+            print(f"Wrote {printable(arguments.report)}")
         if not (arguments.corpus or arguments.vectors or arguments.unlabelled):
             print("It knows only the words of the descriptions: add --vectors, or some documents")
 
@@ -90,8 +110,8 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
             print(f"Validation accuracy {right}, {macro}, {method}")
     else:
         print("The model could not be validated: there are too few documents to hold any out")
-    if model.multi_label:
-        print(f"Threshold {model.threshold:g}: it gives every label that is at least that likely")
+    for line in threshold_lines(model):
+        print(line)
     judged = found["documents"] if found else 0
     for line in hint_lines(facts.get("hints", {}), judged, model.multi_label):
         print(line)

@@ -66,16 +66,23 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
         elif found and role not in ROLES and found[0] in columns.values():
             problems[role] = f"the column {names[found[0]]!r} is chosen twice"
         columns.update((role, index) for index in found[:1])
-    for role, wanted in options.expected_columns().items():
+    expected = options.expected_columns()
+    same_width = options.remembered("width") in (None, str(len(names)))
+    for role, wanted in expected.items():
+        if not wanted or (wanted.isdecimal() and not same_width):
+            continue
         found = [i for i, name in enumerate(names) if name == wanted]
         found = found or [i for i, name in enumerate(names) if name_key(name) == name_key(wanted)]
         if len(found) > 1:
             problems[role] = f"more than one column is named {wanted!r}"
         elif found and found[0] not in columns.values():
             columns[role] = found[0]
+    if (columns.keys() - given.keys()) & {"title", "body"}:  # it is like the model's own table
+        given |= {role: "" for role, wanted in expected.items() if not wanted}
+    settled = given.keys() | columns.keys()
     free = [index for index in range(len(names)) if index not in columns.values()]
     for role in ("label", "title", "body", "id"):
-        if role not in given and (role != "label" or options.labelled is not False):
+        if role not in settled and (role != "label" or options.labelled is not False):
             found = [index for index in free if role_of(names[index]) == role]
             if len(found) > 1 and role != "id":
                 problems[role] = f"more than one column could be the {role}"
@@ -84,7 +91,7 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
     if "body" not in columns:
         if len(unknown) == 1 and "title" not in columns:
             columns["body"] = unknown[0]
-        elif "title" not in columns or (unknown and "title" not in given):
+        elif "title" not in columns or (unknown and not given.keys() & {"title", "body"}):
             problems.setdefault("body", "no column is clearly the text")
     if need_label and "label" not in columns:
         problems.setdefault("label", "no column is clearly the label")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -156,6 +157,8 @@ def _as_table(
     start: str, chunks: Iterator[str], extension: str, table: Table, is_utf16: bool
 ) -> Iterator[Record] | None:
     """None if the file is plain text."""
+    if table.origin.given and (usual := _remembered_separator(start, table.options)):
+        table.options = replace(table.options, separator=usual)
     name, options, origin = table.name, table.options, table.origin
     named = options.separator or any(options.columns().values())
     if extension in _JSON:
@@ -200,6 +203,16 @@ def _as_table(
         separator == "\t" and (origin.given or table.need_label) and separators.is_tabbed(sample)
     )
     return table.from_rows(rows) if surely_table or headed or one_column or tabbed else None
+
+
+def _remembered_separator(start: str, options: ReadOptions) -> str | None:
+    """The one that a model was trained with, if it cuts most rows as it cut the model's own."""
+    separator, width = options.remembered("separator"), options.remembered("width")
+    if options.separator or not separator or separator.isspace():
+        return None
+    lines = _first_lines(start)
+    alike = sum(str(line.count(separator) + 1) == width for line in lines)
+    return separator if alike > len(lines) / 2 else None
 
 
 def _blanked(lines: Iterator[str], count: int) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import CorpusError, warn
@@ -25,12 +25,17 @@ _ROWS_SEARCHED = 30
 _MOST_NOTES = 3  # rows above the header that are as full as it is
 
 
+def _keys(columns: Mapping[str, str]) -> set[str]:
+    return {name_key(name) for name in columns.values() if name and not name.isdecimal()}
+
+
+def _is_expected(row: Row, options: ReadOptions) -> bool:
+    return not _keys(options.expected_columns()).isdisjoint(map(name_key, row))
+
+
 def names_in(row: Row, options: ReadOptions) -> int:
     """How many different roles the cells of this row name."""
-    given = {name_key(name) for name in options.columns().values() if name and not name.isdecimal()}
-    given |= {
-        name_key(name) for name in options.expected_columns().values() if not name.isdecimal()
-    }
+    given = _keys(options.columns()) | _keys(options.expected_columns())
     found = {name_key(cell) if name_key(cell) in given else role_of(cell) for cell in row}
     return len(found - {None, "other"})
 
@@ -57,7 +62,8 @@ def _is_header(row: Row, above: Sequence[Row], below: Sequence[Row], options: Re
         return is_sure or (bool(below) and not by_number)  # `check_header` has the last word
     if any(role_of(cell) and _recurs(row, below, index) for index, cell in enumerate(row)):
         return False
-    return filled(row) > 2 or bool(options.columns()) or all(map(_could_be_name, row))
+    named = bool(options.columns()) or _is_expected(row, options)
+    return filled(row) > 2 or named or all(map(_could_be_name, row))
 
 
 def check_header(
@@ -66,7 +72,8 @@ def check_header(
     """Refuse where taking this row for the header could lose a document."""
     header, below = rows[at], rows[at + 1 :]
     if filled(header) == 1:
-        if not options.columns() and (at or not any(map(is_usual_name, header))):
+        known = any(map(is_usual_name, header)) or _is_expected(header, options)
+        if not options.columns() and (at or not known):
             raise _header_or_document(f"{name}:{numbers[at]}", header, "body")
         return
     full = [index for index in range(at) if filled(rows[index]) >= filled(header)]
@@ -147,6 +154,12 @@ def choose_without_header(
         if _could_be_header(rows, columns):
             warn(f"{place} was read as a document; if it is a header, choose the columns by name")
         return columns
+    numbered = any((options.remembered(role) or "").isdecimal() for role in ("title", "body"))
+    usual_width = options.remembered("width") if numbered else None
+    # A label and a text show by themselves which is which.
+    is_plain = width == 2 and options.remembered("label") and label_side(rows) is not None
+    if usual_width == str(width) and not is_plain:
+        return choose(list(map(str, range(1, width + 1))), options, place, need_label)
     used = [index for index in range(width) if cells_of(rows, index)]
     if len(used) == 1 and not need_label:
         return {"body": used[0]}
@@ -154,7 +167,10 @@ def choose_without_header(
     side = label_side(pairs) if pairs else None
     if side is None:
         roles = ["label"] * need_label + ["body"] * (len(used) > 1)
-        raise undecided(place, "there is no header that we know", rows[0], *roles)
+        cause = "there is no header that we know"
+        if usual_width:
+            cause += f", and the model's own table had {usual_width} columns, not {width}"
+        raise undecided(place, cause, rows[0], *roles)
     columns = {"label": used[side], "body": used[-1 - side]}
     if _could_be_header(rows, columns):
         raise _header_or_document(place, rows[0], "label", "body")

@@ -100,6 +100,10 @@ class ReadOptions:
         """By role, the columns to take if a table has them."""
         return {}
 
+    def remembered(self, key: str) -> str | None:
+        """From the table that a model was trained on, such as its "sheet" or its "width"."""
+        return None
+
     def for_some_formats(self) -> set[str]:
         """The options given that only some kinds of file can honour."""
         given = {field.name for field in fields(self) if getattr(self, field.name) != field.default}
@@ -111,6 +115,7 @@ class ReadOptions:
             "label_separator",
             "multi_label",
             "expected",
+            "memory",
         }
 
 
@@ -119,10 +124,16 @@ class ModelReadOptions(ReadOptions):
     """For documents that a model is to classify."""
 
     expected: tuple[tuple[str, str], ...] = ()  # its fields and categories, as (kind, name)
+    memory: tuple[tuple[str, str], ...] = ()  # the items of its `columns`
+
+    def remembered(self, key: str) -> str | None:
+        return dict(self.memory).get(key)
 
     def expected_columns(self) -> dict[str, str]:
-        first = len(self.columns()) + 1  # so that no role is that of a named column
-        return {f"{kind} {n}": name for n, (kind, name) in enumerate(self.expected, first)}
+        given = self.columns()
+        own = {role: name for role, name in self.memory if role in ROLES and role not in given}
+        first = len(given) + 1  # so that no role is that of a named column
+        return own | {f"{kind} {n}": name for n, (kind, name) in enumerate(self.expected, first)}
 
 
 def _listed(given: Any) -> tuple[Any, ...]:

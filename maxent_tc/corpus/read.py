@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
@@ -88,7 +89,9 @@ class Corpus:
 
     def __init__(self, paths: Sequence[Source], options: ReadOptions) -> None:
         self.paths = tuple(os.fspath(p) if isinstance(p, os.PathLike) else p for p in paths)
-        self.options, self.summary = options, Summary()
+        self.options = options
+        self._summaries = [Summary()]  # the latest, in a list that copies of this corpus share
+        self.when_read: Callable[[Summary], None] | None = None
         self.for_testing = False  # a test set may well have one document for each label
         self._starts: dict[IO[Any], int | None] = {}  # of the open files that have been read
         for path in self.paths:
@@ -99,19 +102,37 @@ class Corpus:
             ):
                 raise CorpusError(f"{path}: there is no such file or folder")
 
-    def expecting(self, fields: Iterable[str], categories: Iterable[str]) -> Corpus:
-        """The same files, with a model's `fields` and `categories` read from any table that has
-        columns of those names."""
+    @property
+    def summary(self) -> Summary:
+        """What the latest reading found."""
+        return self._summaries[0]
+
+    def expecting(
+        self,
+        fields: Iterable[str],
+        categories: Iterable[str],
+        columns: Mapping[str, str] | None = None,
+    ) -> Corpus:
+        """The same files, with a model's `fields`, `categories` and `columns` read from any table
+        that has them. The options that were given come first. `Classifier.reading` calls this."""
         names = [(FIELD, name) for name in fields] + [(CATEGORY, name) for name in categories]
-        options = replace(ModelReadOptions(**vars(self.options)), expected=tuple(names))
-        return Corpus(self.paths, options)
+        options = replace(
+            ModelReadOptions(**vars(self.options)),
+            expected=tuple(names),
+            memory=tuple((columns or {}).items()),
+        )
+        if not (options.labelled is False or options.label_separator or options.whole_labels):
+            options = replace(options, label_separator=options.remembered("label_separator"))
+        twin = copy.copy(self)
+        twin.options = options
+        return twin
 
     def __iter__(self) -> Iterator[Document]:
         return (document for document, _, _ in self.records())
 
     def records(self) -> Iterator[Record]:
         """Each document, with the column names and the cells of its row if it has one."""
-        summary = self.summary = Summary()
+        summary = self._summaries[0] = Summary()
         seen: set[int] | None = set() if self.options.labelled else None
         as_lists = self.options.wants_lists()
         try:
@@ -131,6 +152,8 @@ class Corpus:
             summary.refuse_garbage()  # the likelier cause of whatever went wrong
             raise
         self._check(summary)
+        if self.when_read and summary.documents:
+            self.when_read(summary)
 
     def _check(self, summary: Summary) -> None:
         summary.refuse_garbage()

@@ -93,6 +93,8 @@ class Table:
     ) -> None:
         if self.options.labelled is False or "label" in self.options.columns():
             return
+        if self.options.remembered("label") is not None:  # training has settled it
+            return
         if "label" in columns:
             for name in islice(naming_the_labels(names, rows, columns), 1):
                 warn(
@@ -172,6 +174,7 @@ class Table:
         self, names: Sequence[str], columns: Columns, headed: bool
     ) -> Callable[[int, Row], Document]:
         self.summary.columns |= {role: names[index] for role, index in columns.items()}
+        self.summary.last_table = names, columns, headed
         label_at, title_at, body_at, id_at, weight_at = map(columns.get, ROLES)
         name, own_label = self.name, self.outer_label() if label_at is None else None
         if self.options.labelled is False:

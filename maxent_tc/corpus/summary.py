@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -30,6 +30,8 @@ class Summary:
     labels_with_text: set[str] = field(default_factory=set)
     repeated: int = 0  # counted only with labelled=True: it takes memory for each document
     columns: dict[str, str] = field(default_factory=dict)  # by role
+    # Its names, each role's place among them, and whether the names are a header's.
+    last_table: tuple[Sequence[str], dict[str, int], bool] | None = None
     notes: dict[str, None] = field(default_factory=dict)  # how files with no columns were read
     # Every row that is not empty is a document, or is counted here under its reason.
     skipped_rows: Counter[str] = field(default_factory=Counter)

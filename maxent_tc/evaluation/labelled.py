@@ -34,11 +34,10 @@ def for_testing(documents: Iterable[Document], multi_label: bool) -> Iterator[Do
             )
 
 
-def _as_lists(corpus: Corpus) -> Iterator[Document]:
+def _as_lists(corpus: Corpus) -> Corpus:
     twin = copy.copy(corpus)  # the caller's own keeps its options
     twin.options = replace(corpus.options, multi_label=True)
-    yield from twin
-    corpus.summary = twin.summary
+    return twin
 
 
 def one_label_only(

@@ -137,8 +137,9 @@ class Explanation:
         )
         return "\n".join([printable(self.headline()), *filter(None, parts), *fields])
 
-    def to_html(self, limit: int | None = None) -> str:
-        """A fragment with no script and no style sheet. `limit` is as for `pieces`."""
+    def to_html(self, limit: int | None = None, headline: str | None = None) -> str:
+        """A fragment with no script and no style sheet. `limit` is as for `pieces`, and
+        `headline` replaces the usual first line."""
 
         def shown(text: str, contribution: float) -> str:
             text = escape(_printable_lines(text))
@@ -156,7 +157,7 @@ class Explanation:
         for name in self.fields:
             text += f"\n{escape(printable(name))}: "
             text += "".join(shown(*piece) for piece in self.pieces(name, limit))
-        headline = escape(printable(self.headline()))
+        headline = escape(printable(headline or self.headline()))
         # The classes keep Jupyter from typesetting what stands between two dollar signs.
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p>{headline}</p>'

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import add
 from textwrap import indent
 from typing import Any, NamedTuple
@@ -40,6 +40,8 @@ class Inspection:
     telling_terms: Mapping[str, Sequence[TellingTerm]]  # by label, strongest first
     fields: Sequence[str] = ()
     categories: Sequence[str] = ()
+    threshold: float = 0.0
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -47,6 +49,8 @@ class Inspection:
             "labels": list(self.labels),
             "fields": list(self.fields),
             "categories": list(self.categories),
+            "columns": dict(self.columns),
+            "threshold": self.threshold,
             "terms": self.terms,
             "weights": self.weights,
             "size": self.size,
@@ -75,6 +79,8 @@ class Inspection:
             "Template": "\n".join(map(printable, template)),
             "Training": table(_rows(self.training), left=2),
             "Plugins": table(plugins, left=2) or "none",
+            "Threshold": f"{self.threshold:g}" if self.threshold else "",
+            "Columns": table(_rows(self.columns), left=2),
             "Fields": "\n".join(map(printable, self.fields)),
             "Categories": "\n".join(map(printable, self.categories)),
             "Most telling terms": table(telling, left=2),
@@ -120,6 +126,8 @@ def inspect(model: Classifier, top: Whole = 10) -> Inspection:
         dict(zip(model.labels, _telling_terms(model, top), strict=True)),
         model.fields,
         model.categories,
+        model.threshold,
+        model.columns,
     )
 
 

@@ -45,6 +45,7 @@ class Header(NamedTuple):
     offset: float = 0.0  # these two are as in MultiLabelModel
     rivalry: float = 0.0
     schema: Schema = Schema()  # the fields and categories that it was trained with
+    columns: Mapping[str, str] = {}  # how its table was read: docs/model-file.md lists the keys
 
 
 class Parameters(NamedTuple):

@@ -35,6 +35,8 @@ def encode(header: Header, parameters: Parameters) -> bytes:
     described = {**header._asdict(), "recipe": header.recipe.to_dict()}
     if any(schema := described.pop("schema")):
         described |= schema._asdict()
+    if not header.columns:
+        del described["columns"]
     described["statistics"] = sorted(vocabulary.statistics)
     texts = json.dumps(described, ensure_ascii=False, sort_keys=True), "\n".join(vocabulary.terms)
     sections = [
@@ -84,7 +86,7 @@ def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Para
         sections = _split(rest)
         described = json.loads(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
         header, statistics = _header(described), list(described["statistics"])
-        header = header._replace(schema=_schema(described))
+        header = header._replace(schema=_schema(described), columns=_columns(described))
     except _MALFORMED as error:
         raise _malformed(name, error) from error
 
@@ -218,6 +220,13 @@ def _schema(described: dict[str, Any]) -> Schema:
     are_names = all(isinstance(own, list) and set(map(type, own)) <= {str} for own in lists)
     _require(are_names, "the names of the fields or categories are amiss")
     return Schema(*map(tuple, lists))
+
+
+def _columns(described: dict[str, Any]) -> dict[str, str]:
+    columns: dict[str, str] = described.get("columns", {})
+    are_names = isinstance(columns, dict) and set(map(type, columns.values())) <= {str}
+    _require(are_names, "the names of the columns are amiss")
+    return columns
 
 
 def _training(figures: dict[str, Any]) -> dict[str, Any]:

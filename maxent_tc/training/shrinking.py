@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from array import array
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from ..storage.file import encode
 from ..validation.out_of_fold import Learnt, judge, out_of_fold
 from ..validation.sketch import sketch_of
 from ..validation.splits import is_small, validation_tests
-from .fitted import SCORE_ERROR, Fitted
+from .fitted import SCORE_ERROR, Choice, Fitted
 from .fitting import fit_counts
 from .packing import pack, script_table, validation_figures
 
@@ -31,6 +31,10 @@ _ROUNDING_STEPS = 5
 _FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_TO_SPARE = 10, 6, 250
 _ROOM_FOR_SKETCH = 1.04
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+
+
+# Adds to a header whatever else is saved, which has to fit in the budget too.
+Finish = Callable[[Header], Header]
 
 
 class _Packed(NamedTuple):
@@ -51,11 +55,11 @@ def parse_size(size: int | str) -> int:
 
 
 def fit_within(
-    counts: Counts, recipe: Recipe, budget: int, progress: Reporter
+    counts: Counts, recipe: Recipe, budget: int, progress: Reporter, finish: Finish
 ) -> tuple[Header, Parameters]:
     """What shrinking costs is measured by doing all of it without the documents that judge it."""
     full = fit_counts(counts, recipe, progress)
-    whole = _packed(recipe, full, SCORE_ERROR, {}, sketch_of(counts.checksums))
+    whole = _packed(recipe, full, SCORE_ERROR, {}, sketch_of(counts.checksums), finish)
     figures: dict[str, Any] = {"full_size": whole.size} | (
         {"hints": full.hints} if full.hints else {}
     )
@@ -66,7 +70,7 @@ def fit_within(
         return trials[-1].learnt()
 
     def learn_shrunk(training: Counts) -> Learnt:
-        small = _shrunk(training, recipe, trials.pop(0), budget, figures, quick=True)
+        small = _shrunk(training, recipe, trials.pop(0), budget, figures, finish, quick=True)
         return small.fitted.learnt(small.error)
 
     if tests:
@@ -80,15 +84,32 @@ def fit_within(
         after = judge(counts, out_of_fold(counts, tests, learn_shrunk))
         figures |= validation_figures(after, counts.labels)
     progress(Progress("shrinking", 0))
-    small = _shrunk(counts, recipe, full, budget, figures)
+    small = _shrunk(counts, recipe, full, budget, figures, finish)
     return small.header, small.parameters
 
 
+def fit_unmeasured(
+    counts: Counts, recipe: Recipe, budget: int | None, choice: Choice | None = None
+) -> tuple[Fitted, float]:
+    """The model that `train` would give, and the error to round it to. With a `choice`, it is
+    left for the caller to calibrate."""
+    full = fit_counts(counts, recipe, choice=choice, quick=bool(choice))
+    if budget is None:
+        return full, SCORE_ERROR
+    small = _shrunk(counts, recipe, full, budget, {}, lambda header: header, bool(choice))
+    return small.fitted, small.error
+
+
 def _packed(
-    recipe: Recipe, fitted: Fitted, error: float, figures: Mapping[str, Any], sketch: str
+    recipe: Recipe,
+    fitted: Fitted,
+    error: float,
+    figures: Mapping[str, Any],
+    sketch: str,
+    finish: Finish,
 ) -> _Packed:
     header, parameters = pack(recipe, fitted, error)
-    header = header._replace(training={**header.training, **figures}, sketch=sketch)
+    header = finish(header._replace(training={**header.training, **figures}, sketch=sketch))
     return _Packed(fitted, error, header, parameters, len(encode(header, parameters)))
 
 
@@ -117,10 +138,11 @@ def _shrunk(
     full: Fitted,
     budget: int,
     figures: Mapping[str, Any],
+    finish: Finish,
     quick: bool = False,
 ) -> _Packed:
     sketch = sketch_of(counts.checksums, budget)
-    best = _packed(recipe, full, _COARSE_ERROR, figures, sketch)
+    best = _packed(recipe, full, _COARSE_ERROR, figures, sketch, finish)
     while best.size > budget:
         ranked = _ranked_terms(best, counts.hints)
         if len(ranked) == 1:
@@ -132,12 +154,12 @@ def _shrunk(
         # In order of spelling, the terms pack better.
         only = counts.xp.integers([number for _, number in sorted(ranked[:kept])])
         refitted = fit_counts(counts, recipe, only=only, choice=full.choice, quick=quick)
-        best = _packed(recipe, refitted, _COARSE_ERROR, figures, sketch)
+        best = _packed(recipe, refitted, _COARSE_ERROR, figures, sketch, finish)
 
     # Spend what is left on finer weights.
     too_fine, fits, error = SCORE_ERROR, _COARSE_ERROR, SCORE_ERROR
     for _ in range(_ROUNDING_STEPS):
-        finer = _packed(recipe, best.fitted, error, figures, sketch)
+        finer = _packed(recipe, best.fitted, error, figures, sketch, finish)
         if finer.size > budget:
             too_fine = error
         elif error == SCORE_ERROR:

@@ -7,6 +7,8 @@ from functools import partial
 
 from ..backends import load_backend
 from ..classifier import Classifier
+from ..corpus.remembering import remembered_columns
+from ..corpus.spool import spooling
 from ..document import Document
 from ..features.counts import Counts
 from ..keywords import (
@@ -20,13 +22,16 @@ from ..keywords import (
     plain,
 )
 from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..overwriting import check_report
 from ..progress import Progress, ProgressChoice, Reporter, reporting
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
+from ..validation.metrics import check_precision
 from ..validation.out_of_fold import judge, out_of_fold
 from ..validation.sketch import sketch_of
 from ..validation.splits import is_small, validation_tests
 from .counting import count_corpus
+from .cross_validation import cross_validate, threshold_figures, with_findings
 from .extras import Descriptions, Extras, Texts
 from .fitting import as_trained, fit_counts, learn
 from .labelling import suited
@@ -42,6 +47,10 @@ def train(
     *,
     validate: bool = False,
     max_size: Whole | str | None = None,
+    precision: Number | None = None,
+    report: NameOrPath | None = None,
+    language: str | None = None,
+    force: bool = False,
     progress: ProgressChoice = None,
     vectors: NameOrPath | None = None,
     unlabelled: Texts | None = None,
@@ -74,6 +83,11 @@ def train(
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         validate: Measure on a validation split, by a second fit. "auto" smoothing always measures.
         max_size: The most that the saved file may take, in bytes or as text such as "200KB".
+        precision: Cross-validate, and save the threshold at which this share of answers is right.
+            If that cannot be shown, it warns and takes the highest precision that can.
+        report: An HTML page to write, from cross-validation.
+        language: Of the report: "en" or "zh". By default it follows the locale.
+        force: Let the report replace a file that is not an earlier report.
         progress: True for progress bars, or a function to call with each `Progress`.
         vectors: Word vectors to learn from: a spaCy pipeline's name or folder, or a word2vec file.
         unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
@@ -107,15 +121,28 @@ def train(
     budget = None if max_size is None else parse_size(plain(max_size))
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
-    with reporting(progress) as report:
-        counts = as_trained(count_corpus(documents, [recipe], xp, report, extras)[0], recipe)
-        recipe = suited(recipe, counts)
+    if (wanted := plain(precision)) is not None:
+        check_precision(wanted)
+    check_report(report, language, force)
+    with reporting(progress) as tell, spooling(documents, report is not None) as spool:
+        counts = count_corpus(spool or documents, [recipe], xp, tell, extras)[0]
+        recipe, found = suited(recipe, counts), None
+        if wanted or spool:
+            found = cross_validate(counts, recipe, budget, tell, keep_models=bool(spool))
+        figures = threshold_figures(found, float(wanted)) if wanted else {}
+        finish = partial(with_findings, found, figures, remembered_columns(documents))
+        counts = as_trained(counts, recipe)
         if budget is None:
-            header, parameters = _fit(counts, recipe, validate, report)
-            header = header._replace(sketch=sketch_of(counts.checksums))
+            header, parameters = _fit(counts, recipe, validate, tell)
+            header = finish(header._replace(sketch=sketch_of(counts.checksums)))
         else:
-            header, parameters = fit_within(counts, recipe, budget, report)
-        return Classifier(header, lambda template: parameters, xp.NAME)
+            header, parameters = fit_within(counts, recipe, budget, tell, finish)
+        model = Classifier(header, lambda template: parameters, xp.NAME)
+        if spool and report is not None:
+            from ..evaluation.evaluate import report_on_training
+
+            report_on_training(report, model, found, spool.again(), language)
+        return model
 
 
 def _fit(

@@ -19,6 +19,7 @@ from ..backends import load_backend
 from ..backends.counting import Backend
 from ..backends.protocol import Array
 from ..classifier import Classifier
+from ..corpus.remembering import remembered_columns
 from ..display import listed
 from ..document import Document, batches
 from ..errors import CorpusError, RecipeError
@@ -49,6 +50,7 @@ _MOST_LOPSIDED, _WORTH_OF_ANOTHER = 0.2, 3
 def update(
     model: Classifier, documents: Iterable[Document], backend: str, progress: ProgressChoice
 ) -> Classifier:
+    documents = model.reading(documents)
     header, smoothing = model.header, resolve_smoothing(model.recipe.smoothing)
     if not smoothing.variance or smoothing.off_value:
         raise RecipeError(
@@ -83,6 +85,7 @@ def update(
         "updates": model.training.get("updates", 0) + 1,
     }
     new = new._replace(training=training, sketch=sketch_with(header.sketch, counts.checksums))
+    new = new._replace(columns={**header.columns, **remembered_columns(documents)})
     return Classifier(new, lambda template: parameters, xp.NAME)
 
 

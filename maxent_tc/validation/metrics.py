@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, groupby
+from numbers import Real
 from typing import Any, NamedTuple
 
 from ..errors import CorpusError, MaxentError, TooFewDocumentsError
@@ -76,7 +77,7 @@ def bins_of(confidences: Iterable[float], hits: Iterable[int]) -> list[Bin]:
 
 
 def check_precision(precision: float) -> None:
-    if not 0 < precision <= 1:
+    if not (isinstance(precision, Real) and 0 < precision <= 1):
         raise MaxentError(f"a precision is above 0 and at most 1, not {precision}")
 
 
@@ -110,7 +111,8 @@ class Evaluation:
     """The figures of a test. A document counts as right if it is given exactly its own labels.
 
     For a multi-label model, `confusion` is empty. With a hierarchy, `levels` has the figures of
-    each level, from 1 at the top down to the leaves.
+    each level, from 1 at the top down to the leaves. Where a `threshold` holds back a
+    single-label model, `unthresholded` has the figures that it would get by always answering.
     """
 
     documents: int
@@ -126,6 +128,8 @@ class Evaluation:
     absent_labels: Sequence[str] = field(default=(), repr=False)  # the model's, but never true
     trained_on: int = field(default=0, repr=False)  # about so many were training documents
     levels: Mapping[int, Level] = field(default_factory=dict, repr=False)
+    threshold: float = field(default=0.0, repr=False)
+    unthresholded: Evaluation | None = field(default=None, repr=False)
 
     @property
     def exact_match(self) -> float:
@@ -201,6 +205,8 @@ class Evaluation:
             MaxentError: No threshold reaches it.
         """
         check_precision(precision)
+        if self.unthresholded:
+            return self.unthresholded.threshold_for(precision)
         reached = [point for point in self.each_point() if point.precision >= precision]
         if not reached:
             most = max((point.precision for point in self.each_point()), default=0)
@@ -222,9 +228,22 @@ class Evaluation:
             f"on new text; {remedy}"
         )
 
+    def highest_precision(self) -> float:
+        """The most that `threshold_for` can be asked for, in whole hundredths. It may be 0."""
+        whole = self.unthresholded or self
+        counted = ((point.precision, whole.answered_at(point)) for point in whole.each_point())
+        bounds = (
+            wilson_interval(precision * answers, answers, _STANDARD_ERRORS)[0]
+            for precision, answers in counted
+            if answers >= _FEWEST_ANSWERS
+        )
+        return max(math.floor(100 * max(bounds, default=0) - 1e-6), 0) / 100
+
     def rounded(self, point: OperatingPoint) -> OperatingPoint:
         """The same point with a threshold of few digits. It keeps clear of the probabilities on
         either side, whose last digits depend on the backend."""
+        if self.unthresholded:
+            return self.unthresholded.rounded(point)
         lower = (confidence for confidence in self.confidences if confidence < point.threshold)
         gap = point.threshold - max(lower, default=0.9 * point.threshold)
         middle = point.threshold - gap / 2
@@ -240,6 +259,8 @@ class Evaluation:
             "documents": self.documents,
             "accuracy": self.accuracy,
             "interval": list(self.interval),
+            "threshold": self.threshold,
+            "unthresholded_accuracy": self.unthresholded and self.unthresholded.accuracy,
             "trained_on": self.trained_on,
             "absent_labels": list(self.absent_labels),
             "unanswered": self.unanswered,

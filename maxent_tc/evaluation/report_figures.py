@@ -1,0 +1,156 @@
+"""The report's sections of figures."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from ..validation.label_sets import LOWEST_CALIBRATED, MultiLabelEvaluation
+from ..validation.metrics import Evaluation, Scores
+from .report_html import Words, chart, section, table
+from .tables import LEVELS_NOTE, level_rows
+
+_WIDEST_MATRIX = 20  # labels
+_CONFUSIONS = 10
+_CURVE_POINTS = 200
+_THRESHOLDS = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+
+def levels_section(say: Words, evaluation: Evaluation) -> str:
+    header, *rows = level_rows(evaluation)
+    for row, level in zip(rows, evaluation.levels.values(), strict=True):
+        row[1] = say.stated(level.accuracy, evaluation.documents)
+    listed = table(list(map(say, header)), rows)
+    return section(say("Levels"), say(LEVELS_NOTE), listed) if rows else ""
+
+
+def labels_section(say: Words, evaluation: Evaluation) -> str:
+    def missed(scores: Scores) -> int:
+        return round(scores.support * (1 - scores.recall))
+
+    def row(name: str, scores: Scores, answers: int) -> list[str]:
+        bar = (
+            '<svg width="160" height="10"><rect width="160" height="10" fill="#e8ebee"/>'
+            f'<rect width="{160 * scores.f1:.0f}" height="10" fill="#2f6fb5"/></svg>'
+        )
+        precision = say.stated(scores.precision, answers)
+        shares = precision, f"{scores.recall:.1%}", f"{scores.f1:.1%}"
+        return [name, f"{scores.support:,}", f"{missed(scores):,}", *shares, bar]
+
+    ranked = sorted(evaluation.per_label.items(), key=lambda item: -missed(item[1]))
+    given, macro = evaluation.answers(), evaluation.macro
+    rows = [row(say.text(label), scores, given[label]) for label, scores in ranked]
+    header = [
+        say("label"),
+        say("documents"),
+        say("missed"),
+        say("precision (95% interval)"),
+        say("recall"),
+        "F1",
+        "",
+    ]
+    averages = [row(f"<b>{say('micro average')}</b>", evaluation.micro, evaluation.answered)]
+    averages += [
+        [f"<b>{say('macro average')}</b>", "", "", f"{macro.precision:.1%}", *row("", macro, 0)[4:]]
+    ]
+    listed = table(header, averages + rows[:_WIDEST_MATRIX])
+    if rest := rows[_WIDEST_MATRIX:]:
+        summary = f"<summary>{say('The other {:,} labels', len(rest))}</summary>"
+        listed += f"<details>{summary}{table(header, rest)}</details>"
+    note = say("Those with the most documents missed come first.")
+    if evaluation.unthresholded:
+        note = say.sentences(note, say("A document given no label counts as missed."))
+    return section(say("Labels"), note, listed)
+
+
+def confusion_section(say: Words, evaluation: Evaluation) -> str:
+    confusions = [each for each in evaluation.commonest_confusions() if each[1] is not None]
+    labels = list(evaluation.per_label)
+    note = say("Rows are true labels and columns are answers, shaded by their share of the row.")
+    if len(labels) > _WIDEST_MATRIX:
+        paired = [label for pair in confusions for label in pair[:2] if label is not None]
+        note += say(" Of {:,} labels, these are in the commonest confusions.", len(labels))
+        labels = list(dict.fromkeys([*paired, *labels]))[:_WIDEST_MATRIX]
+    parts = [_matrix(say, evaluation, labels)]
+    if confusions:
+        rows = [
+            (f"{say.text(true)} → {say.text(predicted)}", f"{count:,}")
+            for true, predicted, count in confusions[:_CONFUSIONS]
+        ]
+        parts.append(table([say("commonest: true → answer"), say("documents")], rows))
+    return section(say("Confusion matrix"), note, *parts)
+
+
+def _matrix(say: Words, evaluation: Evaluation, labels: Sequence[str]) -> str:
+    columns = [*labels, *[None] * bool(evaluation.unanswered)]
+    has_others = len(labels) < len(evaluation.per_label)
+    names = [*map(say.text, columns), *[say("(others)")] * has_others]
+    rows = []
+    for place, true in enumerate(labels):
+        total = evaluation.per_label[true].support
+        counts = [evaluation.confusion[true].get(column, 0) for column in columns]
+        counts += [total - sum(counts)] * has_others
+        cells = "".join(_cell(count, total, n == place) for n, count in enumerate(counts))
+        rows.append(f"<tr><th>{say.text(true)}</th>{cells}</tr>\n")
+    head = "".join(f"<th><span>{name}</span></th>" for name in names)
+    return (
+        f'<table class="matrix"><thead><tr><th></th>{head}</tr></thead>'
+        f"<tbody>{''.join(rows)}</tbody></table>"
+    )
+
+
+def _cell(count: int, total: int, right: bool) -> str:
+    if not count:
+        return "<td></td>"
+    hue, opacity = "47,111,181" if right else "230,60,50", 0.05 + 0.5 * math.sqrt(count / total)
+    return f'<td style="background:rgba({hue},{opacity:.2f})">{count:,}</td>'
+
+
+def calibration_section(say: Words, evaluation: Evaluation) -> str:
+    bins = evaluation.calibration()
+    points = [(part.confidence, part.accuracy) for part in bins]
+    rows = [(f"{sure:.1%}", say.stated(right, count)) for sure, right, count in bins]
+    note = say("How often answers of each probability were right. Under the dashes is too sure.")
+    if isinstance(evaluation, MultiLabelEvaluation):
+        note += say(
+            " Each document's likeliest label counts, and so does any other with a probability "
+            "of {} or more, whether or not it was given.",
+            LOWEST_CALIBRATED,
+        )
+    return section(
+        say("Calibration"),
+        note,
+        chart(say("stated probability"), say("right"), points, points, diagonal=True),
+        table([say("stated"), say("right (95% interval)")], rows),
+    )
+
+
+def coverage_section(say: Words, evaluation: Evaluation, threshold: float) -> str:
+    steps = {math.ceil(point.coverage * _CURVE_POINTS): point for point in evaluation.each_point()}
+    thresholds = sorted({0.0, threshold, *_THRESHOLDS})
+    reach = say("coverage")
+    note = say(
+        "A higher threshold answers fewer documents (coverage), usually more of them rightly."
+    )
+    if isinstance(evaluation, MultiLabelEvaluation):
+        thresholds, reach = sorted({threshold, 0.1, *_THRESHOLDS}), say("recall")
+        note = say("A higher threshold finds fewer of the true labels, and gives fewer wrong ones.")
+    points = [point for point in map(evaluation.point_at, thresholds) if point.coverage]
+    curve, marks = ([(c.coverage, c.precision) for c in some] for some in (steps.values(), points))
+    rows = [
+        (
+            say(
+                "<b>{} (in force)</b>" if c.threshold == threshold > 0 else "{}",
+                round(c.threshold, 6),
+            ),
+            f"{c.coverage:.1%}",
+            say.stated(c.precision, evaluation.answered_at(c)),
+        )
+        for c in points
+    ]
+    return section(
+        say("Precision against {}", reach),
+        note,
+        chart(reach, say("precision"), curve, marks),
+        table([say("threshold"), reach, say("precision (95% interval)")], rows),
+    )
