@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..classifier import Classifier
 from ..document import Document
-from ..explain.explanation import CAUTION, OFFSET, RIVAL, Explanation
-from ..features.featuriser import BIAS
 from ..prediction import Prediction
 from .report_html import Words, section
+
+if TYPE_CHECKING:
+    from ..explain.explanation import Explanation
 
 _MISTAKES = 20
 _PASSAGE = 300  # characters shown of each mistake
 _TERMS = 8
+_OUR_TERMS = "(bias)", "(caution)", "(offset)", "(rival)"  # these are translated
 
 
 class Mistake(NamedTuple):
@@ -93,7 +95,7 @@ def _article(say: Words, mistake: Mistake) -> str:
 
 def _terms(say: Words, why: Explanation) -> str:
     def name(term: str) -> str:
-        return say(term) if term in (BIAS, CAUTION, OFFSET, RIVAL) else say.text(term)
+        return say(term) if term in _OUR_TERMS else say.text(term)
 
     strongest = why.strongest(_TERMS)
     terms = [f"{name(term)} {pull:+.2f}" for term, pull in strongest[:_TERMS]]
