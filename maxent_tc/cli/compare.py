@@ -108,7 +108,7 @@ def _compare_models(arguments: argparse.Namespace) -> None:
 
 
 def _test_set(arguments: argparse.Namespace, model: Classifier) -> Corpus:
-    return open_corpus(arguments, *arguments.test).expecting(model.fields, model.categories)
+    return model.reading(open_corpus(arguments, *arguments.test))
 
 
 def _check_models(arguments: argparse.Namespace) -> None:
