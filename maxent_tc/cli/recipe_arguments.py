@@ -24,7 +24,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "pos_filter": {"action": argparse.BooleanOptionalAction, "help": "drop function words"},
     "stopwords": {"metavar": "S", "help": "none, builtin, a plugin's list or a file"},
     "user_dict": {"metavar": "FILE", "help": "words for the segmenter"},
-    "cutoff": {"metavar": "N", "type": int, "help": "documents that a term must be in"},
+    "cutoff": {"metavar": "N", "type": int, "help": "different texts that a term must be in"},
     "trainer": {"metavar": "NAME", "help": "dual, gis, iis or a plugin's"},
     "iterations": {"metavar": "N", "type": int, "help": "at most this many"},
     "tolerance": {"metavar": "X", "type": float, "help": "stop when this close"},
