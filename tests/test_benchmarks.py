@@ -138,3 +138,20 @@ def test_parts_of_the_few_labels_benchmark_run_alone(module, small_vectors, tmp_
     assert ablation["tnews"]["All three"] > 70
     assert cost["tnews"]["Documents"] == 80
     assert module("few_labels").table(ablation) in text
+
+
+def test_several_labels_are_measured_for_everyone(module, tmp_path):
+    documents = list(module("scale").generate(160, 4, 200, 30))
+    names = {c: f"p{n // 2}-c{n}" for n, c in enumerate(sorted({d.label for d in documents}))}
+    rows = [
+        json.dumps({"body": a.body + b.body, "labels": sorted({names[a.label], names[b.label]})})
+        for a, b in zip(
+            documents[:80], module("corpus_files").shuffled(documents[80:]), strict=True
+        )
+    ]
+    (tmp_path / "made").mkdir()
+    (tmp_path / "made" / "train.jsonl").write_text("\n".join(rows[:60]))
+    (tmp_path / "made" / "test.jsonl").write_text("\n".join(rows[60:]))
+    printed = script("several_labels.py", tmp_path)
+    for name in ("numpy", "python", "char-svm", "fasttext", "60 | yes", "60 | no"):
+        assert f"| made | {name} |" in printed
