@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from .maxent.model import MaxentModel as MaxentModel
     from .maxent.smoothing import Smoothing as Smoothing
     from .prediction import Prediction as Prediction
+    from .prediction import Predictions as Predictions
     from .progress import Progress as Progress
     from .recipe import Recipe as Recipe
     from .storage.exporting import export as export
@@ -75,6 +76,7 @@ _HOMES = {
     "Classifier": "classifier",
     "load": "classifier",
     "Prediction": "prediction",
+    "Predictions": "prediction",
     "Recipe": "recipe",
     "make_recipe": "training.options",
     "train": "training.train",

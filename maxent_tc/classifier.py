@@ -13,19 +13,21 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from .atomic import replacing
 from .backends import load_backend
 from .backends.python.single import SingleScorer, single_scorer
-from .document import Document, Text, batches, text_of
+from .document import Document, Text, batches, is_frame, text_of
+from .errors import MaxentError
 from .features.featuriser import Featuriser
 from .features.fields import SchemaWatch
 from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
 from .features.values import extra_attributes
+from .label_types import as_given
 from .maxent.calibration import Calibration
 from .maxent.hierarchy import Hierarchy
 from .maxent.model import MaxentModel
 from .maxent.multi_label import calibrated_model
 from .maxent.weights import WeightTable
-from .prediction import Policy, Prediction, check_threshold, decide, predict
+from .prediction import Policy, Prediction, Predictions, check_threshold, decide, predict
 from .recipe import OPENCC, Recipe
 from .storage.contents import Header, Parameters, check_plugins
 from .storage.file import decode, encode
@@ -48,7 +50,7 @@ class Classifier:
     """A text classifier, made by `train` or `load`. It never changes, so threads can share it.
 
     Attributes:
-        labels: Every label that it can give, in sorted order.
+        labels: Every label that it can give, as text, in sorted order.
         fields: The names of the further texts that it was trained with.
         categories: The names of the categories that it was trained with.
         header: What its file says about it, such as the `plugins` that it needs.
@@ -68,7 +70,19 @@ class Classifier:
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
         separator = header.recipe.level_separator
         self.hierarchy = Hierarchy(self.labels, separator) if separator else None
-        self._policy = Policy(self.labels, header.threshold, self.multi_label, self.hierarchy)
+        typed = "label_type" in header.training and not separator
+        answers = as_given(self.labels) if typed else self.labels
+        self._policy = Policy(answers, header.threshold, self.multi_label, self.hierarchy)
+
+    def with_text_labels(self) -> Classifier:
+        """The same model, but it answers with strings even if it was trained on integers."""
+        if self._policy.labels is self.labels:
+            return self
+        twin = Classifier.__new__(Classifier)
+        vars(twin).update(vars(self), _policy=self._policy._replace(labels=self.labels))
+        training = {key: value for key, value in self.training.items() if key != "label_type"}
+        twin.header = self.header._replace(training=training)
+        return twin
 
     @property
     def multi_label(self) -> bool:
@@ -135,15 +149,22 @@ class Classifier:
 
     def classify_many(
         self, documents: Iterable[Document | str], *, threshold: float | None = None
-    ) -> Iterator[Prediction]:
+    ) -> Predictions:
         """Yield one prediction for each document, in order, reading a little ahead.
 
         Args:
-            documents: Strings or `Document`s, such as those of `read_corpus`.
+            documents: Strings or `Document`s, such as those of `read_corpus`, or a pandas
+                DataFrame. None and NaN are empty texts.
             threshold: Give no label under this probability. By default it is the model's own.
         """
         policy = self._policy if threshold is None else self._policy_at(threshold)
-        return chain.from_iterable(self._classify_batches(batches(documents), policy))
+        index = getattr(documents, "index", None) if hasattr(documents, "iloc") else None
+        if is_frame(documents):
+            from .corpus.read import read_corpus
+
+            documents = read_corpus(documents, labelled=False).expecting(*self.header.schema)
+        stream = chain.from_iterable(self._classify_batches(batches(documents), policy))
+        return Predictions(stream, index, self.multi_label)
 
     def explain(
         self, body: str | Document, title: str = "", *, label: str | None = None
@@ -158,7 +179,8 @@ class Classifier:
         """
         from .explain.explanation import explain
 
-        prediction, documents = self.classify(body, title), self._fitted(body)
+        prediction, documents = self.with_text_labels().classify(body, title), self._fitted(body)
+        label = None if label is None else str(label)
         title, body = text_of(body, title)
         return explain(
             self.featuriser, self.linear_model, prediction, title, body, documents, label
@@ -166,7 +188,8 @@ class Classifier:
 
     def update(
         self,
-        documents: Iterable[Document],
+        documents: Iterable[Any],
+        labels: Iterable[Any] | None = None,
         *,
         backend: str = "auto",
         progress: ProgressChoice = None,
@@ -176,7 +199,8 @@ class Classifier:
         It needs none of the old documents, and this model stays as it is.
 
         Args:
-            documents: Labelled `Document`s. They are read once.
+            documents: Labelled documents, in any form that `train` takes. They are read once.
+            labels: The label of each, if they are plain texts.
             backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
             progress: True for progress bars, or a function to call with each `Progress`.
 
@@ -185,8 +209,16 @@ class Classifier:
             RecipeError: The model has no prior.
         """
         # By name, so that an exported file does not take in the code of training.
-        updating = importlib.import_module(".training.updating", __package__)
-        model: Classifier = updating.update(self, documents, backend, progress)
+        try:
+            updating = importlib.import_module(".training.updating", __package__)
+        except ModuleNotFoundError as error:
+            if error.name != f"{__package__}.training":
+                raise
+            raise MaxentError(
+                "an exported file only classifies: update the saved model with maxent_tc "
+                "installed, and export it again"
+            ) from None
+        model: Classifier = updating.update(self, documents, labels, backend, progress)
         return model
 
     def _fitted(self, body: str | Document) -> Sequence[Document]:
@@ -275,6 +307,20 @@ class Classifier:
     def __reduce__(self) -> tuple[Any, ...]:
         on_python = self._backend is self._python  # any other may be missing where this arrives
         return load, (self.to_bytes(), "python" if on_python else "auto")
+
+    def _repr_html_(self) -> str:
+        from .display import listed
+        from .notebook import html_table
+
+        facts = self.training
+        rows = [("Recipe", self.recipe.name), ("Labels", listed(self.labels, 30))]
+        rows += [(key.title(), f"{facts[key]:,}") for key in ("documents", "terms") if key in facts]
+        if self._has_schema:
+            rows.append(("Fields and categories", listed([*self.fields, *self.categories])))
+        if "validation" in facts:
+            rows.append(("Validation accuracy", f"{facts['validation']['accuracy']:.1%}"))
+        rows.append(("Threshold", f"{self.threshold:g}"))
+        return html_table(f"A classifier with {len(self.labels):,} labels", (), rows)
 
     def __repr__(self) -> str:
         return f"<Classifier: recipe {self.recipe.name!r}, {len(self.labels)} labels>"

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from . import limits
 from .errors import CorpusError
 from .keywords import plain
+from .label_types import Spelt
 
 Text = tuple[str, str]  # title, body
 
@@ -127,7 +128,9 @@ def _name(identifier: str | None) -> str:
 
 
 def _as_label(label: object, identifier: str | None) -> str:
-    if isinstance(plain(label), str | Integral):
+    if isinstance(label, Spelt) or isinstance(plain(label), Integral):
+        return Spelt(label)
+    if isinstance(plain(label), str):
         return str(label)
     if isinstance(label, list | tuple | set):
         raise CorpusError(f"{_name(identifier)} has a list, {label!r}: give it as labels=")
@@ -185,8 +188,23 @@ def labels_of(document: Document, number: int, may_be_none: bool = False) -> tup
     return (require_label(document, number),)
 
 
+def is_frame(items: object) -> bool:
+    return hasattr(items, "columns") and hasattr(items, "itertuples")
+
+
+def is_missing(cell: Any) -> bool:
+    """None, NaN, or pandas' NA or NaT."""
+    if isinstance(cell, Real):
+        return bool(cell != cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")
+
+
 def as_documents(items: Iterable[Document | str]) -> Iterator[Document]:
-    """A plain string among the items is a body."""
+    """A plain string among the items is a body. A DataFrame is read as a labelled table."""
+    if is_frame(items):
+        from .corpus.read import read_corpus
+
+        return iter(read_corpus(items, labelled=True))
     if isinstance(items, str | bytes | os.PathLike):
         raise CorpusError("expected an iterable of documents; read a path with read_corpus(path)")
     if isinstance(items, Mapping) or hasattr(items, "columns"):  # these iterate over their keys
@@ -204,6 +222,8 @@ def as_documents(items: Iterable[Document | str]) -> Iterator[Document]:
 
 def _from_body(item: object) -> Document:
     if not isinstance(item, str):
+        if is_missing(item):
+            return Document("")
         raise CorpusError(f"expected a Document(body, title, label), not a {type(item).__name__}")
     return Document(item)
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from itertools import repeat
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
 from numbers import Real
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, Protocol
 
 from .backends.counting import Block
@@ -66,6 +66,14 @@ class Prediction(NamedTuple):
             result["top"] = [{"label": label, "probability": p} for label, p in self.top(top)]
         return result
 
+    def _repr_html_(self) -> str:
+        from .notebook import html_table
+
+        given = ", ".join(map(str, self.chosen)) or "No label"
+        rows = [(label, f"{p:.1%}") for label, p in self.top(10)]
+        caption = f"{given} ({self.known_share:.0%} of the terms are known)"
+        return html_table(caption, ["Label", "Probability"], rows)
+
     def __repr__(self) -> str:
         return (
             f"Prediction(label={self.label!r}, probability={self.probability:.3f}, "
@@ -91,6 +99,40 @@ class MultiLabelPrediction(Prediction):
         return f"Prediction(chosen={{{given}}}, known_share={self.known_share:.2f})"
 
 
+class Predictions(Iterator[Prediction]):
+    """The iterator that `classify_many` returns. It can be read once."""
+
+    def __init__(self, stream: Iterator[Prediction], index: Any, multi_label: bool) -> None:
+        self._stream, self._index = stream, index
+        self._columns = ["label", "probability", "known_share", *["chosen"] * multi_label]
+
+    def __next__(self) -> Prediction:
+        return next(self._stream)
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame of `label`, `probability` and `known_share`, and for a multi-label
+        model `chosen`. It has the index of the DataFrame or Series that was classified."""
+        from .registry import require
+
+        pandas = require("pandas", install="pandas")
+        rows = list(map(attrgetter(*self._columns), self._stream))
+        if self._index is not None and len(rows) != len(self._index):
+            raise MaxentError("some of these predictions were already read: classify again")
+        return pandas.DataFrame(rows, index=self._index, columns=self._columns)
+
+    def _repr_html_(self) -> str:
+        from .notebook import html_table
+
+        first = list(islice(self._stream, 10))
+        self._stream = chain(first, self._stream)
+        rows = [
+            (", ".join(map(str, p.chosen)), f"{p.probability:.1%}", f"{p.known_share:.0%}")
+            for p in first
+        ]
+        caption = f"The first {len(first)} predictions; to_frame() gives them all"
+        return html_table(caption, ["Label", "Probability", "Known terms"], rows)
+
+
 class Policy(NamedTuple):
     """Which labels are given."""
 
@@ -113,7 +155,7 @@ def decide(policy: Policy, p: list[float], best: int, known_share: float) -> Pre
     labels, threshold, multi_label, hierarchy = policy
     if not (multi_label or hierarchy):
         label = labels[best] if known_share and p[best] >= threshold else None
-        fields = label, p[best], known_share, labels, p, (label,) if label else (), None
+        fields = label, p[best], known_share, labels, p, () if label is None else (label,), None
         # Prediction(...) would run a second Python function, which a headline would notice.
         return tuple.__new__(Prediction, fields)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
 import maxent_tc
-from maxent_tc.plugin import CorpusError, MaxentError, Text, require
+from maxent_tc.plugin import CorpusError, MaxentError, require
 
 try:
     import numpy as np
@@ -15,7 +16,12 @@ try:
     from sklearn.metrics import accuracy_score
     from sklearn.preprocessing import MultiLabelBinarizer
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+    from sklearn.utils.validation import (
+        check_consistent_length,
+        check_is_fitted,
+        column_or_1d,
+        validate_data,
+    )
 except ImportError:
     require("sklearn", install="scikit-learn", extra="sklearn")  # says what to install
     raise
@@ -27,6 +33,9 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     X is a column of texts, or a table of titles and bodies. `class_weight` is the recipe's
     `label_weights`. Fitting sets `model_` (a `maxent_tc.Classifier`), `classes_` and
     `class_prior_`, which is the answer for a text with nothing that the model knows.
+
+    `body_column` may be a list, whose further columns are fields of text, and `category_column`
+    names categories. A table's columns are recorded in `n_features_in_` and `feature_names_in_`.
 
     For several labels, y is an indicator matrix or has a list of labels for each text. `predict`
     then gives an indicator matrix, with a column for each of `classes_`.
@@ -58,7 +67,8 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         label_descriptions: Any = None,
         label_names: bool = True,
         title_column: str | int | None = None,
-        body_column: str | int | None = None,
+        body_column: Any = None,
+        category_column: Any = None,
     ) -> None:
         self.recipe = recipe
         self.normalisers = normalisers
@@ -84,11 +94,33 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.label_names = label_names
         self.title_column = title_column
         self.body_column = body_column
+        self.category_column = category_column
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> MaxentClassifier:
-        texts = _texts(X, self.title_column, self.body_column)
-        options = self._training_options()
-        several = _indicators(y, bool(self.multi_label))
+        return self._learn(X, y, sample_weight, None)
+
+    def partial_fit(
+        self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
+    ) -> MaxentClassifier:
+        """Fit on the first call, and update the model on each later one. A batch may bring new
+        classes, unless `classes` has named them all."""
+        old = getattr(self, "model_", None)
+        declared = getattr(self, "_declared", None) if old else None
+        if classes is not None:
+            classes = np.unique(_targets(classes))
+            if declared is not None and not np.array_equal(classes, declared):
+                raise MaxentError(f"classes was {declared.tolist()} in an earlier call")
+        return self._learn(X, y, sample_weight, old, declared if classes is None else classes)
+
+    def _learn(
+        self, X: Any, y: Any, sample_weight: Any, old: Any, declared: Any = None
+    ) -> MaxentClassifier:
+        if old:
+            self._check_columns(X)
+        texts = _documents(X, *self._columns())
+        several = _indicators(y, old.multi_label if old else bool(self.multi_label))
+        if old and old.multi_label != bool(several):
+            raise CorpusError("y must be multi-label in every call of partial_fit, or in none")
         if self.multi_label is not None and self.multi_label != bool(several):
             raise CorpusError(
                 f"multi_label={self.multi_label} does not fit y: a multi-label y is an indicator "
@@ -103,47 +135,68 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         check_consistent_length(texts, outcomes, document_weights)
         labels = list(map(str, classes))
-        options["label_descriptions"] = _descriptions(self.label_descriptions, labels)
-        options["unlabelled"] = _unlabelled(self.unlabelled, self.title_column, self.body_column)
+        known = _all_classes(classes, self.classes_ if old else None, declared, bool(several))
         labellings: Iterator[dict[str, Any]] = (
             {"labels": list(compress(labels, outcome))} if several else {"label": labels[outcome]}
             for outcome in outcomes
         )
         rows = zip(texts, labellings, document_weights.tolist(), strict=True)
-        model = maxent_tc.train(
-            (
-                maxent_tc.Document(body, title, weight=weight, **labelling)
-                for (title, body), labelling, weight in rows
-            ),
-            label_weights=_label_weights(self.class_weight, classes),
-            **options,
-        )
+        documents = (replace(text, weight=weight, **labelling) for text, labelling, weight in rows)
+        if old:
+            model = old.update(documents, backend=self.backend)
+        else:
+            model = self._train(documents, classes, bool(several))
+            for name in ("n_features_in_", "feature_names_in_"):
+                vars(self).pop(name, None)
+            self._check_columns(X, reset=True)
+
+        names, totals = list(map(str, known)), np.zeros(len(known))
+        added = document_weights @ outcomes if several else np.bincount(outcomes, document_weights)
+        totals[list(map(names.index, labels))] = added
+        weight = document_weights.sum()
+        if old:
+            totals[[names.index(str(each)) for each in self.classes_]] += self._totals
+            weight += self._weight
+        self.model_, self.classes_, self._declared = model, known, declared
+        self._totals: Any = totals
+        self._weight: float = weight
+        weights = model.recipe.label_weights
+        self.class_prior_ = totals / weight if several else _prior(totals, names, weights)
+        return self
+
+    def _train(
+        self, documents: Iterator[maxent_tc.Document], classes: Any, several: bool
+    ) -> maxent_tc.Classifier:
+        labels = list(map(str, classes))
+        options = {
+            name: value
+            for name, value in self.get_params(deep=False).items()
+            if name != "class_weight" and not name.endswith("_column")
+        }
+        options["label_descriptions"] = _descriptions(self.label_descriptions, labels)
+        options["unlabelled"] = _unlabelled(self.unlabelled, self._columns())
+        options["label_weights"] = _label_weights(self.class_weight, classes)
+        model = maxent_tc.train(documents, **options)
         if spare := sorted(set(model.labels) - set(labels)):  # from a file of descriptions
             raise MaxentError(f"label_descriptions has {spare}, but the classes are {labels}")
         if model.multi_label and not several:
             raise CorpusError(
                 "the recipe is multi-label, so y needs a list of labels for each text"
             )
-        self.model_, self.classes_ = model, classes
-        if several:
-            self.class_prior_ = np.average(outcomes, axis=0, weights=document_weights)
-        else:
-            totals = np.bincount(outcomes, document_weights)
-            self.class_prior_ = _prior(totals, labels, self.model_.recipe.label_weights)
-        return self
+        return model
 
-    def _training_options(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in self.get_params(deep=False).items()
-            if name not in ("class_weight", "title_column", "body_column")
-        }
+    def _columns(self) -> tuple[Any, Any, Any]:
+        return self.title_column, self.body_column, self.category_column
+
+    def _check_columns(self, X: Any, reset: bool = False) -> None:
+        """A plain column of texts has no columns to check, as for the vectorisers."""
+        if (X.ndim if hasattr(X, "ndim") else np.asarray(X, dtype=object).ndim) == 2:
+            validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _predictions(self, X: Any) -> list[maxent_tc.Prediction]:
         check_is_fitted(self)
-        texts = _texts(X, self.title_column, self.body_column)
-        documents = (maxent_tc.Document(body, title) for title, body in texts)
-        return list(self.model_.classify_many(documents))
+        self._check_columns(X)
+        return list(self.model_.classify_many(_documents(X, *self._columns())))
 
     def predict_proba(self, X: Any) -> Any:
         """Texts by `classes_`."""
@@ -190,7 +243,26 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _texts(X: Any, title_column: str | int | None, body_column: str | int | None) -> list[Text]:
+def _all_classes(found: Any, earlier: Any, declared: Any, several: bool) -> Any:
+    if earlier is not None:
+        if isinstance(found[0], str) != isinstance(earlier[0], str):
+            raise CorpusError(f"y has another type than the classes so far, {earlier.tolist()}")
+        if found.dtype.kind != earlier.dtype.kind and not isinstance(found[0], str):
+            raise CorpusError(f"y is {found.dtype}, but the classes so far are {earlier.dtype}")
+        # An indicator matrix's columns keep their order.
+        new = [each for each in found.tolist() if each not in earlier.tolist()]
+        found = np.concatenate([earlier, new]) if new else earlier
+        found = found if several else np.unique(found)
+    if declared is None:
+        return found
+    if spare := sorted(set(map(str, found)) - set(map(str, declared))):
+        raise CorpusError(f"y has {spare}, which classes does not name")
+    return found if len(found) == len(declared) else declared
+
+
+def _documents(
+    X: Any, title_column: Any = None, body_column: Any = None, category_column: Any = None
+) -> list[maxent_tc.Document]:
     table = np.asarray(X, dtype=object)
     if table.ndim not in (1, 2):
         raise CorpusError(
@@ -204,28 +276,52 @@ def _texts(X: Any, title_column: str | int | None, body_column: str | int | None
     elif body_column is None:
         body_column = "body"
 
-    def column(name: str | int | None) -> list[str]:
+    def column(name: str | int | None, read: Any = _text) -> list[str]:
         if name not in names:
             raise CorpusError(
                 f"X has no column {name!r}, only {names!r:.200}: "
                 "name the text with body_column=, and any title with title_column="
             )
-        return [_text(cell, row) for row, cell in enumerate(table[:, names.index(name)])]
+        return [read(cell, row) for row, cell in enumerate(table[:, names.index(name)])]
 
-    bodies = column(body_column)
+    first, *further = _listed(body_column) or [None]
+    bodies = column(first)
+    fields = {str(name): column(name) for name in further}
+    categories = {str(name): column(name, _category) for name in _listed(category_column)}
     titles = [""] * len(bodies) if title_column is None else column(title_column)
-    return list(zip(titles, bodies, strict=True))
+    if not (fields or categories):
+        return list(map(maxent_tc.Document, bodies, titles))
+    return [
+        maxent_tc.Document(
+            body,
+            titles[row],
+            fields={name: cells[row] for name, cells in fields.items()},
+            categories={name: cells[row] for name, cells in categories.items()},
+        )
+        for row, body in enumerate(bodies)
+    ]
 
 
-def _unlabelled(given: Any, title_column: str | int | None, body_column: str | int | None) -> Any:
+def _listed(columns: Any) -> list[Any]:
+    if columns is None:
+        return []
+    return list(columns) if isinstance(columns, list | tuple) else [columns]
+
+
+def _category(cell: object, row: int) -> str:
+    if _is_missing(cell):
+        return ""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+
+def _unlabelled(given: Any, columns: tuple[Any, Any, Any]) -> Any:
     if isinstance(given, Iterator):
         raise MaxentError(
             "an estimator is cloned and refitted: give unlabelled as a list or a path"
         )
     if not hasattr(given, "shape"):
         return given
-    columns = (title_column, body_column) if len(given.shape) > 1 else (None, None)
-    return [maxent_tc.Document(body, title) for title, body in _texts(given, *columns)]
+    return _documents(given, *columns) if len(given.shape) > 1 else _documents(given)
 
 
 def _descriptions(given: Any, labels: list[str]) -> Any:

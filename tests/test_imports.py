@@ -26,6 +26,7 @@ PARTS = {"backends.python.terms": "features", "backends.python.single": "feature
 LATE_IMPORTS = {
     ("maxent_tc.backends.python.__init__", "maxent_tc.backends.python.terms"),
     ("maxent_tc.classifier", "maxent_tc.explain.explanation"),
+    ("maxent_tc.document", "maxent_tc.corpus.read"),  # for a DataFrame
 }
 PUBLIC = {"maxent_tc", "maxent_tc.plugin", "maxent_tc.hooks"}
 

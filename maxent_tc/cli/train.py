@@ -23,6 +23,7 @@ from .recipe_arguments import (
     recipe_options,
 )
 from .terminal import progress_bars
+from .updating import add_update_argument, run_update
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-size", metavar="SIZE", help="shrink the model to fit, as in 200KB")
     add_training_arguments(parser)
     add_extras_arguments(parser)
+    add_update_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.old_model is not None:
+        run_update(arguments)
+        return
     if not arguments.corpus and not arguments.label_descriptions:
         raise MaxentError("there is nothing to train on: name a corpus, or --label-descriptions")
     inputs = [*arguments.corpus, *recipe_files(arguments), *extras_files(arguments)]

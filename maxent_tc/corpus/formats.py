@@ -40,7 +40,7 @@ _SIGNATURES = {
     b"PAR1\x15": "a Parquet file: give --format parquet, with the 'parquet' extra installed",
     b"PK\x03\x04": "a zip archive or an Office file: name it .zip or .xlsx, or save it as CSV",
 }
-_COLUMN_OPTIONS = {f"{role}_column" for role in (*ROLES, CATEGORY)}
+COLUMN_OPTIONS = {f"{role}_column" for role in (*ROLES, CATEGORY)}
 
 
 def _plugin_reader(extension: str) -> Reader | None:
@@ -106,7 +106,7 @@ def _from_plugin(items: Iterable[Any], table: Table) -> Iterator[Record]:
         if isinstance(first[1], Document):
             yield from ((document, (), ()) for _, document in chain([first], entries))
             return
-        table.summary.options_used |= _COLUMN_OPTIONS
+        table.summary.options_used |= COLUMN_OPTIONS
         read = table.from_objects if isinstance(first[1], Mapping) else table.from_rows
         yield from read(chain([first], entries))
 
@@ -119,7 +119,7 @@ def _from_text(
     start = next(chunks)
     chunks = chain([start], chunks)
     if records := _as_table(start, chunks, extension, table, is_utf16):
-        summary.options_used |= _COLUMN_OPTIONS
+        summary.options_used |= COLUMN_OPTIONS
         return records
     by_lines = options.lines or origin.by_lines or (origin.piped and not extension)
     label = table.outer_label(by_name=by_lines)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
-from ..document import Document
+from ..document import Document, is_frame
 from ..errors import CorpusError, MaxentWarning
 from ..keywords import (
     Column,
@@ -16,13 +16,14 @@ from ..keywords import (
 )
 from . import layout, sources
 from .cells import cell_labels
-from .formats import is_readable, plain_lines, read_file
+from .formats import COLUMN_OPTIONS, is_readable, plain_lines, read_file
+from .frames import Frame, frame_of, read_frame
 from .labels import check_labels, check_variety, warn_of_look_alikes
 from .options import CATEGORY, FIELD, ModelReadOptions, ReadOptions, flag
-from .records import Origin, Record
+from .records import Origin, Record, Table
 from .summary import Summary, has_text, some
 
-Source = str | os.PathLike[str] | IO[Any]
+Source = str | os.PathLike[str] | IO[Any] | Iterable[Any]  # the last is a DataFrame
 
 
 def read_corpus(
@@ -45,10 +46,10 @@ def read_corpus(
     id_column: Column | None = None,
     weight_column: Column | None = None,
 ) -> Corpus:
-    """Read documents from files, folders, archives or open files.
+    """Read documents from files, folders, archives, open files or pandas DataFrames.
 
     Args:
-        *paths: Paths or open files. "-" is standard input.
+        *paths: Paths, open files or DataFrames. "-" is standard input.
         labelled: True requires labels, False looks for none, and None takes any that are there.
         encoding: Such as "gb18030". It is detected by default.
         format: An extension such as "csv", where the file's own is no guide.
@@ -83,17 +84,25 @@ def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:
     return documents
 
 
+def _settled(source: Any) -> Any:
+    if is_frame(source):
+        return frame_of(source)
+    return os.fspath(source) if isinstance(source, os.PathLike) else source
+
+
 class Corpus:
     """Each iteration streams the files anew, and fills a new `summary`."""
 
     def __init__(self, paths: Sequence[Source], options: ReadOptions) -> None:
-        self.paths = tuple(os.fspath(p) if isinstance(p, os.PathLike) else p for p in paths)
+        self.paths = tuple(map(_settled, paths))
         self.options, self.summary = options, Summary()
         self.for_testing = False  # a test set may well have one document for each label
         self._starts: dict[IO[Any], int | None] = {}  # of the open files that have been read
         for path in self.paths:
-            if not isinstance(path, str) and not hasattr(path, "read"):
-                raise CorpusError(f"a corpus is a path or an open file, not {path!r:.60}")
+            if not isinstance(path, str | Frame) and not hasattr(path, "read"):
+                raise CorpusError(
+                    f"a corpus is a path or an open file, or a DataFrame, not {path!r:.60}"
+                )
             if isinstance(path, str) and not (
                 path == sources.STANDARD_INPUT or os.path.exists(path)
             ):
@@ -116,7 +125,7 @@ class Corpus:
         as_lists = self.options.wants_lists()
         try:
             for file, origin in self._files(summary):
-                for record in read_file(file, origin, self.options, summary):
+                for record in self._read(file, origin, summary):
                     document = record[0]
                     if as_lists and document.label is not None:  # from a folder's or a file's name
                         _, labels = cell_labels([document.label], file.name, self.options)
@@ -131,6 +140,16 @@ class Corpus:
             summary.refuse_garbage()  # the likelier cause of whatever went wrong
             raise
         self._check(summary)
+
+    def _read(
+        self, file: sources.File | Frame, origin: Origin, summary: Summary
+    ) -> Iterator[Record]:
+        if not isinstance(file, Frame):
+            return read_file(file, origin, self.options, summary)
+        if self.options.encoding or self.options.format:
+            raise CorpusError("an encoding or a format does not apply to a DataFrame")
+        summary.options_used |= COLUMN_OPTIONS
+        return read_frame(file, Table(file.name, origin, self.options, summary))
 
     def _check(self, summary: Summary) -> None:
         summary.refuse_garbage()
@@ -150,13 +169,16 @@ class Corpus:
         warn_of_look_alikes(summary.labels)
         summary.warn_of_losses()
 
-    def _files(self, summary: Summary) -> Iterator[tuple[sources.File, Origin]]:
+    def _files(self, summary: Summary) -> Iterator[tuple[sources.File | Frame, Origin]]:
         # A pipe cannot be looked at twice, and has no name to give.
         plain = [p for p in self.paths if isinstance(p, str) and os.path.isfile(p)]
         files = [sources.single_file(p) for p in plain if not sources.is_collection(p)]
         wanted = len(files) == len(self.paths) and self.options.labelled is not False
         named = self._named_after_labels([f.name for f in files], files) if wanted else {}
         for path in self.paths:
+            if isinstance(path, Frame):
+                yield path, Origin()
+                continue
             if isinstance(path, str) and sources.is_collection(path):
                 yield from self._files_in(path, summary)
                 continue
@@ -219,7 +241,8 @@ class Corpus:
         return {stem: Origin(stem, by_lines=True) for stem in stems}
 
     def _names(self) -> str:
-        return ", ".join(p if isinstance(p, str) else "an open file" for p in self.paths)
+        names = (p.name if isinstance(p, Frame) else p for p in self.paths)
+        return ", ".join(p if isinstance(p, str) else "an open file" for p in names)
 
     def __repr__(self) -> str:
         return f"<Corpus: {self._names()}>"

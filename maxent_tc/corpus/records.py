@@ -64,7 +64,7 @@ class Table:
             check_header(cells, numbers, header_at, self.options, self.name)
             names = [cell_text(cell, place).strip() for cell in header]
             columns = choose(names, self.options, place, self.need_label)
-            self._check_label_column(names, cells[header_at + 1 :], columns, place)
+            self.check_label_column(names, cells[header_at + 1 :], columns, place)
             for above in numbers[:header_at]:
                 self.summary.skip("above the header", f"{self.name}:{above}")
             known = names_in(header, self.options)
@@ -88,7 +88,7 @@ class Table:
                 else:
                     yield number, row
 
-    def _check_label_column(
+    def check_label_column(
         self, names: Sequence[str], rows: Sequence[Row], columns: Columns, place: str
     ) -> None:
         if self.options.labelled is False or "label" in self.options.columns():
@@ -147,7 +147,7 @@ class Table:
             place, names = f"{self.name}:{sample[0][0]}", list(map(str, usual))
             rows = [[v.get(k) for k in usual] for _, v in sample if isinstance(v, Mapping)]
             columns = choose(names, self.options, place, self.need_label)
-            self._check_label_column(names, rows, columns, place)
+            self.check_label_column(names, rows, columns, place)
         keys: tuple[str, ...] | None = None
         for number, value in chain(sample, values):
             if isinstance(value, str):

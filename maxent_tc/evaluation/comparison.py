@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ..errors import MaxentError, suggest
+from ..notebook import html_table
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation
 from ..validation.significance import LEVEL, mcnemar
@@ -74,6 +75,20 @@ class Comparison:
         """Every pair, the more accurate first."""
         ranked = sorted(self.results, key=lambda name: -self.results[name].accuracy)
         return [self.pair(*names) for names in combinations(ranked, 2)]
+
+    def _repr_html_(self) -> str:
+        results = [
+            (name, f"{r.accuracy:.1%}", "{:.1%} to {:.1%}".format(*r.interval))
+            for name, r in self.results.items()
+        ]
+        pairs = [
+            (p.first, p.second, f"{100 * p.difference:+.1f}", p.wins, p.losses, f"{p.p:.2g}")
+            for p in self.pairs()
+        ]
+        measure = "Exact match" if self.multi_label else "Accuracy"
+        page = html_table(f"{len(self.judged):,} documents", ["", measure, "95% interval"], results)
+        header = ["First", "Second", "Points", "Wins", "Losses", "p"]
+        return f"<div>{page}{html_table('Paired tests', header, pairs) if pairs else ''}</div>"
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -6,9 +6,11 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import tee
+from typing import Any
 
 from ..atomic import check_writable
 from ..classifier import Classifier
+from ..corpus.given import labelled
 from ..display import listed
 from ..document import Document, as_documents, labels_of
 from ..errors import MaxentError, warn
@@ -24,18 +26,22 @@ from .report import ConfidentMistakes, write_report
 
 def evaluate(
     model: Classifier,
-    documents: Iterable[Document],
+    documents: Iterable[Any],
+    labels: Iterable[Any] | None = None,
     *,
     threshold: float | None = None,
     report: str | os.PathLike[str] | None = None,
     force: bool = False,
 ) -> Evaluation:
     """Read the documents once. `report` names an HTML page to write as well. It replaces only an
-    earlier report, unless `force` is true. By default, `threshold` is the model's own."""
+    earlier report, unless `force` is true. By default, `threshold` is the model's own.
+    As in `train`, the documents may be a DataFrame, pairs, or texts that go with `labels`."""
     if not isinstance(model, Classifier):
         raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
     threshold = model.threshold if threshold is None else threshold
     check_threshold(threshold)
+    model = model.with_text_labels()
+    documents = labelled(documents, labels, schema=model.header.schema)
     overlap = Overlap(model.header.sketch)
     levels = Levels(model.hierarchy) if model.hierarchy else None
     tested = overlap.watch(for_testing(documents, model.multi_label))
@@ -57,7 +63,8 @@ def predictions_beside(
     model: Classifier, documents: Iterable[Document], threshold: float | None = None
 ) -> Iterator[tuple[Document, Prediction]]:
     ours, theirs = tee(as_documents(documents))
-    return zip(ours, model.classify_many(theirs, threshold=threshold), strict=True)
+    found = model.with_text_labels().classify_many(theirs, threshold=threshold)
+    return zip(ours, found, strict=True)
 
 
 def _down_to_leaves(

@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ..corpus.given import labelled
 from ..corpus.read import Corpus, as_test_set
 from ..document import Document, as_documents, labels_of
 from ..errors import CorpusError, RecipeError
@@ -16,7 +17,7 @@ from ..recipe import Recipe
 
 def for_testing(documents: Iterable[Document], multi_label: bool) -> Iterator[Document]:
     """Each with its `labels` for a multi-label model, and otherwise with its `label`."""
-    documents = as_test_set(documents)
+    documents = as_test_set(labelled(documents))
     if multi_label and isinstance(documents, Corpus) and documents.options.labelled is not False:
         documents = _as_lists(documents)
     for number, document in enumerate(as_documents(documents), 1):

@@ -12,7 +12,7 @@ from typing import Any
 from ..corpus.descriptions import TABLES, read_descriptions
 from ..corpus.layout import extension_of
 from ..corpus.read import Corpus, read_corpus
-from ..document import Document, as_documents, batches
+from ..document import Document, as_documents, batches, is_frame
 from ..errors import CorpusError, RecipeError, suggest, warn
 from ..features.counts import Counts, count_batches
 from ..features.fields import SchemaWatch
@@ -157,6 +157,8 @@ def _texts(given: Texts | None) -> Corpus | Iterator[Document] | None:
         )
     if isinstance(given, str | os.PathLike):
         return read_unlabelled(given)
+    if given is not None and is_frame(given):
+        return read_corpus(given, labelled=False)
     return None if given is None else as_documents(given)
 
 

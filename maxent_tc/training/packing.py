@@ -10,6 +10,7 @@ from ..features.template.attributes import ATTRIBUTES
 from ..features.text.normalise import NORMALISERS
 from ..features.text.scripts import pairs_touching
 from ..features.text.segment import SEGMENTERS
+from ..label_types import Spelt, label_type
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
@@ -42,7 +43,9 @@ def pack(
         training["hints"] = fitted.hints
     if fitted.folds:
         training["folds"] = fitted.folds
-    labels, plugins = tuple(model.labels), _plugins_in(recipe)
+    if any(isinstance(c, Spelt) for c in model.labels) and (kind := label_type(model.labels)):
+        training["label_type"] = kind
+    labels, plugins = tuple(map(str, model.labels)), _plugins_in(recipe)
     header = Header(recipe, labels, weights.step, model.off_value, model.doubt, plugins, training)
     header = header._replace(shares=fitted.calibration.shares, usual_text=fitted.featuriser.usual)
     header = header._replace(script_table=script_table(recipe, vocabulary.terms))

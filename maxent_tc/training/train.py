@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Any, cast
 
 from ..backends import load_backend
 from ..classifier import Classifier
-from ..document import Document
+from ..corpus.given import labelled
+from ..errors import RecipeError
 from ..features.counts import Counts
 from ..keywords import (
     LabelWeights,
@@ -36,10 +38,11 @@ from .shrinking import fit_within, parse_size
 
 
 def train(
-    documents: Iterable[Document] = (),
-    recipe: RecipeChoice = "default",
+    documents: Iterable[Any] = (),
+    recipe: RecipeChoice | Iterable[Any] = "default",
     backend: str = "auto",
     *,
+    labels: Iterable[Any] | None = None,
     validate: bool = False,
     max_size: Whole | str | None = None,
     progress: ProgressChoice = None,
@@ -69,9 +72,12 @@ def train(
     A recipe option that is left as None keeps the recipe's value.
 
     Args:
-        documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
-        recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
+        documents: Labelled `Document`s, such as those of `read_corpus`, which are read once.
+            Or a pandas DataFrame, (text, label) pairs, or texts that go with `labels`.
+        recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`. A list, array or
+            Series here is taken for `labels`, as in `train(texts, y)`.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
+        labels: A label, or a list of labels, for each text, in the same order.
         validate: Measure on a validation split, by a second fit. "auto" smoothing always measures.
         max_size: The most that the saved file may take, in bytes or as text such as "200KB".
         progress: True for progress bars, or a function to call with each `Progress`.
@@ -105,7 +111,12 @@ def train(
     """
     options, extras = options_for(Recipe, locals()), Extras(**options_for(Extras, locals()))
     budget = None if max_size is None else parse_size(plain(max_size))
-    recipe = make_recipe(recipe, **options)
+    if isinstance(recipe, Iterable) and not isinstance(recipe, str | bytes | Mapping):
+        if labels is not None:
+            raise RecipeError("the labels were given twice: in the recipe's place, and as labels=")
+        recipe, labels = "default", recipe
+    recipe = make_recipe(cast(RecipeChoice, recipe), **options)
+    documents = labelled(documents, labels, recipe.multi_label)
     xp = load_backend(backend)
     with reporting(progress) as report:
         counts = as_trained(count_corpus(documents, [recipe], xp, report, extras)[0], recipe)

@@ -14,17 +14,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from ..backends import load_backend
 from ..backends.counting import Backend
 from ..backends.protocol import Array
 from ..classifier import Classifier
+from ..corpus.given import labelled
+from ..corpus.read import as_test_set
 from ..display import listed
 from ..document import Document, batches
 from ..errors import CorpusError, RecipeError
 from ..features.counts import Counts, count_batches
 from ..features.documents import DocumentCounter
 from ..features.hints import Earlier, Hints
+from ..label_types import label_type
 from ..maxent.calibration import Calibration, label_shares
 from ..maxent.dual import DualSolver
 from ..maxent.prior import converge
@@ -47,7 +51,11 @@ _MOST_LOPSIDED, _WORTH_OF_ANOTHER = 0.2, 3
 
 
 def update(
-    model: Classifier, documents: Iterable[Document], backend: str, progress: ProgressChoice
+    model: Classifier,
+    given: Iterable[Any],
+    labels: Iterable[Any] | None,
+    backend: str,
+    progress: ProgressChoice,
 ) -> Classifier:
     header, smoothing = model.header, resolve_smoothing(model.recipe.smoothing)
     if not smoothing.variance or smoothing.off_value:
@@ -57,6 +65,8 @@ def update(
         )
     xp, temperature = load_backend(backend), model.training.get("temperature", 1.0)
     variance = model.training.get("variance", smoothing.variance)
+    # Like a test set, a few corrections may well have a label each.
+    documents = as_test_set(labelled(given, labels, model.multi_label, header.schema))
     with reporting(progress) as report:
         counts = _counted(model, documents, xp, report)
         _require_variety(model, counts)
@@ -82,6 +92,12 @@ def update(
         "documents": model.training.get("documents", 0) + counts.copies()["documents"],
         "updates": model.training.get("updates", 0) + 1,
     }
+    training.pop("label_type", None)
+    if kind := header.training.get("label_type"):
+        if label_type(new.labels) != kind:
+            strangers = listed([label for label in new.labels if label not in model.labels])
+            raise CorpusError(f"the model's labels are of the type {kind}, unlike {strangers}")
+        training["label_type"] = kind
     new = new._replace(training=training, sketch=sketch_with(header.sketch, counts.checksums))
     return Classifier(new, lambda template: parameters, xp.NAME)
 
@@ -111,7 +127,8 @@ def _counted(
 ) -> Counts:
     """With the old labels among its labels, and the old terms among its terms."""
     counter = DocumentCounter(model.recipe.extractor(), model.template, None, xp)
-    counts = count_batches(batches(documents), [counter], xp, progress)[0].weighed().merged()
+    counts = count_batches(batches(documents), [counter], xp, progress, model.multi_label)[0]
+    counts = counts.weighed().merged()
     if not len(counts):
         raise CorpusError("there are no documents to learn from")
     terms, _, statistics = model.parameters.vocabulary

@@ -12,6 +12,7 @@ from itertools import compress, groupby
 from typing import Any, NamedTuple
 
 from ..errors import CorpusError, MaxentError, TooFewDocumentsError
+from ..notebook import html_table
 from .significance import wilson_interval
 
 _CALIBRATION_BINS = 10
@@ -136,6 +137,16 @@ class Evaluation:
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% confidence interval of the accuracy."""
         return wilson_interval(round(self.accuracy * self.documents), self.documents)
+
+    def _repr_html_(self) -> str:
+        scores = [*self.per_label.items(), ("Micro mean", self.micro), ("Macro mean", self.macro)]
+        rows = [(name, *(f"{x:.1%}" for x in s[:3]), f"{s.support:,}") for name, s in scores]
+        low, high = self.interval
+        caption = (
+            f"{self.accuracy:.1%} of {self.documents:,} documents are right "
+            f"(95% interval {low:.1%} to {high:.1%})"
+        )
+        return html_table(caption, ["Label", "Precision", "Recall", "F1", "Documents"], rows)
 
     def answers(self) -> Counter[str | None]:
         """How often each label was given, which is the count behind its precision."""

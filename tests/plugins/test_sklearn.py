@@ -193,3 +193,33 @@ def test_a_missing_scikit_learn_says_what_to_install():
     code = "import sys; sys.modules['sklearn'] = None; import maxent_tc_plugins.sklearn"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install scikit-learn" in run.stderr.splitlines()[-1]
+
+
+def test_columns_are_recorded_and_checked(frame):
+    estimator = MaxentClassifier().fit(frame[["title", "body"]], frame.label)
+    assert (list(estimator.feature_names_in_), estimator.n_features_in_) == (["title", "body"], 2)
+    with pytest.raises(ValueError, match="feature names should match"):
+        estimator.predict(frame[["body"]])
+    assert not hasattr(estimator.fit(frame.body, frame.label), "n_features_in_")
+
+
+def test_further_fields_and_categories():
+    X = pd.DataFrame({"a": "你好", "b": "谢谢", "c": [1.0, 2.0] * 6})
+    estimator = MaxentClassifier(body_column=["a", "b"], category_column="c").fit(X, [5, 7] * 6)
+    assert (estimator.model_.fields, estimator.model_.categories) == (("b",), ("c",))
+    assert estimator.predict(X).tolist() == [5, 7] * 6
+
+
+@pytest.mark.parametrize("declared", [False, True])
+def test_partial_fit_is_an_update(frame, declared):
+    old, new = frame[::2][lambda f: f.label != "健康"], frame[1::2]
+    classes = sorted(set(frame.label))
+    estimator = MaxentClassifier().partial_fit(old, old.label, classes if declared else None)
+    assert estimator.predict_proba(new).shape[1] == 3 + declared
+    expected = estimator.model_.update(new)
+    assert estimator.partial_fit(new, new.label).model_.to_bytes() == expected.to_bytes()
+    assert estimator.classes_.tolist() == classes
+    shares = pd.concat([old, new]).label.value_counts(normalize=True)[classes]
+    assert estimator.class_prior_ == pytest.approx(shares.to_numpy())
+    with pytest.raises(ValueError, match="another type"):
+        estimator.partial_fit(new, [1] * len(new))

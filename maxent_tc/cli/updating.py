@@ -1,0 +1,87 @@
+"""maxent-tc train --from"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+
+from ..atomic import replacing
+from ..classifier import Classifier, load
+from ..corpus.options import flag
+from ..display import listed, printable
+from ..errors import MaxentError
+from ..overwriting import MODEL
+from .arguments import open_corpus
+from .inputs import summarised
+from .outputs import check_output, printing_beside
+from .recipe_arguments import recipe_options
+from .terminal import progress_bars
+
+_NEED_ALL_DOCUMENTS = "max_size vectors unlabelled label_descriptions no_label_names".split()
+
+
+class _Default(str):
+    """Tells an option that was left out from one that was given its default value."""
+
+
+def add_update_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from",
+        dest="old_model",
+        metavar="MODEL",
+        help="update this model with the corpus, without its old documents",
+    )
+    parser.set_defaults(recipe=_Default(parser.get_default("recipe")))
+
+
+def run_update(arguments: argparse.Namespace) -> None:
+    if not arguments.corpus:
+        raise MaxentError("there is nothing to learn from: name a corpus of new documents")
+    # The old model is not among the inputs, as the new one may replace it.
+    check_output(arguments.output, MODEL, arguments.corpus, arguments.force)
+    old = load(arguments.old_model)
+    _refuse_options(arguments, old)
+    corpus = open_corpus(arguments, *arguments.corpus).expecting(*old.header.schema)
+    corpus.options = replace(corpus.options, multi_label=old.multi_label)
+    corpus.for_testing = True  # a few corrections may well have a label each
+    with progress_bars() as progress:
+        new = old.update(summarised(corpus), backend=arguments.backend, progress=progress)
+    with replacing(arguments.output) as file:
+        size = file.write(new.to_bytes())
+    with printing_beside(arguments.output):
+        _summarise(old, new, arguments.output, size)
+
+
+def _refuse_options(arguments: argparse.Namespace, old: Classifier) -> None:
+    changed = [
+        name
+        for name in recipe_options(arguments)
+        if not (name == "multi_label" and old.multi_label)
+    ]
+    changed += [] if isinstance(arguments.recipe, _Default) else ["recipe"]
+    given = [name for name in _NEED_ALL_DOCUMENTS if getattr(arguments, name) not in (None, False)]
+    for names, reason in (
+        (changed, "the old weights have a meaning only under the old model's recipe"),
+        (given, "its effect is measured by validating on all the documents"),
+    ):
+        if names:
+            raise MaxentError(
+                f"--from cannot go with {', '.join(map(flag, names))}: {reason}. "
+                "Leave it out, or train again on all the documents"
+            )
+
+
+def _summarise(old: Classifier, new: Classifier, output: str, size: int) -> None:
+    terms, old_terms = (len(model.parameters.vocabulary.terms) for model in (new, old))
+    documents = new.training["documents"] - old.training.get("documents", 0)
+    labels = [label for label in new.labels if label not in old.labels]
+    print(
+        f"Saved {printable(output)}: {len(new.labels):,} labels, {terms:,} terms, "
+        f"{size / 1000:,.1f} KB ({new.training['backend']} backend)"
+    )
+    added = f"{len(labels):,} label(s): {listed(labels)}" if labels else "no label"
+    print(f"Added {documents:,} documents, {terms - old_terms:,} terms and {added}")
+    print(
+        "An update has no validation figure. To check it against the old model: "
+        "maxent-tc compare OLD.model NEW.model --test FILE"
+    )

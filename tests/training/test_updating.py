@@ -1,0 +1,133 @@
+"""Teaching a model more, without its old documents."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import maxent_tc
+from maxent_tc import CorpusError, Document, MaxentWarning, RecipeError, evaluate, load, train
+
+FORMAT_1 = Path(__file__).parents[1] / "released" / "format-1.bin"
+TRAVEL = [Document(f"游客预订酒店机票去{place}", label="旅游") for place in "海山湖岛城河"]
+CHANGES = {
+    "plain": (lambda d: d, {}),
+    "several": (lambda d: replace(d, label=None, labels=[d.label, f"{d.label}类"]), {}),
+    "hierarchy": (
+        lambda d: replace(d, label=f"{d.label < '旅'}-{d.label}"),
+        {"level_separator": "-"},
+    ),
+    "fields": (lambda d: replace(d, fields={"备注": d.body[:4]}, categories={"渠道": "网页"}), {}),
+    "slots": (lambda d: d, {"template": "paper"}),
+    "bias": (lambda d: d, {"template": "BIAS"}),
+    "gis": (lambda d: d, {"trainer": "gis", "smoothing": "gaussian:4"}),
+    "shrunk": (lambda d: d, {"max_size": "10KB"}),
+}
+
+
+def halves(sample):
+    return [d for d in sample[::2] if d.label != "健康"], sample[1::2]
+
+
+@pytest.mark.parametrize("case", CHANGES)
+def test_an_update_is_about_as_good_as_training_again(case, sample, sample_test, backend):
+    change, options = CHANGES[case]
+    old, new, test = (list(map(change, some)) for some in (*halves(sample), sample_test))
+    first = train(old, backend=backend, **options)
+    before = first.to_bytes()
+    updated = load(first.update(new, backend=backend).to_bytes())
+    again = train(old + new, backend=backend, **options)
+    assert (updated.labels, updated.header.schema) == (again.labels, again.header.schema)
+    assert evaluate(updated, test).micro.f1 >= evaluate(again, test).micro.f1 - 0.17
+    assert updated.training["documents"] == len(old + new)
+    assert first.to_bytes() == before
+
+
+def test_the_backends_agree(model, sample_test):
+    pytest.importorskip("scipy")
+    ours, theirs = (model.update(TRAVEL, backend=name) for name in ("python", "numpy"))
+    for document in sample_test + TRAVEL:
+        expected = theirs.classify(document).distribution
+        assert ours.classify(document).distribution == pytest.approx(expected, abs=0.01)
+
+
+def test_a_released_model_learns_a_label_and_keeps_the_others(sample_test, backend):
+    old = load(FORMAT_1)
+    new = old.update(TRAVEL, backend=backend)
+    assert new.classify("预订酒店").label == "旅游"
+    assert evaluate(new, sample_test).accuracy >= evaluate(old, sample_test).accuracy
+
+
+def test_an_update_may_bring_a_category(model):
+    new = model.update(replace(d, categories={"渠道": "网页"}) for d in TRAVEL)
+    assert new.classify(Document("酒店", categories={"渠道": "网页"})).label == "旅游"
+
+
+def test_evaluate_knows_the_texts_of_both_trainings(sample):
+    old, new = halves(sample)
+    model = train(old).update(new)
+    for documents in old, new:
+        with pytest.warns(MaxentWarning, match="was trained on about"):
+            assert evaluate(model, documents).trained_on == pytest.approx(len(documents), abs=3)
+
+
+def test_refusals(model, sample):
+    for documents, message in (
+        ([], "no documents"),
+        ([Document(f"酒店{n}号", label="旅游") for n in range(200)], "add at least"),
+        ([Document("酒店", labels=["体育", "旅游"])], "gives one label"),
+        ([Document("酒店")], "no label"),
+    ):
+        with pytest.raises(CorpusError, match=message):
+            model.update(documents)
+    with pytest.raises(RecipeError, match="cannot be updated"):
+        train(sample, smoothing="none", trainer="gis", iterations=2).update(TRAVEL)
+
+
+@pytest.fixture
+def files(model, tmp_path):
+    model.save(tmp_path / "old.model")
+    rows = (json.dumps({"text": d.body, "label": d.label}) for d in TRAVEL)
+    (tmp_path / "new.jsonl").write_text("\n".join(rows))
+    return tmp_path
+
+
+def test_the_command_may_replace_the_old_model(cli, files, model):
+    done = cli("train", "new.jsonl", "--from", "old.model", "-o", "old.model")
+    assert (files / "old.model").read_bytes() == model.update(TRAVEL).to_bytes()
+    for part in "Added 6 documents", "1 label(s): 旅游", "no validation figure", "compare":
+        assert part in done.stdout
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["--recipe default", "--cutoff 2", "--multi-label", "--max-size 9KB", "--unlabelled new.jsonl"],
+)
+def test_the_command_refuses_what_it_cannot_honour(option, cli, files, capsys):
+    from maxent_tc.cli.main import main
+
+    paths = [str(files / name) for name in ("new.jsonl", "old.model", "out")]
+    assert main(["train", paths[0], "--from", paths[1], "-o", paths[2], *option.split()])
+    assert f"--from cannot go with {option.split()[0]}: " in capsys.readouterr().err
+    assert not (files / "out").exists()
+
+
+def bare_python(code, folder):
+    command = [sys.executable, "-I", "-S", "-c", f"import sys; sys.path[:0] = '.', 'x.pyz'; {code}"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_it_needs_nothing_installed(files):
+    shutil.copytree(Path(maxent_tc.__file__).parent, files / "maxent_tc")
+    code = "import maxent_tc as m; m.load('old.model').update(m.read_corpus('new.jsonl')).save('n')"
+    assert bare_python(code, files).stderr == ""
+    assert load(files / "n").classify("预订酒店").label == "旅游"
+
+
+def test_an_exported_file_says_that_it_cannot(model, tmp_path):
+    maxent_tc.export(model, tmp_path / "x.pyz")
+    assert "only classifies" in bare_python("import x; x.model.update([])", tmp_path).stderr
