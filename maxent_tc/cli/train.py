@@ -30,6 +30,7 @@ from .recipe_arguments import (
 )
 from .terminal import progress_bars
 from .thresholds import threshold_lines
+from .updating import add_update_argument, run_update
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,9 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_report_arguments(parser)
     add_training_arguments(parser)
     add_extras_arguments(parser)
+    add_update_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.old_model is not None:
+        run_update(arguments)
+        return
     if not arguments.corpus and not arguments.label_descriptions:
         raise MaxentError("there is nothing to train on: name a corpus, or --label-descriptions")
     inputs = [

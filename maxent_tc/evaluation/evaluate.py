@@ -8,8 +8,10 @@ from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import tee
+from typing import Any
 
 from ..classifier import Classifier
+from ..corpus.given import labelled
 from ..display import listed
 from ..document import Document, as_documents, labels_of
 from ..errors import MaxentError, warn
@@ -27,7 +29,8 @@ from .report import write_report
 
 def evaluate(
     model: Classifier,
-    documents: Iterable[Document],
+    documents: Iterable[Any],
+    labels: Iterable[Any] | None = None,
     *,
     threshold: float | None = None,
     report: str | os.PathLike[str] | None = None,
@@ -36,12 +39,15 @@ def evaluate(
 ) -> Evaluation:
     """Read the documents once. `report` names an HTML page to write as well. It replaces only an
     earlier report, unless `force` is true. By default, `threshold` is the model's own. The
-    report's `language` is "en" or "zh", and by default follows the locale."""
+    report's `language` is "en" or "zh", and by default follows the locale.
+    As in `train`, the documents may be a DataFrame, pairs, or texts that go with `labels`."""
     if not isinstance(model, Classifier):
         raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
     threshold = model.threshold if threshold is None else threshold
     check_threshold(threshold)
     check_report(report, language, force)
+    model = model.with_text_labels()
+    documents = labelled(documents, labels, schema=model.header.schema)
     overlap = Overlap(model.header.sketch)
     tested = overlap.watch(for_testing(model.reading(documents), model.multi_label))
     mistakes = None if report is None else ConfidentMistakes(model.labels)
@@ -92,7 +98,8 @@ def predictions_beside(
     model: Classifier, documents: Iterable[Document], threshold: float | None = None
 ) -> Iterator[tuple[Document, Prediction]]:
     ours, theirs = tee(as_documents(documents))
-    return zip(ours, model.classify_many(theirs, threshold=threshold), strict=True)
+    found = model.with_text_labels().classify_many(theirs, threshold=threshold)
+    return zip(ours, found, strict=True)
 
 
 def _down_to_leaves(
