@@ -24,7 +24,7 @@ from .maxent.calibration import Calibration
 from .maxent.hierarchy import Hierarchy
 from .maxent.model import MaxentModel
 from .maxent.multi_label import calibrated_model
-from .maxent.weights import WeightTable
+from .maxent.weights import weight_table
 from .prediction import Policy, Prediction, check_threshold, decide, predict
 from .recipe import OPENCC, Recipe
 from .storage.contents import Header, Parameters, check_plugins
@@ -42,6 +42,7 @@ _CALL_COST = 30  # a document costs as much as this many more characters
 _SHORT_TEXT = 7000
 # With this share of its terms known, a text is not in a script that the model lacks.
 _WELL_KNOWN = 0.8
+_MOST_PROBABILITIES = 500_000  # in a batch, so that thousands of labels take no more memory
 
 
 class Classifier:
@@ -106,7 +107,8 @@ class Classifier:
     def linear_model(self) -> MaxentModel:
         """The half that turns a row into probabilities."""
         header = self.header
-        weights = WeightTable(self.parameters.weights, len(self.labels), header.step)
+        _, steps, pairs = self.parameters
+        weights = weight_table(steps, len(self.labels), header.step, pairs)
         found = Calibration(1.0, header.doubt, header.shares, header.offset, header.rivalry)
         return calibrated_model(self.labels, weights, header.off_value, found, self.multi_label)
 
@@ -143,7 +145,11 @@ class Classifier:
             threshold: Give no label under this probability. By default it is the model's own.
         """
         policy = self._policy if threshold is None else self._policy_at(threshold)
-        return chain.from_iterable(self._classify_batches(batches(documents), policy))
+        return chain.from_iterable(
+            self._classify_batches(
+                batches(documents, _MOST_PROBABILITIES // len(self.labels)), policy
+            )
+        )
 
     def explain(
         self, body: str | Document, title: str = "", *, label: str | None = None

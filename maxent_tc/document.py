@@ -208,12 +208,14 @@ def _from_body(item: object) -> Document:
     return Document(item)
 
 
-def batches(documents: Iterable[Document | str]) -> Iterator[list[Document]]:
+def batches(
+    documents: Iterable[Document | str], most: int = _BATCH_DOCUMENTS
+) -> Iterator[list[Document]]:
     """Group a stream into batches of bounded size."""
-    return _batches(as_documents(documents))
+    return _batches(as_documents(documents), min(most, _BATCH_DOCUMENTS))
 
 
-def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
+def _batches(documents: Iterator[Document], most: int) -> Iterator[list[Document]]:
     batch: list[Document] = []
     room = _BATCH_CHARACTERS
     for document in documents:
@@ -221,7 +223,7 @@ def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
         room -= len(document.body) + len(document.title)
         if document.fields:
             room -= sum(map(len, document.fields.values()))
-        if room <= 0 or len(batch) == _BATCH_DOCUMENTS:
+        if room <= 0 or len(batch) == most:
             yield batch
             batch, room = [], _BATCH_CHARACTERS
     if batch:

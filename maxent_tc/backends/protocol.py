@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
@@ -133,3 +133,15 @@ class Arithmetic(Protocol):
     def matrix(self, events: Sparse, /) -> Matrix: ...
     def scorer(self, weights: array[int], labels: int, step: float, /) -> Scorer:
         """Score rows against a saved model, whose weights are whole multiples of `step`."""
+
+    # Only for thousands of labels. `pairs` has a row for each predicate, of its labels, ascending.
+    def totals_by_label(self, events: Sparse, outcomes: Sequence[int], labels: int, /) -> Sparse:
+        """The pairs that some event has, each with the sum of its values."""
+
+    def sparse_scorer(self, pairs: Sparse, /) -> Scorer: ...
+    def highest(self, table: Array, count: int, /) -> Array:
+        """A table with the places of each row's highest numbers, the highest and earliest first."""
+
+    def pair_rows(self, rows: Sparse, pairs: Sparse, labels: Array, /) -> Sparse:
+        """A row for each cell of `labels`: of that event's values those whose predicate is paired
+        with that label. Each stands in the column that is the pair's place in `pairs`."""

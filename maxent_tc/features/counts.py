@@ -43,6 +43,7 @@ class Counts:
     # For several labels, `outcomes` index these sets instead. The first are the single labels.
     label_sets: Sequence[tuple[int, ...]] = ()
     schema: Schema = field(default_factory=Schema)
+    whole_tables: bool = False  # every term is to have a weight for every label, however many
 
     def __len__(self) -> int:
         return len(self.outcomes)

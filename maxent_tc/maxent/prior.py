@@ -26,7 +26,7 @@ def solver_for(problem: Problem, width: float) -> DualSolver:
     """Under the prior of this width, which is set by the size of the events."""
     xp, events, event_weights = problem.xp, len(problem.events), problem.event_weights
     unit = events / (xp.total(problem.matrix.squared_norms()) or 1)
-    plenty = max(events / problem.labels / _FEW_DOCUMENTS, 1)
+    plenty = max(events / len(problem.events.labels) / _FEW_DOCUMENTS, 1)
     # An event that counts w times meets the prior as if that were w times as wide.
     heaviness = xp.total(event_weights * event_weights) / xp.total(event_weights)
     widest = require_prior(problem.smoothing) * unit / math.sqrt(plenty) / heaviness

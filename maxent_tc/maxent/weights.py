@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from ..backends.protocol import Arithmetic, Array, Scorer
+from ..backends.protocol import Arithmetic, Array, Scorer, Sparse
 
 LARGEST_WEIGHT = 32_000  # in steps: they are stored in 16 bits
 _CELLS_AT_A_TIME = 100_000  # to spare memory
@@ -36,9 +37,49 @@ class WeightTable(Mapping[int, Sequence[float]]):
         return self._scorers[xp.NAME]
 
 
-def rounded(table: Array, labels: int, factor: float, step: float, xp: Arithmetic) -> WeightTable:
-    """The table times `factor`, to the nearest `step`."""
-    steps, rows = array("h"), max(1, _CELLS_AT_A_TIME // labels)
-    for start in range(0, len(table), rows):
-        steps += xp.to_array(xp.rint(table[start : start + rows] * (factor / step)), "h")
-    return WeightTable(steps, labels, step)
+class Pairs(NamedTuple):
+    """For each predicate, the labels that it has a weight for."""
+
+    offsets: array[int]  # as in Sparse
+    labels: array[int]
+
+
+class SparseWeightTable(WeightTable):
+    """Its steps are those of the `pairs`. Every other weight is 0."""
+
+    def __init__(self, steps: array[int], labels: int, step: float, pairs: Pairs) -> None:
+        super().__init__(steps, labels, step)
+        self.pairs = pairs
+
+    def __len__(self) -> int:
+        return len(self.pairs.offsets) - 1
+
+    def __getitem__(self, predicate: int) -> list[float]:
+        if predicate not in range(len(self)):
+            raise KeyError(predicate)
+        row, (offsets, labels) = [0.0] * self.labels, self.pairs
+        for entry in range(offsets[predicate], offsets[predicate + 1]):
+            row[labels[entry]] = self.steps[entry] * self.step
+        return row
+
+    def scorer(self, xp: Arithmetic) -> Scorer:
+        if xp.NAME not in self._scorers:
+            values = xp.to_array(xp.floats(self.steps) * self.step, "f")
+            self._scorers[xp.NAME] = xp.sparse_scorer(Sparse(*self.pairs, values, self.labels))
+        return self._scorers[xp.NAME]
+
+
+def weight_table(steps: array[int], labels: int, step: float, pairs: Pairs | None) -> WeightTable:
+    if pairs is None:
+        return WeightTable(steps, labels, step)
+    return SparseWeightTable(steps, labels, step, pairs)
+
+
+def rounded(weights: Array, factor: float, step: float, xp: Arithmetic) -> array[int]:
+    """The weights times `factor`, in whole steps."""
+    steps, cells = array("h"), xp.flat(weights)
+    for start in range(0, len(cells), _CELLS_AT_A_TIME):
+        steps += xp.to_array(
+            xp.rint(cells[start : start + _CELLS_AT_A_TIME] * (factor / step)), "h"
+        )
+    return steps

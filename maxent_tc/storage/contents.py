@@ -11,6 +11,7 @@ from ..errors import PluginError, warn
 from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
 from ..features.fields import Schema
+from ..maxent.weights import Pairs
 from ..recipe import Recipe
 
 
@@ -51,7 +52,8 @@ class Parameters(NamedTuple):
     """The large part, which waits for the first text."""
 
     vocabulary: Vocabulary
-    weights: array[int]  # 16-bit: the template's columns by labels
+    weights: array[int]  # 16-bit: the template's columns by labels, or one for each of the pairs
+    pairs: Pairs | None = None
 
 
 def check_plugins(header: Header) -> None:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import io
 import json
 import math
+import operator
 import re
 import struct
 import sys
 import zlib
 from array import array
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, BinaryIO
 
 from .. import limits
@@ -20,6 +22,7 @@ from ..features.featuriser import Vocabulary
 from ..features.fields import Schema
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Template
+from ..maxent.weights import Pairs
 from ..recipe import Recipe
 from .contents import Header, Parameters, PluginUse
 from .lines import Lines
@@ -36,12 +39,19 @@ def encode(header: Header, parameters: Parameters) -> bytes:
     if any(schema := described.pop("schema")):
         described |= schema._asdict()
     described["statistics"] = sorted(vocabulary.statistics)
+    pairs: list[array[int]] = []
+    if parameters.pairs:
+        offsets, labels = parameters.pairs
+        pairs, described["sparse"] = (
+            [array("i", map(operator.sub, offsets[1:], offsets)), labels],
+            True,
+        )
     texts = json.dumps(described, ensure_ascii=False, sort_keys=True), "\n".join(vocabulary.terms)
     sections = [
         _section(text.encode("utf-8", "surrogatepass"), zlib.Z_DEFAULT_STRATEGY) for text in texts
     ]
     statistics = map(vocabulary.statistics.__getitem__, described["statistics"])
-    arrays: list[array[Any]] = [vocabulary.punctuation, *statistics, parameters.weights]
+    arrays: list[array[Any]] = [vocabulary.punctuation, *statistics, *pairs, parameters.weights]
     # Numbers seldom repeat in runs, so searching for repeats would only take time.
     sections += [_section(_planes(values), zlib.Z_RLE) for values in arrays]
     rest = b"".join(sections)
@@ -90,7 +100,13 @@ def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Para
 
     def parameters(template: Template) -> Parameters:
         try:
-            return _parameters(sections[1:], statistics, template, len(header.labels))
+            return _parameters(
+                sections[1:],
+                statistics,
+                template,
+                len(header.labels),
+                bool(described.get("sparse")),
+            )
         except _MALFORMED as error:
             raise _malformed(name, error) from error
 
@@ -145,7 +161,7 @@ def _split(rest: memoryview) -> list[tuple[memoryview, int]]:
         stored, unpacked = _LENGTHS.unpack_from(rest)
         sections.append((rest[_LENGTHS.size : _LENGTHS.size + stored], unpacked))
         rest = rest[_LENGTHS.size + stored :]
-        _require(len(sections) <= 4 + len(STATISTICS), "it has too many sections")
+        _require(len(sections) <= 6 + len(STATISTICS), "it has too many sections")
     _require(len(sections) >= 4, "it has too few sections")
     sizes = [unpacked for _, unpacked in sections]
     _require(
@@ -238,17 +254,22 @@ def _training(figures: dict[str, Any]) -> dict[str, Any]:
 
 
 def _parameters(
-    sections: Sequence[tuple[memoryview, int]], names: list[str], template: Template, labels: int
+    sections: Sequence[tuple[memoryview, int]],
+    names: list[str],
+    template: Template,
+    labels: int,
+    sparse: bool,
 ) -> Parameters:
     _require(
         STATISTICS >= set(names) >= STATISTICS & template.attributes.keys(),
         "the statistics do not fit the template",
     )
     terms = Lines(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
-    _require(
-        sections[-1][1] == 2 * template.columns(len(terms)) * labels,
-        "the weights do not fit the terms",
-    )
+    width, pairs = template.columns(len(terms)), None
+    if sparse:
+        pairs, sections = _pairs(sections[-3:-1], width, labels), [*sections[:-3], sections[-1]]
+    cells = len(pairs.labels) if pairs else width * labels
+    _require(sections[-1][1] == 2 * cells, "the weights do not fit the terms")
     _require(all(size <= 4 * len(terms) for _, size in sections[1:-1]), "a section is too long")
     typecodes = ["i", *"f" * len(names), "h"]
     punctuation, *columns, weights = (
@@ -262,5 +283,15 @@ def _parameters(
         all(len(c) == len(terms) and math.isfinite(sum(c)) for c in columns), "a statistic is amiss"
     )
     return Parameters(
-        Vocabulary(terms, punctuation, dict(zip(names, columns, strict=True))), weights
+        Vocabulary(terms, punctuation, dict(zip(names, columns, strict=True))), weights, pairs
     )
+
+
+def _pairs(sections: Sequence[tuple[memoryview, int]], columns: int, labels: int) -> Pairs:
+    _require(sections[0][1] == 4 * columns, "the pairs do not fit the terms")
+    sizes = _from_planes(_unpack(*sections[0]), "i")
+    fit = all(0 <= size <= labels for size in sizes) and sections[1][1] == 4 * sum(sizes)
+    _require(fit, "the pairs do not fit the terms")
+    own = _from_planes(_unpack(*sections[1]), "i")
+    _require(0 <= min(own, default=0) <= max(own, default=0) < labels, "a label is out of range")
+    return Pairs(array("q", accumulate(sizes, initial=0)), own)

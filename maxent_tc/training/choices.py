@@ -7,17 +7,20 @@ from array import array
 from dataclasses import replace
 
 from ..backends.protocol import Array, Sparse
+from ..backends.rows import stacked
 from ..features.counts import Counts
 from ..features.hints import Hints, Vectors
 from ..maxent.events import EventCollection
 from ..maxent.guessing import with_guesses
 from ..maxent.prior import converge, solver_for
 from ..maxent.sharing import problem_for
+from ..maxent.shortlist import ShortlistProblem
 from ..maxent.smoothing import resolve_smoothing
 from ..progress import Reporter
 from ..recipe import Recipe
-from .featurising import Featurised, featurise, stacked
+from .featurising import Featurised, featurise
 from .fitted import Choice, Fitted
+from .sizing import uses_shortlists
 
 _WIDEST_WITH_VECTORS = 0.4  # their columns are dense, and so quick to fit noise
 
@@ -41,11 +44,16 @@ def fit_choice(
             rows, events.labels, events.outcomes, events.weights, events.label_sets
         )
 
-    problem = problem_for(events, resolve_smoothing(recipe.smoothing), xp, recipe.level_separator)
+    smoothing, sparse = resolve_smoothing(recipe.smoothing), uses_shortlists(counts, recipe)
+    problem = (
+        ShortlistProblem(events, smoothing, xp)
+        if sparse
+        else problem_for(events, smoothing, xp, recipe.level_separator)
+    )
     solver = solver_for(problem, min(choice.width, _WIDEST_WITH_VECTORS if hints.vectors else 1))
     converge(solver, xp.arange(len(events)), recipe.iterations, recipe.tolerance, progress)
     table = problem.by_label(solver.weights())
-    weights = table[:width]
+    weights = table[:width] if hints.vectors else table
 
     if hints.vectors:  # x·U + (x·E)·V is x·(U + E·V), so the vectors leave only weights behind
         folded = hints.vectors.table.fold(xp.to_array(table[width:] * scale, "f"), places)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import collections
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
-from ..backends.protocol import Array, Sparse
+from ..backends.protocol import Array
+from ..backends.rows import stacked
 from ..features import evidence
 from ..features.counts import Counts, part_of
 from ..features.evidence import Evidence
@@ -21,6 +22,7 @@ from ..maxent.events import EventCollection
 from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
 from .labelling import require_outcomes
+from .sizing import require_memory
 
 # A text of n different terms can spare a share of n / _TERMS_TO_SPARE_ALL of them.
 _TERMS_TO_SPARE_ALL, _MOST_SPARED = 400, 0.2
@@ -62,6 +64,7 @@ def featurise(
         numbers = kept_terms(counts, texts, cutoff, bool(recipe.cutoff), counts.hints.terms())
     else:
         numbers = counts.counter.in_order(only)
+    require_memory(counts, recipe, len(numbers))
     frequencies = _with_hints(frequencies, counts.hints)
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)
     if earlier := counts.hints.earlier:  # its weights were learnt for these values
@@ -81,12 +84,11 @@ def featurise(
     blocks = counts.in_vocabulary(_draining(counts.blocks) if last_use else counts.blocks, numbers)
     outcomes, weights = counts.outcomes, event_weights(counts, recipe)
     if names_given := counts.hints.names:
-        known = [row for row, label in enumerate(names_given.labels) if label in counts.labels]
+        places = {label: place for place, label in enumerate(counts.labels)}
+        known = [row for row, label in enumerate(names_given.labels) if label in places]
         block = part_of(names_given.block, xp.integers(known), xp)
         blocks = chain(blocks, counts.in_vocabulary([block] if known else [], numbers))
-        outcomes = outcomes + array(
-            "i", (counts.labels.index(names_given.labels[row]) for row in known)
-        )
+        outcomes = outcomes + array("i", (places[names_given.labels[row]] for row in known))
         weights = weights + array("d", [_NAME_WEIGHT * sum(weights) / len(weights)]) * len(known)
     rows = stacked(map(featuriser.rows, blocks), featuriser.width, xp)
     events = EventCollection.from_matrix(rows, counts.labels, outcomes, weights, counts.label_sets)
@@ -148,12 +150,3 @@ def _draining(blocks: list[Block]) -> Iterator[Block]:
     blocks.reverse()
     while blocks:
         yield blocks.pop()
-
-
-def stacked(parts: Iterable[Sparse], width: int, xp: Backend) -> Sparse:
-    offsets, columns, values = array("q", [0]), array("i"), array("f")
-    for part in parts:
-        offsets += xp.to_array(xp.integers(part.offsets)[1:] + len(columns), "q")
-        columns.frombytes(memoryview(part.columns).cast("B") if len(part.columns) else b"")
-        values.frombytes(memoryview(part.values).cast("B") if len(part.values) else b"")
-    return Sparse(offsets, columns, values, width)

@@ -12,7 +12,8 @@ from ..maxent.calibration import Calibration
 from ..maxent.model import MaxentModel
 from ..maxent.multi_label import calibrated_model
 from ..maxent.problem import Problem
-from ..maxent.weights import LARGEST_WEIGHT, rounded
+from ..maxent.shortlist import ShortlistProblem
+from ..maxent.weights import LARGEST_WEIGHT, Pairs, rounded, weight_table
 from ..prediction import Policy
 from ..validation.metrics import Evaluation
 from ..validation.out_of_fold import Learnt
@@ -53,11 +54,18 @@ class Fitted(NamedTuple):
         largest = max(xp.largest(self.weights), -xp.smallest(self.weights)) * temperature
         # Rounding to a step s has a standard deviation of s / sqrt(12).
         step = max(score_error * math.sqrt(12) / typical_length, largest / LARGEST_WEIGHT)
-        weights = rounded(self.weights, problem.labels, temperature, step, xp)
+        steps = rounded(self.weights, temperature, step, xp)
+        weights = weight_table(steps, len(problem.events.labels), step, self.pairs())
         labels, off_value = tuple(problem.events.labels), problem.smoothing.off_value
         return calibrated_model(
             labels, weights, off_value, self.calibration, self.policy().multi_label
         )
+
+    def pairs(self) -> Pairs | None:
+        if not isinstance(self.problem, ShortlistProblem):
+            return None
+        xp, (offsets, labels, _, _) = self.problem.xp, self.problem.pairs
+        return Pairs(xp.to_array(xp.integers(offsets), "q"), xp.to_array(xp.integers(labels), "i"))
 
     def policy(self) -> Policy:
         events = self.problem.events

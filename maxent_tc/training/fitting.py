@@ -28,6 +28,7 @@ from .choices import fit_choice
 from .featurising import featurise
 from .fitted import Choice, Fitted
 from .labelling import suited
+from .sizing import uses_shortlists
 from .trials import Examiner, Trial
 
 # The levels of trust to try for each hint, the usual one first.
@@ -59,6 +60,7 @@ def fit_counts(
     elif (
         counts.hints.vectors
         or counts.hints.unlabelled
+        or uses_shortlists(counts, recipe)
         or (is_small(counts) and (choice or not quick))
     ):
         fitted = _by_trials(counts, recipe, progress, only, choice, quick)

@@ -49,7 +49,7 @@ def pack(
     _, _, _, offset, rivalry, threshold = fitted.calibration
     header = header._replace(offset=offset, rivalry=rivalry, threshold=threshold)
     header = header._replace(schema=fitted.featuriser.schema)
-    return header, Parameters(vocabulary, weights.steps)
+    return header, Parameters(vocabulary, weights.steps, fitted.pairs())
 
 
 def script_table(recipe: Recipe, terms: Iterable[str]) -> str:
@@ -68,6 +68,9 @@ def validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, An
     """One of the model's `labels` that no document judged has an F1 of 0 in the mean."""
     judged = {c: found.per_label[c].support if c in found.per_label else 0 for c in labels}
     macro_f1 = sum(s.f1 for s in found.per_label.values()) / len({*judged, *found.per_label})
+    if 2 * found.documents < len(judged):  # so many labels that the split is a sample of them
+        sampled = [scores.f1 for scores in found.per_label.values() if scores.support]
+        macro_f1 = sum(sampled) / (len(sampled) or 1)
     validation = {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": macro_f1}
     several = {"micro_f1": found.micro.f1} if isinstance(found, MultiLabelEvaluation) else {}
     return {

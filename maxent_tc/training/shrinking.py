@@ -6,6 +6,7 @@ import math
 import re
 from array import array
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -54,6 +55,7 @@ def fit_within(
     counts: Counts, recipe: Recipe, budget: int, progress: Reporter
 ) -> tuple[Header, Parameters]:
     """What shrinking costs is measured by doing all of it without the documents that judge it."""
+    counts = replace(counts, whole_tables=True)
     full = fit_counts(counts, recipe, progress)
     whole = _packed(recipe, full, SCORE_ERROR, {}, sketch_of(counts.checksums))
     figures: dict[str, Any] = {"full_size": whole.size} | (
@@ -93,7 +95,7 @@ def _packed(
 
 
 def _require_room(whole: _Packed, hints: Hints, figures: Mapping[str, Any], budget: int) -> None:
-    header, ((terms, punctuation, statistics), weights) = whole.header, whole.parameters
+    header, ((terms, punctuation, statistics), weights, _) = whole.header, whole.parameters
     no_terms = Vocabulary([], punctuation[:0], {name: c[:0] for name, c in statistics.items()})
     fewest = [term for term, _ in _ranked_terms(whole, hints)[:_FEWEST_TERMS]]
     for_terms = sum(
@@ -150,7 +152,7 @@ def _shrunk(
 
 def _size_on_any_backend(packed: _Packed) -> int:
     """Each backend lists the terms in its own order, and some orders pack better than others."""
-    header, ((terms, punctuation, statistics), weights) = packed.header, packed.parameters
+    header, ((terms, punctuation, statistics), weights, _) = packed.header, packed.parameters
     order, marks = sorted(range(len(terms)), key=terms.__getitem__), set(punctuation)
     width = header.recipe.parsed_template.slots * len(header.labels)
     rows = array("h")

@@ -11,6 +11,7 @@ from ..features.counts import Counts
 _FOLDS, _FEWEST_FOR_ONE_SPLIT = 5, 1000  # a fifth of fewer texts gives a rough figure
 _ENOUGH_HELD_OUT = 200  # more calibrate a little better, but their labels are lost to `focus`
 _MOST_HELD_OUT = 5000  # more would only take time to answer for
+_MOST_HELD_OUT_SCORES = 4_000_000  # documents times labels, to spare memory
 _FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates nothing
 
 
@@ -34,9 +35,8 @@ def validation_split(counts: Counts) -> list[int]:
     distinct = sum(map(len, groups))
     if distinct < _FEWEST_TO_VALIDATE:
         return []
-    every = distinct // min(
-        max(distinct // 10, min(distinct // 5, _ENOUGH_HELD_OUT)), _MOST_HELD_OUT
-    )
+    most = min(_MOST_HELD_OUT, _MOST_HELD_OUT_SCORES // len(counts.labels))
+    every = distinct // min(max(distinct // 10, min(distinct // 5, _ENOUGH_HELD_OUT)), most)
     candidates = [row for group in groups for row in group[1:]]
     chosen = set(candidates[every // 2 :: every])
     return [row for row, original in enumerate(counts.originals) if original in chosen]

@@ -5,6 +5,7 @@ from typing import Any
 from ..counting import Counter
 from .arrays import *  # noqa: F403
 from .blocks import *  # noqa: F403
+from .pairs import *  # noqa: F403
 from .sparse import *  # noqa: F403
 
 NAME = "python"

@@ -43,7 +43,7 @@ def single_scorer(featuriser: Featuriser, model: MaxentModel) -> SingleScorer | 
     distinct = dict(zip(statistics, zip(*rows, strict=True), strict=True))
     xp = featuriser.xp
     _, word_factor, term_factors = WordColumns(template, distinct, len(rows), xp).rules[0]
-    if not word_factor.by_posting or not isinstance(model.weights, WeightTable):
+    if not word_factor.by_posting or type(model.weights) is not WeightTable:
         return None
     factors = [1.0] * len(rows) if term_factors is None else xp.to_array(term_factors, "d")
 
