@@ -55,6 +55,11 @@ def update(
             f"a model with {model.recipe.smoothing!r} smoothing cannot be updated: only a prior "
             "keeps what it knew. Train again on all the documents, with 'auto' or 'gaussian'"
         )
+    if model.parameters.pairs:
+        raise RecipeError(
+            f"a model of {len(model.labels):,} labels has sparse weights, which an update cannot "
+            "keep: train again on all the documents"
+        )
     xp, temperature = load_backend(backend), model.training.get("temperature", 1.0)
     variance = model.training.get("variance", smoothing.variance)
     with reporting(progress) as report:
