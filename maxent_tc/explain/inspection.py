@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -140,14 +141,15 @@ def _telling(model: Classifier, top: int) -> Iterator[tuple[list[TellingTerm], l
     terms, joiner = model.parameters.vocabulary.terms, Joiner(model)
     # Most pairs of characters with a digit, a mark or a space in them are pieces of nothing.
     every = all if model.recipe.segmenter == "chars" else any
-    readable = [
+    readable = {
         number
         for number, term in enumerate(terms)
         if every(map(str.isalpha, term)) or is_flag(term)
-    ]
-    for strengths in _strengths(model):
-        best = heapq.nlargest(top * _TERMS_A_WORD, readable, key=strengths.__getitem__)
-        best = [n for n in best if strengths[n] > 0]
+    }
+    for strengths in _sparse_strengths(model) if model.parameters.pairs else _strengths(model):
+        best = heapq.nlargest(
+            top * _TERMS_A_WORD, filter(readable.__contains__, strengths), key=strengths.__getitem__
+        )
         words = (TellingTerm(joiner.word_around(n), strengths[n]) for n in best)
         yield (
             [TellingTerm(terms[n], strengths[n]) for n in best[:top]],
@@ -174,8 +176,24 @@ def _without_pieces(words: Iterator[TellingTerm], top: int) -> list[TellingTerm]
     return kept[:top]
 
 
-def _strengths(model: Classifier) -> Iterator[list[float]]:
-    """For each label, every term's strength: the mean over its slots."""
+def _sparse_strengths(model: Classifier) -> Iterator[dict[int, float]]:
+    """As `_strengths`. Beside thousands of labels with no weight, a weight is its own lead."""
+    (vocabulary, weights, pairs), slots = model.parameters, model.template.slots
+    assert pairs
+    factors, found = (
+        list(_slot_factors(model)),
+        [defaultdict[int, float](float) for _ in model.labels],
+    )
+    for column in range(len(vocabulary.terms) * slots):
+        term, slot = divmod(column, slots)
+        unit = factors[slot][term] * model.header.step / slots
+        for entry in range(pairs.offsets[column], pairs.offsets[column + 1]):
+            found[pairs.labels[entry]][term] += weights[entry] * unit
+    return ({term: s for term, s in strengths.items() if s > 0} for strengths in found)
+
+
+def _strengths(model: Classifier) -> Iterator[dict[int, float]]:
+    """For each label, the strength of each term that speaks for it: the mean over its slots."""
     weights, labels, slots = model.parameters.weights, len(model.labels), model.template.slots
     stride = slots * labels
     end = len(model.parameters.vocabulary.terms) * stride  # a bias lies beyond
@@ -198,7 +216,7 @@ def _strengths(model: Classifier) -> Iterator[list[float]]:
                 for weight, total, factor in zip(own, totals[slot::slots], of_terms, strict=True)
             )
             strengths = list(map(add, strengths, leads))
-        yield strengths
+        yield {term: strength for term, strength in enumerate(strengths) if strength > 0}
 
 
 def _slot_factors(model: Classifier) -> Iterator[list[float]]:

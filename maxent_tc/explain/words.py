@@ -24,7 +24,7 @@ class Joiner:
         self._starting: dict[str, list[int]] = defaultdict(list)
         self._ending: dict[str, list[int]] = defaultdict(list)
         name = next((name for name in ("df", "idf", "rarity") if name in self._statistics), None)
-        if name is None or model.recipe.segmenter != "chars":
+        if name is None or model.recipe.segmenter != "chars" or model.parameters.pairs:
             return
         # All the pairs of one text agree, so joining the rarest would spell that text out.
         rarest = (min if name == "df" else max)(self._statistics[name], default=0)
