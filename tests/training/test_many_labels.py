@@ -61,7 +61,7 @@ def test_every_path_gives_the_weights_own_probabilities(model, backend, tmp_path
 def test_it_exports_and_is_inspected(model, tmp_path):
     maxent_tc.export(model, tmp_path / "many.pyz")
     command = [sys.executable, "-I", "-S", tmp_path / "many.pyz", "--text", generated(4, 1, 3)[3].body]
-    assert subprocess.run(command, capture_output=True, check=True).stdout.startswith(b"c3")
+    assert subprocess.run(command, capture_output=True, check=True).stdout.split()[1] == b"c3"
     own = set(random.Random(3).sample([chr(0x4E00 + n) for n in range(5000)], 8))
     assert {term for term, _ in maxent_tc.inspect(model, top=3).terms["c3"]} <= own
 
