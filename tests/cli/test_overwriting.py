@@ -206,7 +206,7 @@ def test_a_signal_leaves_no_draft(model_path, tmp_path, name):
     assert (run.returncode, os.listdir(tmp_path)) == (128 + number, [])
 
 
-@pytest.mark.parametrize("option", ["--body-column", "--separator", "--cutoff", "-o"])
+@pytest.mark.parametrize("option", ["--title-column", "--separator", "--cutoff", "-o"])
 def test_an_option_given_twice_is_refused(cli, option):
     done = cli("train", TRAIN, "-o", "m", option, "1", option, "2", status=2)
     assert "given twice" in done.stderr
