@@ -14,9 +14,11 @@ import sys
 import tempfile
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import maxent_tc
+from maxent_tc import Document
 from maxent_tc.cli.results import write_csv, write_jsonl
 
 TEMPLATE = """\
@@ -69,8 +71,13 @@ def actions(documents, folder):
         with open(folder / "results", "wb") as file:
             writer(results, file, None)
 
-    def command(*words):
-        line = [sys.executable, "-m", "maxent_tc", *words]
+    pairs = list(zip(documents, documents[1:] + documents[:1], strict=True))
+    several = [Document(a.body + b.title, a.title, labels=[a.label, b.label]) for a, b in pairs]
+    fielded = [replace(a, fields={"note": b.title}, categories={"from": b.label}) for a, b in pairs]
+    exported = folder / "news.pyz"
+
+    def command(*words, start=("-m", "maxent_tc")):
+        line = [sys.executable, *start, *words]
         return lambda: subprocess.run(line, check=True, capture_output=True)
 
     return {
@@ -80,10 +87,20 @@ def actions(documents, folder):
         "Train `paper` with rjieba": train("paper", segmenter="rjieba"),
         "Train `paper-templates` with rjieba": train("paper-templates", segmenter="rjieba"),
         "Train `paper-frequency` with rjieba": train("paper-frequency", segmenter="rjieba"),
+        "Train with several labels": lambda: maxent_tc.train(several),
+        "Train with a field and a category": lambda: maxent_tc.train(fielded),
+        "Train with a pattern": train(
+            template=TEMPLATE + "pattern tel = phone\nfeature tel & L = 1\n"
+        ),
+        "Train for both scripts": train(both_scripts=True),
+        "Train with a precision and a report": train(precision=0.9, report=folder / "report.html"),
+        "`update`": lambda: model.update(documents),
         "`compare`, 3 folds": compare(),
         "The same with naive Bayes": compare("naive-bayes"),
         "The same with KNN": compare("knn"),
         "Classify": lambda: list(model.classify_many(documents)),
+        "Classify, one a call": lambda: list(map(model.classify, documents)),
+        "`explain` each": lambda: [str(model.explain(document)) for document in documents],
         "Read JSONL": read("in.jsonl"),
         "Read CSV": read("in.csv"),
         "Read a folder of GBK files": read("gbk"),
@@ -91,9 +108,12 @@ def actions(documents, folder):
         "Write CSV": lambda: write(write_csv),
         "`save`": lambda: model.save(saved),
         "`load`, and one label": lambda: maxent_tc.load(saved).classify("比赛"),
+        "`export`": lambda: maxent_tc.export(model, exported),
+        "The exported file, JSONL": command(exported, jsonl, start=("-I", "-S")),
         "`maxent-tc --version`": command("--version"),
         "`maxent-tc classify --text`": command("classify", saved, "--text", "比赛"),
         "`maxent-tc classify`, JSONL": command("classify", saved, jsonl),
+        "The same to a workbook": command("classify", saved, jsonl, "-o", folder / "out.xlsx"),
         "`maxent-tc train`, JSONL": command("train", jsonl, "-o", folder / "other.model"),
     }
 

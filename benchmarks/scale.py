@@ -9,6 +9,8 @@ import maxent_tc
 CASES = {
     "A million short documents, 20 labels": ((1_000_000, 20, 50_000, 10, False), 2),
     "50,000 documents, 1,000 labels, 100,000 terms": ((50_000, 1000, 100_000, 100, True), 4),
+    "3,000 labels of 5 short documents": ((15_000, 3000, 100_000, 9, False), 1),
+    "10,000 labels of 5 short documents": ((50_000, 10_000, 100_000, 9, False), 4),
 }
 
 

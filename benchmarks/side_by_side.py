@@ -112,17 +112,17 @@ SPEEDS = [
     (
         "Train (numpy against the fastest peer, python against jieba-svm)",
         lambda figures: 1 / figures["train_seconds"],
-        {"numpy": (PEERS, 2, 2), "python": (["jieba-svm"], 2, 1)},
+        {"numpy": (PEERS, 3, 2), "python": (["jieba-svm"], 2, 1)},
     ),
     (
         "Classify in batch (against the same)",
         lambda figures: figures["batch_rate"],
-        {"numpy": (PEERS, 2, 2), "python": (["jieba-svm"], 5, 2)},
+        {"numpy": (PEERS, 3, 2), "python": (["jieba-svm"], 5, 2)},
     ),
     (
         "One document a call (numpy against fasttext, python against jieba-svm)",
         lambda figures: figures["single_rate"],
-        {"numpy": (["fasttext"], 1, 0.5), "python": (["jieba-svm"], 5, 5)},
+        {"numpy": (["fasttext"], 1.5, 0.6), "python": (["jieba-svm"], 5, 5)},
     ),
 ]
 

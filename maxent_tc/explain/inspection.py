@@ -47,6 +47,8 @@ class Inspection:
     categories: Sequence[str] = ()
     # Like `telling_terms`, with overlapping pairs of characters joined into words.
     telling_words: Mapping[str, Sequence[TellingTerm]] = field(default_factory=dict)
+    threshold: float = 0.0
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -54,6 +56,8 @@ class Inspection:
             "labels": list(self.labels),
             "fields": list(self.fields),
             "categories": list(self.categories),
+            "columns": dict(self.columns),
+            "threshold": self.threshold,
             "terms": self.terms,
             "weights": self.weights,
             "size": self.size,
@@ -86,6 +90,8 @@ class Inspection:
             "Template": "\n".join(map(printable, template)),
             "Training": table(_rows(self.training), left=2),
             "Plugins": table(plugins, left=2) or "none",
+            "Threshold": f"{self.threshold:g}" if self.threshold else "",
+            "Columns": table(_rows(self.columns), left=2),
             "Fields": "\n".join(map(printable, self.fields)),
             "Categories": "\n".join(map(printable, self.categories)),
             "Most telling terms": table(telling, left=2),
@@ -133,6 +139,8 @@ def inspect(model: Classifier, top: Whole = 10) -> Inspection:
         model.fields,
         model.categories,
         dict(zip(model.labels, words, strict=True)),
+        model.threshold,
+        model.columns,
     )
 
 
