@@ -16,9 +16,14 @@ import maxent_tc
 CORPUS = "sina13"
 
 
-def command_seconds(*arguments):
+IMPORTS = (
+    "import maxent_tc.cli.main, maxent_tc.cli.{0}, maxent_tc.backends as b; b.load_backend({1!r})"
+)
+
+
+def command_seconds(*arguments, start=("-m", "maxent_tc")):
     def run():
-        command = [sys.executable, "-m", "maxent_tc", *arguments]
+        command = [sys.executable, *start, *arguments]
         seconds, done = timed(subprocess.run, command, capture_output=True)
         if done.returncode:
             raise RuntimeError(done.stderr.decode(errors="replace"))
@@ -56,6 +61,9 @@ def measure(corpora):
                 "CLI classify": command_seconds(*classify, test),
                 "API classify": in_own_process(api_classify_seconds, backend, model, split),
                 "CLI on one document": command_seconds(*classify, one),
+            } | {
+                f"Imports to {verb}": command_seconds(IMPORTS.format(verb, backend), start=["-c"])
+                for verb in ("train", "classify")
             }
     return results
 
@@ -63,9 +71,12 @@ def measure(corpora):
 def checks(results):
     for verb in "train", "classify":
         values = {
-            b: seconds[f"CLI {verb}"] / seconds[f"API {verb}"] for b, seconds in results.items()
+            b: (seconds[f"CLI {verb}"] - seconds[f"Imports to {verb}"]) / seconds[f"API {verb}"]
+            for b, seconds in results.items()
         }
-        yield Check(f"The CLI's time against the API's: {verb}", CORPUS, "≤", both(1.5), values)
+        yield Check(
+            f"The CLI, less imports, against the API: {verb}", CORPUS, "≤", both(1.3), values
+        )
 
 
 def details(results):

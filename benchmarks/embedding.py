@@ -17,7 +17,7 @@ import maxent_tc
 
 CORPORA = ("fudan", "sina8")
 BUDGETS = {"full": None, "1MB": 10**6, "200KB": 200_000, "50KB": 50_000, "10KB": 10_000}
-SMALL = "200KB"
+SMALL, SMALLER = "200KB", "50KB"
 ROUNDS = 21
 PYTHON = [sys.executable, "-I", "-S"]  # for everyone: what else is installed costs nothing
 COMMAND, PEER = "exported, as a command", "fastText"
@@ -124,10 +124,10 @@ def measure(corpora):
 def checks(results):
     for name, found in results.items():
         sizes, ours, peer = found["sizes"], found["starts"][COMMAND], found["starts"][PEER]
-        lost = 100 * (sizes["full"]["accuracy"] - sizes[SMALL]["accuracy"])
+        lost = 100 * (sizes["full"]["accuracy"] - sizes[SMALLER]["accuracy"])
         ratio = ours["seconds"] / peer["seconds"]
         for what, backend, bound, value, form in (
-            (f"Accuracy lost at {SMALL}", "numpy", 1, lost, "{:.2f} points"),
+            (f"Accuracy lost at {SMALLER}", "numpy", 0.5, lost, "{:.2f} points"),
             ("Start to first label, over quantized fastText's", "python", 0.5, ratio, "{:.2f}x"),
             ("Peak memory to first label", "python", 20, ours["bytes"] / 1e6, "{:.1f} MB"),
         ):
