@@ -85,6 +85,8 @@ def run_with(
     else:
         with input_records(arguments, model) as records:
             _give(_watched(_in_batches(model, records, arguments.threshold)), arguments)
+        if wants_workbook(arguments):
+            say(f"Wrote {printable(arguments.output)}")
 
 
 def _give(results: Results, arguments: argparse.Namespace) -> None:

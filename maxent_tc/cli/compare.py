@@ -158,9 +158,9 @@ def _compare_recipes(arguments: argparse.Namespace) -> None:
 def _check(arguments: argparse.Namespace) -> None:
     """Refuse now what would otherwise fail after the work."""
     if arguments.fail_if_worse:
-        raise MaxentError(
-            f"--fail-if-worse takes two saved models, and {arguments.corpus[0]} is not a model file"
-        )
+        path = arguments.corpus[0]
+        cause = "is not a model file" if path == "-" or os.path.exists(path) else "does not exist"
+        raise MaxentError(f"--fail-if-worse takes two saved models, and {path} {cause}")
     if arguments.preset and (arguments.recipes or arguments.baseline):
         raise MaxentError("--preset has its own recipes and baselines: give one or the other")
     inputs = [

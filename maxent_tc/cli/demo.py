@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import csv
+import io
 import os
 import sys
 
+from ..atomic import replacing
 from ..corpus.read import read_corpus
 from ..data import sample_path
+from ..data.tickets import Table, ticket_tables
 from ..display import table
+from ..errors import MaxentError
 from ..evaluation.evaluate import evaluate, predictions_beside
+from ..sheets import sheet_writer
 from ..training.train import train
 from ..validation.significance import stated
 
@@ -18,14 +24,68 @@ Now with your own documents, as a folder for each label or a table with label an
 
     {command} train CORPUS -o my.model
     {command} classify my.model --text "要分类的文字"
-    {command} evaluate my.model TEST_CORPUS"""
+    {command} evaluate my.model TEST_CORPUS
+
+Or write out sample tickets to practise on:
+
+    {command} demo --write sample"""
+_PURPOSES = {
+    "tickets": "labelled tickets to train on, a few of them labelled wrongly",
+    "inbox": "tickets to classify",
+    "corrections": "the right labels of those few",
+    "more": "later tickets to update a model with, one label new",
+    "test": "labelled tickets to test on",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    parser.add_argument(
+        "--write", metavar="FOLDER", help="write the tutorial's sample tickets here instead"
+    )
+    parser.add_argument("--format", choices=("csv", "xlsx"), help="of those files (default: csv)")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.write is not None:
+        _write_sample(arguments.write, arguments.format or "csv")
+    elif arguments.format:
+        raise MaxentError("--format is the format of the sample files: give --write FOLDER too")
+    else:
+        _demonstrate()
+
+
+def _write_sample(folder: str, extension: str) -> None:
+    tables = ticket_tables()
+    paths = {name: os.path.join(folder, f"{name}.{extension}") for name in tables}
+    if taken := [path for path in paths.values() if os.path.lexists(path)]:
+        raise MaxentError(f"{taken[0]} exists, so nothing was written: give another folder")
+    encode = _workbook if extension == "xlsx" else _csv
+    contents = {paths[name]: encode(rows) for name, rows in tables.items()}
+    os.makedirs(folder, exist_ok=True)
+    for path, content in contents.items():
+        with replacing(path) as file:
+            file.write(content)
+    listed = [(paths[name], _PURPOSES[name], str(len(rows) - 1)) for name, rows in tables.items()]
+    print(table([("file", "holds", "rows"), *listed], left=2))
+    print(
+        "\nThese tickets are composed from model-written, model-labelled phrases. "
+        "They are for practice, and say nothing about accuracy on real text."
+    )
+
+
+def _csv(rows: Table) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to see UTF-8
+
+
+def _workbook(rows: Table) -> bytes:
+    file = io.BytesIO()
+    sheet_writer()(file, rows, b"", None)
+    return file.getvalue()
+
+
+def _demonstrate() -> None:
     model = train(read_corpus(sample_path("train")), backend="python")
     tests = list(read_corpus(sample_path("test")))
     print(

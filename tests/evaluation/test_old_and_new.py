@@ -146,3 +146,8 @@ def test_each_model_reads_its_own_columns(files, capsys):
 def test_refusals(files, capsys, words, message):
     assert main(["compare", *words.split()]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_mistyped_model_is_said_to_be_missing(cli):
+    done = cli("compare", "old", "new", "--test", "t.csv", "--fail-if-worse", status=1)
+    assert "old does not exist" in done.stderr
