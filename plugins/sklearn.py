@@ -41,6 +41,8 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     then gives an indicator matrix, with a column for each of `classes_`.
     """
 
+    classes_: Any
+
     def __init__(
         self,
         recipe: Any = "default",
@@ -147,7 +149,8 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         else:
             model = self._train(documents, classes, bool(several))
             for name in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(name, None)
+                if hasattr(self, name):
+                    delattr(self, name)
             self._check_columns(X, reset=True)
 
         names, totals = list(map(str, known)), np.zeros(len(known))

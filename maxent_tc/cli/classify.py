@@ -71,7 +71,7 @@ def run_with(
         _check_extension(arguments)
     else:
         check_stdout([model_path, *inputs])
-    model = load_model()
+    model = load_model().with_text_labels()
     if arguments.threshold is None and model.threshold and not model.multi_label:
         say(f"Threshold {model.threshold:g}, the model's own: --threshold 0 gives every answer")
     at_keyboard = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)

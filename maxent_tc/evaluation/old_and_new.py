@@ -175,7 +175,8 @@ class _Run(NamedTuple):
 def _run(name: str, model: Classifier, documents: list[Document], truth: list[_Labels]) -> _Run:
     overlap, tally = Overlap(model.header.sketch), Tally()
     given, right, likeliest_right = [], [], []
-    for true, found in zip(truth, model.classify_many(overlap.watch(documents)), strict=True):
+    predictions = model.with_text_labels().classify_many(overlap.watch(documents))
+    for true, found in zip(truth, predictions, strict=True):
         scored = at_the_leaves(found, model.threshold) if model.hierarchy else found
         tally.add(true, scored.chosen)
         given.append(tuple(sorted(found.chosen)))

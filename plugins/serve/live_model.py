@@ -73,7 +73,7 @@ def _warmed(path: Path) -> State:
     """A model does much on first use. Take every route once, so that no request pays for that."""
     data = path.read_bytes()
     # Naming the backend imports numpy now. "auto" would import it during some later request.
-    model = load(data, load_backend("auto").NAME)
+    model = load(data, load_backend("auto").NAME).with_text_labels()
     short, long = (
         Document(
             text,
