@@ -44,7 +44,7 @@ def test_texts_with_labels_in_every_form():
 @pytest.mark.parametrize("empty", [None, float("nan"), pd.NA])
 def test_cells_are_read_as_a_csv_has_them(empty, model):
     cells = {
-        "y": [1.0, 2.0, empty, 1.0],
+        "y": [1.0, 1.0, empty, 2.0],
         "text": [" 球队", empty, empty, 12],
         "渠道": [1, 2, empty, 1],
     }
@@ -58,7 +58,7 @@ def test_cells_are_read_as_a_csv_has_them(empty, model):
         )
     )
     assert ours == theirs
-    assert [row[0] for row in ours] == ["1", "2", "1"]
+    assert [row[0] for row in ours] == ["1", "1", "2"]
     for given in frame[["text"]][:3], frame.text[:3]:
         assert [p.label for p in model.classify_many(given)] == ["体育", None, None]
     with pytest.raises(CorpusError, match="texts:2: this row has no label"):
@@ -81,10 +81,12 @@ def test_mistakes_are_named(documents, labels, message):
 
 
 def test_a_models_categories_are_found_in_a_frame():
-    frame = pd.DataFrame({"text": "你好", "渠道": ["甲", "乙"] * 6, "label": ["a", "b"] * 6})
+    texts = sorted(TEXTS[:6] * 2)  # each with both labels, so only the category tells
+    frame = pd.DataFrame({"text": texts, "渠道": ["甲", "乙"] * 6, "label": ["a", "b"] * 6})
     model = train(read_corpus(frame, category_column="渠道"))
     assert model.classify_many(frame).to_frame().label.equals(frame.label)
     assert evaluate(model, frame).accuracy == 1
+    assert maxent_tc.compare_models(model, model, frame).new.figures.accuracy == 1
 
 
 def test_predictions_keep_the_index(frame, model):
@@ -122,6 +124,9 @@ def test_a_model_of_integers_works_everywhere(options, cli, tmp_path):
     assert '"label": "0"' in cli("classify", "m", "--text", "球队", "--json").stdout
     assert "100" in cli("evaluate", "m", "t.csv", "--report", "r.html").stdout
     assert "球队" in cli("explain", "m", "--text", "球队").stdout
+    assert (
+        maxent_tc.compare_models(model, model, zip(TEXTS, NUMBERS, strict=True)).newly_wrong == []
+    )
     with pytest.raises(CorpusError, match="type int, unlike 其他"):
         model.update(["你好"], ["其他"])
 

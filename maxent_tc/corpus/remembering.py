@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .columns import role_of
+from .frames import LABELS
 from .read import Corpus
 
 
@@ -18,6 +19,8 @@ def remembered_columns(documents: object) -> dict[str, str]:
         return found
     names, columns, headed = documents.summary.last_table
     given = options.columns()
+    if options.label_column == LABELS:  # they came beside the texts, so no table has that column
+        given, columns = {}, {role: place for role, place in columns.items() if role != "label"}
     for role in ("label", "title", "body", "id"):
         if role not in columns:
             if given.get(role) == "" or (role == "body" and given):

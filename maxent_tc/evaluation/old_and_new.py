@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..classifier import Classifier
+from ..corpus.given import labelled
 from ..display import listed
 from ..document import Document, labels_of
 from ..errors import CorpusError, MaxentError, warn
@@ -138,8 +139,10 @@ def compare_models(
                 f"compare_models() takes models from train or load, not {model!r:.60}"
             )
     several = old.multi_label or new.multi_label
-    documents = list(for_testing(test, several))
-    old_documents = documents if old_test is None else list(for_testing(old_test, several))
+    documents = list(for_testing(new.reading(labelled(test)), several))
+    old_documents = documents
+    if old_test is not None:
+        old_documents = list(for_testing(old.reading(labelled(old_test)), several))
     truth = _truth(documents)
     if _truth(old_documents) != truth:
         raise CorpusError(

@@ -204,7 +204,7 @@ def test_columns_are_recorded_and_checked(frame):
 
 
 def test_further_fields_and_categories():
-    X = pd.DataFrame({"a": "你好", "b": "谢谢", "c": [1.0, 2.0] * 6})
+    X = pd.DataFrame({"a": sorted("甲乙丙丁戊己" * 2), "b": "谢谢", "c": [1.0, 2.0] * 6})
     estimator = MaxentClassifier(body_column=["a", "b"], category_column="c").fit(X, [5, 7] * 6)
     assert (estimator.model_.fields, estimator.model_.categories) == (("b",), ("c",))
     assert estimator.predict(X).tolist() == [5, 7] * 6
@@ -212,7 +212,7 @@ def test_further_fields_and_categories():
 
 @pytest.mark.parametrize("declared", [False, True])
 def test_partial_fit_is_an_update(frame, declared):
-    old, new = frame[::2][lambda f: f.label != "健康"], frame[1::2]
+    old, new = frame[:28][lambda f: f.label != "健康"], frame[28:]
     classes = sorted(set(frame.label))
     estimator = MaxentClassifier().partial_fit(old, old.label, classes if declared else None)
     assert estimator.predict_proba(new).shape[1] == 3 + declared

@@ -14,6 +14,7 @@ from maxent_tc import CorpusError, Document, MaxentWarning, RecipeError, evaluat
 
 FORMAT_1 = Path(__file__).parents[1] / "released" / "format-1.bin"
 TRAVEL = [Document(f"游客预订酒店机票去{place}", label="旅游") for place in "海山湖岛城河"]
+BIASED = "template L = label\nfeature word & L = sqrt(count) * idf\nnormalise l2\nfeature L = 1\n"
 CHANGES = {
     "plain": (lambda d: d, {}),
     "several": (lambda d: replace(d, label=None, labels=[d.label, f"{d.label}类"]), {}),
@@ -23,14 +24,14 @@ CHANGES = {
     ),
     "fields": (lambda d: replace(d, fields={"备注": d.body[:4]}, categories={"渠道": "网页"}), {}),
     "slots": (lambda d: d, {"template": "paper"}),
-    "bias": (lambda d: d, {"template": "BIAS"}),
+    "bias": (lambda d: d, {"template": BIASED}),
     "gis": (lambda d: d, {"trainer": "gis", "smoothing": "gaussian:4"}),
     "shrunk": (lambda d: d, {"max_size": "10KB"}),
 }
 
 
 def halves(sample):
-    return [d for d in sample[::2] if d.label != "健康"], sample[1::2]
+    return [d for d in sample[:28] if d.label != "健康"], sample[28:]
 
 
 @pytest.mark.parametrize("case", CHANGES)
@@ -101,6 +102,18 @@ def test_the_command_may_replace_the_old_model(cli, files, model):
     assert (files / "old.model").read_bytes() == model.update(TRAVEL).to_bytes()
     for part in "Added 6 documents", "1 label(s): 旅游", "no validation figure", "compare":
         assert part in done.stdout
+
+
+def test_the_command_takes_the_old_columns_and_corrections(cli, sample, tmp_path):
+    rows = {"old": [(d.label, d.body) for d in sample], "new": [("体育", d.body) for d in TRAVEL]}
+    rows["fixed"] = [(d.label, d.body) for d in TRAVEL]
+    for name, some in rows.items():
+        (tmp_path / f"{name}.tsv").write_text("\n".join(map("\t".join, ["yq", *some])), "utf-8")
+    cli("train", "old.tsv", "-o", "m", "--label-column", "y", "--body-column", "q")
+    cli("train", "new.tsv", "--from", "m", "-o", "m", "--corrections", "fixed.tsv")
+    model = load(tmp_path / "m")
+    assert model.classify("预订酒店").label == "旅游"
+    assert model.update(["球队"], ["体育"]).columns == {"label": "y", "body": "q"}
 
 
 @pytest.mark.parametrize(
