@@ -6,8 +6,11 @@ REPORT_CHINESE = {
     "The model sorts texts under {:,} labels.": "本模型将文本分为 {:,} 个类别。",
     (
         "It was tested on {:,} documents by {}-fold cross-validation: each was answered by a "
-        "model trained without it."
-    ): ("本次用 {:,} 条文本做了 {} 折交叉验证，即每条文本都由没有学过它的模型来判断。"),
+        "model trained without it. Texts that are the same, or nearly so, count once."
+    ): (
+        "本次用 {:,} 条文本做了 {} 折交叉验证，即每条文本都由没有学过它的模型来判断。"
+        "相同或几乎相同的文本只算一条。"
+    ),
     "It was tested on {:,} documents whose labels are known.": (
         "本次用 {:,} 条已标注的文本进行测试。"
     ),

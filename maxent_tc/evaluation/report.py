@@ -57,7 +57,7 @@ def _opening(say: Words, model: Classifier, found: Evaluation, folds: int) -> It
     if folds:
         yield say(
             "It was tested on {:,} documents by {}-fold cross-validation: each was answered by a "
-            "model trained without it.",
+            "model trained without it. Texts that are the same, or nearly so, count once.",
             *(found.documents, folds),
         )
     else:
