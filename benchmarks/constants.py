@@ -28,6 +28,8 @@ JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
 VARIANTS = [
     (batches, "_BATCHES", 8),
     (batches, "_LARGEST_BATCH", 10**9),
+    (batches, "_FEWEST_BATCHES", 32),
+    (batches, "_SETTLED", 0.0),
     (batches, "_SETTLING", 1e-9),
     (batches, "_CHECK_EVERY", 0),
     (batches, "_CROWDED", math.inf),

@@ -10,24 +10,38 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..backends.protocol import Arithmetic, Array
+from .links import ONE_LABEL, Link
 
 # benchmarks/constants.py measures what these gain.
 _BATCHES = 32  # in a sweep: fewer crowd more, and more cost more calls
+_FEWEST_BATCHES, _WORTH_A_CALL = 12, 32  # so a small corpus has fewer, of up to this many events
 _LARGEST_BATCH = 512  # a larger one is no faster, and its events see staler weights
+_LARGEST_FOR_SEVERAL = 48  # labels: every event pushes every bias, so batches crowd far sooner
 _SETTLING = 0.3  # the share of a sweep over which steps shrink, so its last events do not dominate
 _IRRATIONAL = 0.7548776662  # its multiples spread evenly, so each sweep has a new stride
 _CHECK_EVERY = 8  # batches: a check scores a batch again, so it is rare until one is crowded
 _CROWDED = 2.0  # once a batch is, check them all: one unchecked batch could undo a sweep
+_SETTLED = 0.01  # the share of its batch's mean gap under which an event takes no step
 
 
-def batches(rows: Array, sweep: int, xp: Arithmetic) -> Iterator[tuple[Array, float]]:
+def batches(
+    rows: Array, sweep: int, xp: Arithmetic, link: Link = ONE_LABEL
+) -> Iterator[tuple[Array, float]]:
     """The rows in batches, each with its pace: the share of a full step that it takes."""
     order, count = _mixed(rows, sweep, xp), len(rows)
-    size = max(1, min(count // _BATCHES, _LARGEST_BATCH))
+    largest = _LARGEST_BATCH if link is ONE_LABEL else _LARGEST_FOR_SEVERAL
+    smallest = max(1, min(count // _FEWEST_BATCHES, _WORTH_A_CALL))
+    size = max(smallest, min(count // _BATCHES, largest))
     starts = range(0, count, size)
     for done, start in enumerate(starts):
         left = (len(starts) - done) / len(starts)
         yield order[start : start + size], min(left / _SETTLING, 1)
+
+
+def unsettled(gaps: Array, mean: float, xp: Arithmetic) -> Array:
+    """A column: 0 for an event too near its optimum to be worth a step, which a backend can then
+    skip, and 1 for most others. It rises gradually, so that rounding cannot set backends apart."""
+    return xp.minimum(xp.maximum(xp.row_sums(gaps) / (_SETTLED * mean + 1e-30) - 1, 0.0), 1.0)
 
 
 def _mixed(rows: Array, sweep: int, xp: Arithmetic) -> Array:

@@ -17,7 +17,7 @@ from itertools import starmap
 
 from ..backends.protocol import Arithmetic, Array
 from ..errors import RecipeError
-from .batches import Crowding, batches
+from .batches import Crowding, batches, unsettled
 from .links import ONE_LABEL, Link
 from .problem import Problem, Steps
 from .sharing import SharingProblem
@@ -43,10 +43,11 @@ def dual_step(
     # KL = Σ_c q log(q / p), which only rounding takes below 0
     kl = link.summed(lambda q, p: q * xp.log((abs(q) + _TINY) / (p + _TINY)), q, p, xp)
     kl = xp.maximum(kl, 0.0)
-    s = link.summed(lambda q, p: (p - q) ** 2, q, p, xp) + _TINY  # s = Σ_c (p - q)²
+    towards_p = p - q
+    s = link.squared(towards_p, xp) + _TINY  # s = Σ_c (p - q)²
     a = a * link.weighted_outcomes
     t = xp.minimum((kl + s) / ((a + 2) * s), 1.0)  # t = (KL + s) / ((a + 2) s), and 1 at most
-    return t * (p - q), kl
+    return t * towards_p, kl
 
 
 class DualSolver:
@@ -74,7 +75,8 @@ class DualSolver:
         the duality gap: 0 at the optimum."""
         self.sweeps += 1
         self.crowding.start_sweep()
-        gap = sum(starmap(self._step_batch, batches(rows, self.sweeps, self.problem.xp)))
+        steps = batches(rows, self.sweeps, self.problem.xp, self.problem.link)
+        gap = sum(starmap(self._step_batch, steps))
         return math.sqrt(gap / len(rows))
 
     def _step_batch(self, rows: Array, pace: float) -> float:
@@ -89,7 +91,8 @@ class DualSolver:
         move, kl = dual_step(p, q, a * self.crowding.factor, xp, problem.link)
         if isinstance(problem, SharingProblem):
             move = problem.shortened(move)
-        move = move * pace if pace < 1 else move
+        gap = xp.total(kl)
+        move = move * (pace * unsettled(kl, gap / len(rows), xp))
 
         event_weights = xp.take(problem.event_weights, rows)
         pull = -self.variance * event_weights
@@ -103,7 +106,7 @@ class DualSolver:
                 self.accumulator.add(batch, move * (pull * (kept - 1)))
                 move = move * kept
         xp.put(self.q, rows, q + move)
-        return xp.total(kl)
+        return gap
 
     def weights(self) -> Array:
         return self.problem.xp.flat(self.accumulator.weights())

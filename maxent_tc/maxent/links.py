@@ -15,6 +15,7 @@ class Link(NamedTuple):
     probabilities: Callable[[Array, Arithmetic], Array]
     # Σ term(q, p) over the outcomes of each distribution in two tables of probabilities.
     summed: Callable[[_Term, Array, Array, Arithmetic], Array]
+    squared: Callable[[Array, Arithmetic], Array]  # Σ change² over the same outcomes
     weighted_outcomes: float  # the share of a distribution's outcomes that have weights
 
 
@@ -26,10 +27,12 @@ def sigmoid(scores: Array, xp: Arithmetic) -> Array:
 ONE_LABEL = Link(
     probabilities=lambda scores, xp: xp.softmax(scores),
     summed=lambda term, q, p, xp: xp.row_sums(term(q, p)),
+    squared=lambda change, xp: xp.row_sums(change * change),
     weighted_outcomes=1.0,
 )
 SEVERAL_LABELS = Link(
     probabilities=sigmoid,
     summed=lambda term, q, p, xp: term(q, p) + term(1 - q, 1 - p),
+    squared=lambda change, xp: 2 * change * change,  # "no" loses what "yes" gains
     weighted_outcomes=0.5,
 )

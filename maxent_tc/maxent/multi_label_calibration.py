@@ -60,7 +60,8 @@ def _fit(
         features = score, rival, score * 0.0 + 1
         pulls = (k * (now - then) for k, now, then in zip(_PULL, (a, b, c), _FIRST, strict=True))
         gradient = [xp.total(f * misses) - pull for f, pull in zip(features, pulls, strict=True)]
-        hessian = [[xp.total(f * spread * g) for g in features] for f in features]
+        weighted = [f * spread for f in features]
+        hessian = [[xp.total(f * g) for g in features] for f in weighted]
         for place, pull in enumerate(_PULL):
             hessian[place][place] += pull
         step = _solve(hessian, gradient)

@@ -110,13 +110,18 @@ def document_frequencies(
         for group, part in zip(present.tolist(), np.split(terms, offsets[firsts[1:]]), strict=True):
             members[group].append(part)
     for group in sorted(members):
-        terms = np.concatenate(members.pop(group))
-        if len(terms) > terms.max(initial=0):  # enough to pay for a slot for every term
-            slots = np.bincount(terms)
-            found = slots.nonzero()[0]
-            yield group, found, slots[found]
-        else:
-            yield group, *np.unique(terms, return_counts=True)
+        yield group, *_histogram(members.pop(group))
+
+
+def _histogram(parts: list[Array]) -> tuple[Array, Array]:
+    size = max(int(terms.max(initial=0)) for terms in parts) + 1
+    if 8 * sum(map(len, parts)) < size:  # too few to pay for reading a slot for every term
+        return np.unique(np.concatenate(parts), return_counts=True)
+    slots, one = np.zeros(size, np.int32), np.ones(1, np.int32)
+    for terms in parts:  # np.bincount would first copy them all to 64 bits
+        Rows.of([0, len(terms)], terms, np.ones(len(terms), np.int32)).add_transposed(one, slots)
+    found = (slots > 0).nonzero()[0]
+    return found, slots.take(found).astype(np.intp)
 
 
 def renumber(block: Any, numbers: Array) -> Block:

@@ -107,7 +107,8 @@ class _Matrix:
 
         if labels == 2 and not whole:
             return _PairAccumulator(self.rows, np.zeros(self.width, np.float32))
-        if labels < _WORTH_HALVING or not has_second_core():
+        # Weights are whole for several labels, whose batches are too small to hand to a thread.
+        if labels < _WORTH_HALVING or whole or not has_second_core():
             return of(labels)
         return _HalvedAccumulator(of(labels // 2), of(labels - labels // 2), ThreadPoolExecutor(1))
 
@@ -125,7 +126,11 @@ class _Accumulator:
         return selection.times(self.table)
 
     def add(self, selection: Rows, coefficients: Array) -> None:
-        selection.add_transposed(_amounts(coefficients), self.table)
+        amounts = _amounts(coefficients)
+        if len(selection.columns) * amounts.shape[1] > _CACHED_CELLS:  # skip settled events
+            moving = amounts.any(axis=1).nonzero()[0]
+            selection, amounts = selection.select(moving), amounts.take(moving, axis=0)
+        selection.add_transposed(amounts, self.table)
 
     def weights(self) -> Array:
         return self.table

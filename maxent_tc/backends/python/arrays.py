@@ -7,10 +7,12 @@ import math
 import operator
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, compress, count, pairwise, repeat
 from typing import Any
 
 _Operator = Callable[[Any, Any], Any]
+_LONG = 500_000  # numbers
 
 
 def _forward(function: _Operator) -> Callable[[Grid, Any], Grid]:
@@ -65,11 +67,22 @@ def _spread(operand: Any, width: int) -> Iterable[Any]:
 
 def _combine(function: _Operator, left: Any, right: Any) -> Grid:
     width = max(getattr(left, "width", 1), getattr(right, "width", 1))
-    return Grid(list(map(function, _spread(left, width), _spread(right, width))), width)
+    results = map(function, _spread(left, width), _spread(right, width))
+    return Grid(_stored(results, len(left if isinstance(left, Grid) else right) * width), width)
 
 
 def _apply(function: Callable[[Any], Any], grid: Grid) -> Grid:
-    return Grid(list(map(function, grid.data)), grid.width)
+    return Grid(_stored(map(function, grid.data), len(grid.data)), grid.width)
+
+
+def _stored(numbers: Iterator[Any], size: int) -> Sequence[Any]:
+    """A list is faster, but an array holds floats in a quarter of the memory."""
+    if size < _LONG:
+        return list(numbers)
+    first = next(numbers)
+    stored = array("d", [first]) if isinstance(first, float) else [first]
+    stored.extend(numbers)
+    return stored
 
 
 def integers(values: Iterable[Any]) -> Grid:
@@ -87,7 +100,7 @@ def arange(size: int) -> Grid:
 
 
 def zeros(size: int) -> Grid:
-    return Grid([0.0] * size)
+    return Grid([0.0] * size if size < _LONG else array("d", [0.0]) * size)
 
 
 def table(vector: Grid, width: int) -> Grid:
@@ -203,7 +216,8 @@ def put(target: Grid, rows: Grid, values: Grid) -> None:
         for row, value in zip(rows.data, values.data, strict=False):
             data[row] = value
         return
-    for row, replacement in zip(rows.data, values.rows(), strict=True):
+    kind = partial(array, data.typecode) if isinstance(data, array) else tuple
+    for row, replacement in zip(rows.data, map(kind, values.rows()), strict=True):
         data[row * width : row * width + width] = replacement
 
 
@@ -218,7 +232,7 @@ def nonzero(vector: Grid) -> Grid:
 
 
 def copy(values: Grid) -> Grid:
-    return Grid(list(values.data), values.width)
+    return Grid(_stored(iter(values.data), len(values.data)), values.width)
 
 
 def broadcast(column: Grid, width: int) -> Grid:

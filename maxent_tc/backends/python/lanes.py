@@ -22,6 +22,7 @@ class Lanes:
         # A number goes in at the low end of its lane, and the top 64 bits come out.
         self._write = Struct("<" + f"q{size - 8}x" * count).pack
         self._read = Struct("<" + f"{size - 8}xq" * count).unpack
+        self._shifts = range(0, 8 * self._bytes, 8 * size)
         self.unit = 256.0 ** (size - 8)  # what 1 in an unpacked row is worth
         ones = int.from_bytes(self._write(*[1] * count), "little")
         self._written_signs, self._lane_signs = ones << 63, ones << (8 * size - 1)
@@ -36,11 +37,21 @@ class Lanes:
         return self._read(settled.to_bytes(self._bytes, "little"))
 
     def pack_table(self, values: Iterable[float], scale: float) -> list[int]:
-        whole = map(float.__round__, map(mul, values, repeat(scale)))
-        return list(map(self.pack, zip(*[whole] * self.count, strict=False)))
+        return list(map(self.pack, zip(*[whole(values, scale)] * self.count, strict=False)))
+
+    def pack_cells(self, rows: int, places: Iterable[int], numbers: Iterable[int]) -> list[int]:
+        """A table that is 0 but for these places. It pays where most cells are 0."""
+        packed, lanes, shifts = [0] * rows, self.count, list(self._shifts)
+        for place, number in zip(places, numbers, strict=True):
+            packed[place // lanes] += number << shifts[place % lanes]
+        return packed
 
     def unpack_table(self, rows: Iterable[int], scale: float) -> Iterator[float]:
         return map(mul, chain.from_iterable(map(self.unpack, rows)), repeat(self.unit / scale))
+
+
+def whole(values: Iterable[float], scale: float) -> Iterator[int]:
+    return map(float.__round__, map(mul, values, repeat(scale)))
 
 
 def scale_for(largest: float, bits: int) -> float:

@@ -8,12 +8,12 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, compress, pairwise, repeat
+from itertools import accumulate, compress, count, pairwise
 from operator import mul
 
 from ..protocol import Sparse
 from .arrays import Grid, pick
-from .lanes import Lanes, scale_for
+from .lanes import Lanes, scale_for, whole
 
 __all__ = ["matrix", "scorer"]
 
@@ -24,10 +24,6 @@ _COEFFICIENT_BITS = 20
 
 def _magnitude(values: Sequence[float]) -> float:
     return max(max(values, default=0), -min(values, default=0))
-
-
-def _whole(values: Iterable[float], scale: float) -> Iterable[int]:
-    return map(float.__round__, map(mul, values, repeat(scale)))
 
 
 class _Runs:
@@ -49,8 +45,8 @@ class _Runs:
             row: list[int] = []
             previous = 0
             for value, run in runs.items():
-                whole = round(value * scale)
-                rises[start + len(row)], previous = whole - previous, whole
+                level = round(value * scale)
+                rises[start + len(row)], previous = level - previous, level
                 row += run
             self.columns.fromlist(row)
 
@@ -87,8 +83,14 @@ class _Matrix:
 
     def _packed(self, table: Grid, addends: int) -> tuple[Lanes, list[int], float]:
         lanes = Lanes(table.width, addends * 2.0 ** (_VALUE_BITS + _TABLE_BITS))
-        scale = scale_for(_magnitude(table.data), _TABLE_BITS)
-        return lanes, lanes.pack_table(table.data, scale), scale * self.runs.scale
+        values = list(filter(None, table.data))
+        scale = scale_for(_magnitude(values), _TABLE_BITS)
+        if 2 * len(values) < len(table.data):  # with no prior, most pairs are not features
+            places = compress(count(), table.data)
+            packed = lanes.pack_cells(len(table), places, whole(values, scale))
+        else:
+            packed = lanes.pack_table(table.data, scale)
+        return lanes, packed, scale * self.runs.scale
 
     def scores(self, weights: Grid) -> Grid:
         lanes, packed, scale = self._packed(weights, addends=self.width)
@@ -225,7 +227,7 @@ class _Scorer(dict[int, int]):
             values = features.values[start:end].tolist()
             scale = scale_for(_magnitude(values), _VALUE_BITS)
             rows = map(self.__getitem__, features.columns[start:end])
-            packed = sum(map(mul, rows, _whole(values, scale)))
+            packed = sum(map(mul, rows, whole(values, scale)))
             scores += self.lanes.unpack_table([packed], scale / self.step)
         return Grid(scores, self.lanes.count)
 

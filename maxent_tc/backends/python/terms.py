@@ -93,7 +93,7 @@ class TermCounter:
         return Grid(array("q", pick(self.numbers, terms)))
 
     def fingerprints(self) -> Grid:
-        return Grid([_fingerprint(term) if term.isalpha() else 0 for term in self.numbers])
+        return Grid(array("q", (_fingerprint(t) if t.isalpha() else 0 for t in self.numbers)))
 
     def alphanumeric(self, numbers: Any) -> Grid:
         return Grid(list(map(bool, map(_ALPHANUMERIC.search, self.terms(numbers)))))
