@@ -8,11 +8,13 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, BinaryIO
+from operator import add
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from .atomic import replacing
-from .backends import load_backend
-from .backends.python.single import SingleScorer, single_scorer
+from .backends import backend_in_use, load_backend
+from .backends.counting import TextScorer
+from .backends.python.single import is_simple, single_scorer
 from .document import Document, Text, batches, text_of
 from .features.featuriser import Featuriser
 from .features.fields import SchemaWatch
@@ -24,7 +26,7 @@ from .maxent.calibration import Calibration
 from .maxent.hierarchy import Hierarchy
 from .maxent.model import MaxentModel
 from .maxent.multi_label import calibrated_model
-from .maxent.weights import weight_table
+from .maxent.weights import WeightTable, weight_table
 from .prediction import Policy, Prediction, check_threshold, decide, predict
 from .recipe import OPENCC, Recipe
 from .storage.contents import Header, Parameters, check_plugins
@@ -66,6 +68,7 @@ class Classifier:
         self._schema_watch, self._has_schema = SchemaWatch(header.schema), any(header.schema)
         self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
+        self._chose_python = backend == "python"
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
         separator = header.recipe.level_separator
         self.hierarchy = Hierarchy(self.labels, separator) if separator else None
@@ -124,12 +127,15 @@ class Classifier:
         """
         text = text_of(body, title)
         policy = self._policy if threshold is None else self._policy_at(threshold)
-        length = len(text[0]) + len(text[1])
-        featuriser = self.featuriser if length < self._short_text else self._featuriser_for(length)
         documents = self._fitted(body) if self._has_schema or type(body) is not str else ()
-        if featuriser.xp is self._python and self._single:
-            prediction = self._predict_one(self._single, policy, text)
+        length = len(text[0]) + len(text[1])
+        if not self._backend:  # a caller is waiting, so only a huge text is worth an import
+            self._backend = load_backend("auto") if length > _WORTH_IMPORTING else backend_in_use()
+        if self._backend and self._backends_scorer:
+            prediction = self._predict_one(self._backends_scorer, policy, text)
         else:
+            in_bulk = self._backend and length >= self._short_text
+            featuriser = self._bulk_featuriser if in_bulk else self.featuriser
             prediction = self._predict(featuriser, policy, ([text], documents))[0]
         if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
@@ -212,8 +218,10 @@ class Classifier:
             return [self._predict_one(self._single, policy, text) for text in texts]
         return predict(featuriser, self.linear_model, featuriser.count(texts, documents), policy)
 
-    def _predict_one(self, single: SingleScorer, policy: Policy, text: Text) -> Prediction:
+    def _predict_one(self, single: TextScorer, policy: Policy, text: Text) -> Prediction:
         (scores, evidence), usual = single.score(*text), self.header.usual_text
+        if self._bias:
+            scores = list(map(add, scores, self._bias))
         p = self.linear_model.distribution(scores, usual and usual.trust(evidence))
         return decide(policy, p, p.index(max(p)), evidence.known_share)
 
@@ -227,18 +235,33 @@ class Classifier:
         return ScriptWatch(self._missing_script)
 
     @functools.cached_property
-    def _single(self) -> SingleScorer | None:
-        return single_scorer(self.featuriser, self.linear_model)
+    def _bias(self) -> list[float]:
+        """What the bias adds to each label's score, if there is one."""
+        bias = self.template.bias
+        return self.linear_model.scores({self.featuriser.width - 1: bias}) if bias else []
+
+    @functools.cached_property
+    def _simple_weights(self) -> WeightTable | None:
+        model = self.linear_model
+        return cast(WeightTable, model.weights) if is_simple(self.featuriser, model) else None
+
+    @functools.cached_property
+    def _single(self) -> TextScorer | None:
+        weights = self._simple_weights
+        return single_scorer(self.featuriser, weights) if weights else None
+
+    @functools.cached_property
+    def _backends_scorer(self) -> TextScorer | None:
+        featuriser, weights = self._bulk_featuriser, self._simple_weights
+        if featuriser.xp is self._python:
+            return self._single
+        make = getattr(featuriser.xp, "text_scorer", None)
+        return make(featuriser, weights) if make and weights else None
 
     @functools.cached_property
     def _bulk_featuriser(self) -> Featuriser:
         self._backend = self._backend or load_backend("auto")
         return self.featuriser.on(self._backend)
-
-    def _featuriser_for(self, work: int) -> Featuriser:
-        self._work += work
-        in_bulk = self._backend or self._work > _WORTH_IMPORTING
-        return self._bulk_featuriser if in_bulk else self.featuriser
 
     def _classify_batches(
         self, stream: Iterator[list[Document]], policy: Policy
@@ -249,7 +272,8 @@ class Classifier:
         ):
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
-        featuriser = self._featuriser_for(0)
+        in_bulk = self._backend or self._work > _WORTH_IMPORTING
+        featuriser = self._bulk_featuriser if in_bulk else self.featuriser
         scripts, names = ScriptWatch(self._missing_script), SchemaWatch(self.header.schema)
         work = (
             (scripts.see_batch([(item.title, item.body) for item in batch]), names.fitted(batch))
@@ -262,7 +286,7 @@ class Classifier:
         """Only array work lets go of the interpreter, and a plugin may not expect threads."""
         normalisers = self.extractor.normalisers
         built_in = all(each.pairs or each in NORMALISERS.values() for each in normalisers)
-        in_bulk = self.extractor.is_plain_characters and not extra_attributes(self.template)
+        in_bulk = self.extractor.cuts_characters and not extra_attributes(self.template)
         return featuriser.xp is not self._python and built_in and in_bulk
 
     def to_bytes(self) -> bytes:
@@ -279,8 +303,8 @@ class Classifier:
             target.write(data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        on_python = self._backend is self._python  # any other may be missing where this arrives
-        return load, (self.to_bytes(), "python" if on_python else "auto")
+        # Any other backend may be missing where this arrives.
+        return load, (self.to_bytes(), "python" if self._chose_python else "auto")
 
     def __repr__(self) -> str:
         return f"<Classifier: recipe {self.recipe.name!r}, {len(self.labels)} labels>"

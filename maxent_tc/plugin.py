@@ -20,6 +20,8 @@ from .display import printable
 from .document import Text
 from .errors import CorpusError, MaxentError, MissingLibraryError, PluginError, warn
 from .evaluation.peers import Baseline
+from .features.evidence import Evidence, evidence_of
+from .features.featuriser import Featuriser
 from .features.template.attributes import Attribute
 from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
 from .features.text.segment import (
@@ -37,6 +39,7 @@ from .features.vectors import TermVectors, VectorSource, WordVectors
 from .language import language_of, translator
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
+from .maxent.weights import WeightTable
 from .progress import Progress, Reporter
 from .registry import require, sole_offer
 from .threads import has_second_core
@@ -63,7 +66,9 @@ __all__ = [
     "CorpusError",
     "Counter",
     "Counting",
+    "Evidence",
     "Extractor",
+    "Featuriser",
     "MaxentError",
     "MissingLibraryError",
     "Normaliser",
@@ -83,9 +88,11 @@ __all__ = [
     "Text",
     "Token",
     "VectorSource",
+    "WeightTable",
     "Word",
     "WordVectors",
     "check_expansion",
+    "evidence_of",
     "has_second_core",
     "language_of",
     "limits",

@@ -19,6 +19,14 @@ def _python() -> Backend:
 BACKENDS: dict[str, Callable[[], Backend]] = {"python": _python}
 
 
+_in_use: list[Backend] = []
+
+
+def backend_in_use() -> Backend | None:
+    """The backend that "auto" last found, if it has looked. It costs no import."""
+    return _in_use[0] if _in_use else None
+
+
 def load_backend(name: str) -> Backend:
     """The backend of this name, or for "auto" the fastest whose libraries are installed."""
     if name != "auto":
@@ -34,4 +42,6 @@ def load_backend(name: str) -> Backend:
             # An extra that is not installed is normal, but a replacement hides another backend.
             if not isinstance(error, MissingLibraryError) or len(offers) > 1:
                 warn(f"plugin {offer.plugin!r} failed to load the backend {offered!r}: {error!r}")
-    return max(usable, key=lambda backend: backend.SPEED)
+    fastest = max(usable, key=lambda backend: backend.SPEED)
+    _in_use[:] = [fastest]
+    return fastest

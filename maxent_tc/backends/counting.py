@@ -9,6 +9,7 @@ from .protocol import Arithmetic, Array, Sparse
 
 if TYPE_CHECKING:
     from ..document import Text
+    from ..features.evidence import Evidence
     from ..features.template.attributes import Attribute
     from ..features.text.terms import Extractor
 
@@ -50,6 +51,14 @@ class Counter(Protocol):
 
     def in_order(self, numbers: Array) -> Array:
         """These numbers, sorted by their terms' code points."""
+
+
+class TextScorer(Protocol):
+    """A fast path for one text. A backend may offer one, as `text_scorer(featuriser, weights)`.
+    It is asked only for the models that `single.is_simple` accepts."""
+
+    def score(self, title: str, body: str) -> tuple[list[float], Evidence]:
+        """Each label's score less its bias, and how much the text gave to go on."""
 
 
 class Counting(Protocol):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..backends.protocol import Arithmetic, Array
-from ..maxent.doubt import Trust
+from ..maxent.doubt import FULL_TRUST, Trust
 
 STATISTICS = ("focus", "rarity")  # those that the marks are made of
 MARKS = 4  # whole numbers for each term, which are summed over a text's tokens
@@ -77,6 +77,8 @@ class UsualText(NamedTuple):
     def trust(self, text: Evidence, least: _Bound = min, most: _Bound = max) -> Trust:
         """For arrays, pass the backend's `minimum` and `maximum`."""
         excess = (self.shortfall(text, least, most) / self.tolerated - 1) / _RAMP
+        if least is min and excess <= 0 and text.strength >= self.strength:
+            return FULL_TRUST  # as for most texts
         familiar = 1 - (1 - _UNFAMILIAR_TRUST) * least(most(excess, 0.0), 1.0)
         return Trust(familiar, least(text.strength / self.strength, 1.0) ** 2)
 

@@ -18,7 +18,7 @@ from .evidence import MARKS, Evidence, UsualText, evidence_of, marks_table, term
 from .fields import Schema
 from .template.tree import Template
 from .text.terms import Extractor
-from .values import WordColumns
+from .values import WordColumns, extra_attributes
 
 BIAS = "(bias)"
 
@@ -47,6 +47,30 @@ class BiasColumn:
         size = len(block.sizes)
         columns, values = array("i", [0]) * size, array("f", [self.value]) * size
         return Sparse(array("q", range(size + 1)), columns, values, 1)
+
+
+class _StopwordCounter:
+    """Counts stopwords too and then drops them, so that a backend can still count in bulk."""
+
+    def __init__(
+        self, extractor: Extractor, template: Template, terms: Sequence[str], xp: Backend
+    ) -> None:
+        self.xp, stopwords = xp, extractor.stopwords
+        every = [*terms, *sorted(stopwords.difference(terms, [""]))]
+        self.with_stopwords = DocumentCounter(
+            replace(extractor, stopwords=frozenset()), template, every, xp
+        )
+        self.for_fields = functools.cache(lambda: DocumentCounter(extractor, template, terms, xp))
+        self.numbers = xp.integers([-1 if t in stopwords else n for n, t in enumerate(every)])
+        self.is_stopword = xp.floats([term in stopwords for term in every])
+
+    def count(self, texts: Sequence[Text], documents: Sequence[Document]) -> Block:
+        if documents:
+            return self.for_fields().count(texts, documents)
+        xp, block = self.xp, self.with_stopwords.count(texts)
+        dropped = xp.take(self.is_stopword, block.terms) * (block.postings // COUNT_STEP)
+        sizes = block.sizes - xp.integers(xp.segment_sums(block.offsets, dropped))
+        return xp.renumber(block, self.numbers)._replace(sizes=sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +104,12 @@ class Featuriser:
         return [self.words, BiasColumn(self.template.bias)] if self.template.bias else [self.words]
 
     @functools.cached_property
-    def _counter(self) -> DocumentCounter:
-        return DocumentCounter(self.extractor, self.template, self.vocabulary.terms, self.xp)
+    def _counter(self) -> DocumentCounter | _StopwordCounter:
+        extractor, template, terms = self.extractor, self.template, self.vocabulary.terms
+        only_counts = not (extra_attributes(template) or template.reads_documents)
+        if extractor.stopwords and extractor.cuts_characters and only_counts:
+            return _StopwordCounter(extractor, template, terms, self.xp)
+        return DocumentCounter(extractor, template, terms, self.xp)
 
     def count(self, texts: Sequence[Text], documents: Sequence[Document] = ()) -> Block:
         """`documents` has each text's fields and categories, if any has some."""
@@ -109,12 +137,12 @@ class Featuriser:
         return WeightTable(table, MARKS, 1.0)
 
     @functools.cached_property
-    def _marks(self) -> WeightTable:
+    def known_marks(self) -> WeightTable:
         return self.marks(self.vocabulary.statistics, self.xp.zeros(len(self.vocabulary.terms)) + 1)
 
     def evidence(self, block: Block, marks: WeightTable | None = None) -> Evidence:
         """For all the texts of a block, as arrays."""
-        xp, marks = self.xp, marks or self._marks
+        xp, marks = self.xp, marks or self.known_marks
         offsets, terms = xp.to_array(block.offsets, "q"), xp.to_array(block.terms, "i")
         tokens = Sparse(offsets, terms, xp.to_array(block.postings // COUNT_STEP, "f"), len(marks))
         sums, starts = (

@@ -15,9 +15,15 @@ class Trust(NamedTuple):
 FULL_TRUST = Trust(1.0, 1.0)
 
 
-def doubted(p: Any, share: Any, labels: int, doubt: float, trust: Trust | None = None) -> Any:
-    """`doubt` is spread evenly in every context, as some training labels are wrong."""
+def mixture(labels: int, doubt: float, trust: Trust | None) -> tuple[Any, Any, Any]:
+    """The share of a probability that is kept, what is added to each, and the share that goes by
+    training. `doubt` is spread evenly in every context, as some training labels are wrong."""
     familiar, informed = trust or FULL_TRUST
     kept = familiar * (1 - doubt) * informed
     spread = informed * (1 - familiar + familiar * doubt)  # informed - kept, without its rounding
-    return p * kept + spread / labels + share * (1 - informed)
+    return kept, spread / labels, 1 - informed
+
+
+def doubted(p: Any, share: Any, labels: int, doubt: float, trust: Trust | None = None) -> Any:
+    kept, even, uninformed = mixture(labels, doubt, trust)
+    return p * kept + even + share * uninformed

@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import Any
 
 from ..backends.protocol import Arithmetic, Array, Sparse
 from ..errors import MaxentError
 from .contexts import Context, predicate_values
-from .doubt import FULL_TRUST, Trust, doubted
+from .doubt import Trust, doubted, mixture
 from .weights import WeightTable
 
 
@@ -55,10 +54,11 @@ class MaxentModel:
         top = max(scores)  # this cancels too, and keeps exp() from overflowing
         powers = [math.exp(score - top) for score in scores]
         z = sum(powers)
-        if not self.doubt and trust in (None, FULL_TRUST):
-            return [power / z for power in powers]
-        pairs = zip(powers, self.shares or repeat(0.0), strict=False)
-        return [doubted(power / z, share, len(powers), self.doubt, trust) for power, share in pairs]
+        kept, even, uninformed = mixture(len(powers), self.doubt, trust)
+        p = [power / z * kept + even for power in powers]
+        if uninformed and self.shares:
+            return [own + share * uninformed for own, share in zip(p, self.shares, strict=True)]
+        return p
 
     # The same two steps for many contexts at once. Their predicates are column numbers.
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..backends.protocol import Arithmetic, Array
 from .calibration import Calibration
-from .doubt import Trust
+from .doubt import FULL_TRUST, Trust
 from .links import LARGEST_SCORE, sigmoid
 from .model import MaxentModel
 
@@ -32,7 +32,9 @@ class MultiLabelModel(MaxentModel):
         second, first = sorted(scores)[-2:] if len(scores) > 1 else (0.0, scores[0])
         against = (self._odds(score, second if score == first else first) for score in scores)
         p = [(1 - self.doubt) / (1 + math.exp(min(-odds, LARGEST_SCORE))) for odds in against]
-        return list(map(_trusted, p, self.shares, [trust] * len(p))) if trust else p
+        if trust in (None, FULL_TRUST):
+            return p
+        return list(map(_trusted, p, self.shares, [trust] * len(p)))
 
     def distributions_of(self, scores: Array, xp: Arithmetic, trust: Trust | None = None) -> Array:
         p = sigmoid(self._odds(scores, rivals(scores, xp) if self.rivalry else 0.0), xp)

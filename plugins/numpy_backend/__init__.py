@@ -3,6 +3,7 @@
 from .arrays import *  # noqa: F403
 from .counting import *  # noqa: F403
 from .pairs import *  # noqa: F403
+from .single import *  # noqa: F403
 from .sparse import *  # noqa: F403
 
 NAME = "numpy"

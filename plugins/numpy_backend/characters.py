@@ -46,12 +46,8 @@ class CharacterCounter:
 
     def _keys_of(self, terms: Sequence[str]) -> tuple[Array, Array, Array, Array]:
         """Each term's key and first character, whether that is all, and whether it is a word."""
-        codes = encode("\n".join(terms) + "\n\n").astype(np.int64)
-        ends = (codes == ord("\n")).nonzero()[0][:-1]
-        starts = np.concatenate([[0], ends[:-1] + 1])
-        first, alone = codes[starts], ends - starts == 1
-        keys = first << _HALF | np.where(alone, _NOTHING, codes[starts + 1])
-        return keys, first, alone, self._latin[first] | (ends - starts > 2)
+        first, second, alone, is_word = spellings(terms)
+        return first << _HALF | np.where(alone, _NOTHING, second), first, alone, is_word
 
     def number(self, terms: Sequence[str]) -> Array:
         keys, first, alone, is_word = self._keys_of(terms)
@@ -217,6 +213,15 @@ class CharacterCounter:
             postings = postings.astype(np.int16)
         tokens = 2 * bounds[::3] + word_bounds[::3]
         return Block(keys.searchsorted(firsts), terms, postings, {}, tokens[1:] - tokens[:-1])
+
+
+def spellings(terms: Sequence[str]) -> tuple[Array, Array, Array, Array]:
+    """Each term's first two code points, whether it has only one, and whether it is a word."""
+    codes = encode("\n".join(terms) + "\n\n").astype(np.int64)
+    ends = (codes == ord("\n")).nonzero()[0][:-1]
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    first, lengths = codes[starts], ends - starts
+    return first, codes[starts + 1], lengths == 1, tables().latin[first] | (lengths > 2)
 
 
 def distinct(values: Array) -> Array:

@@ -56,6 +56,12 @@ def _joined(folds: tuple[Normaliser, ...]) -> Array:
     return functools.reduce(lambda first, second: second.take(first), steps)
 
 
+def split_folds(normalisers: tuple[Normaliser, ...]) -> tuple[tuple[Normaliser, ...], Array | None]:
+    """The normalisers less the last ones that only swap characters, and one table for those."""
+    folds = tuple(takewhile(lambda each: each is FOLD or each.pairs, reversed(normalisers)))[::-1]
+    return normalisers[: len(normalisers) - len(folds)], _joined(folds) if folds else None
+
+
 def _swaps(pairs: str) -> Array:
     table, codes = np.arange(BEYOND_UNICODE, dtype=np.int64), encode(pairs)
     table[codes[::2]] = codes[1::2]
@@ -65,10 +71,9 @@ def _swaps(pairs: str) -> Array:
 def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[Array, Array]:
     """The code points, and where each field ends. A field that is not empty takes its length,
     plus one for the EDGE before it."""
-    folds = tuple(takewhile(lambda each: each is FOLD or each.pairs, reversed(normalisers)))[::-1]
-    folding = len(folds)
-    unwrapping = normalisers[-1 - folding] is UNWRAP
-    for normaliser in normalisers[: len(normalisers) - folding - unwrapping]:
+    normalisers, folded = split_folds(normalisers)
+    unwrapping = normalisers[-1] is UNWRAP
+    for normaliser in normalisers[: len(normalisers) - unwrapping]:
         if not normaliser.triggers or any(map("".join(fields).__contains__, normaliser.triggers)):
             fields = [field and normaliser.apply(field) for field in fields]
     if unwrapping:
@@ -78,7 +83,7 @@ def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[
     ends = (lengths + (lengths > 0)).cumsum()
     if unwrapping:
         codes, ends = _unwrapped(codes, ends)
-    return _joined(folds).take(codes) if folding else codes, ends
+    return codes if folded is None else folded.take(codes), ends
 
 
 def _unwrapped(codes: Array, ends: Array) -> tuple[Array, Array]:

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count, islice
 
 from ...features.evidence import MARKS, Evidence, evidence_of, term_marks
 from ...features.featuriser import Featuriser
 from ...features.text.terms import LEAD, REST, TITLE
-from ...features.values import WordColumns
+from ...features.values import CompiledRule, WordColumns
 from ...maxent.model import MaxentModel
 from ...maxent.weights import WeightTable
 from ..counting import COUNT_STEP
@@ -31,20 +31,35 @@ _SHIFT = _MARKS_SHIFT + _SQUARE_BITS
 _MARK_MASK, _MARKS_MASK, _SUMS_MASK = 2**_MARK_BITS - 1, 2**_MARKS_SHIFT - 1, 2**_SHIFT - 1
 
 
-def single_scorer(featuriser: Featuriser, model: MaxentModel) -> SingleScorer | None:
-    """None for a model that it cannot serve."""
-    template, statistics = featuriser.template, featuriser.vocabulary.statistics
-    simple = template.slots == 1 and not template.bias and not model.off_value
-    simple = simple and not template.reads_documents and not any(featuriser.schema)
-    if not (featuriser.extractor.is_plain_characters and simple):
-        return None
+def is_simple(featuriser: Featuriser, model: MaxentModel) -> bool:
+    """Whether a `TextScorer` can serve this model."""
+    template = featuriser.template
+    return (
+        featuriser.extractor.cuts_characters
+        and template.slots == 1
+        and not (model.off_value or template.reads_documents or any(featuriser.schema))
+        and type(model.weights) is WeightTable
+        and _rule(featuriser, []).word_factor.by_posting
+    )
+
+
+def _rule(featuriser: Featuriser, rows: Sequence[tuple[float, ...]]) -> CompiledRule:
+    """The template's one rule, for terms with these statistics."""
+    columns = _columns(featuriser, rows)
+    return WordColumns(featuriser.template, columns, len(rows), featuriser.xp).rules[0]
+
+
+def _columns(featuriser: Featuriser, rows: Sequence[tuple[float, ...]]) -> dict[str, list[float]]:
+    names = featuriser.vocabulary.statistics
+    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+
+
+def single_scorer(featuriser: Featuriser, weights: WeightTable) -> SingleScorer:
+    statistics, xp = featuriser.vocabulary.statistics, featuriser.xp
     # Many terms have the same statistics, so each distinct row of them is worked out once.
     rows = list(set(zip(*statistics.values(), strict=True))) or [()]
-    distinct = dict(zip(statistics, zip(*rows, strict=True), strict=True))
-    xp = featuriser.xp
-    _, word_factor, term_factors = WordColumns(template, distinct, len(rows), xp).rules[0]
-    if not word_factor.by_posting or type(model.weights) is not WeightTable:
-        return None
+    distinct = _columns(featuriser, rows)
+    _, word_factor, term_factors = _rule(featuriser, rows)
     factors = [1.0] * len(rows) if term_factors is None else xp.to_array(term_factors, "d")
 
     @functools.lru_cache(4096)
@@ -59,7 +74,7 @@ def single_scorer(featuriser: Featuriser, model: MaxentModel) -> SingleScorer | 
         for c, f in zip(commonness, focus, strict=True)
     )
     by_statistics = dict(zip(rows, zip(factors, marks, strict=True), strict=True))
-    return SingleScorer(featuriser, model.weights, by_statistics, posting_factor)
+    return SingleScorer(featuriser, weights, by_statistics, posting_factor)
 
 
 class SingleScorer:
@@ -82,15 +97,20 @@ class SingleScorer:
         self.step = weights.step / self.scale
         # A term maps to its number until it is first met, and from then on to its packed row.
         self.rows: dict[str, int] = {}
+        # Like punctuation, a stopword is no token, and it has no weights.
+        self.stopwords = dict.fromkeys(featuriser.extractor.stopwords, 1 << _MARK_BITS)
         self.terms, self.size, self.is_first_text = terms, len(terms), True
 
     def _rows_for(self, wanted: Collection[str]) -> dict[str, int]:
         """A process may have only one text, so the table of all terms waits for a second."""
         if self.is_first_text:
             self.is_first_text = False
-            return {term: number for number, term in enumerate(self.terms) if term in wanted}
-        self.rows = dict(zip(self.terms, count(), strict=False))
-        return self.rows
+            found = {term: number for number, term in enumerate(self.terms) if term in wanted}
+            return found | self.stopwords
+        rows = dict(zip(self.terms, count(), strict=False))
+        rows.update(self.stopwords)
+        self.rows = rows
+        return rows
 
     def _pack(self, rows: dict[str, int], term: str, number: int) -> int:
         factor, marks = self.term_factors[tuple([column[number] for column in self.statistics])]
@@ -103,7 +123,6 @@ class SingleScorer:
         return row
 
     def score(self, title: str, body: str) -> tuple[list[float], Evidence]:
-        """Each label's score, and how much the text gave to go on."""
         normalise, size, norm = self.normalise, self.size, self.norm
         counts, in_title, in_lead = count_characters(title and normalise(title), normalise(body))
         rows = self.rows or self._rows_for(counts)

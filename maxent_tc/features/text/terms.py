@@ -42,9 +42,13 @@ class Extractor:
     @property
     def is_plain_characters(self) -> bool:
         """Whether the terms are exactly the character n-grams, which backends count in bulk."""
+        return self.cuts_characters and not self.stopwords
+
+    @property
+    def cuts_characters(self) -> bool:
+        """Whether the terms are the character n-grams, less any stopwords."""
         on_one_line = leave_one_line(self.normalisers)
-        unfiltered = not self.pos_filter and not self.stopwords
-        return self.segmenter is CHARACTERS and on_one_line and unfiltered
+        return self.segmenter is CHARACTERS and on_one_line and not self.pos_filter
 
     def normalise(self, text: str) -> str:
         for normaliser in self.normalisers:
