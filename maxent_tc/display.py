@@ -30,6 +30,8 @@ def listed(items: Sequence[str], most: int = 10) -> str:
 
 
 def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
         for c in text

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
-from itertools import accumulate, groupby
-from typing import Any, NamedTuple
+from itertools import accumulate
+from operator import sub
+from typing import Any, NamedTuple, cast
 
 from ..display import printable, table
 from ..document import Document
 from ..errors import MaxentError, suggest
 from ..features.featuriser import BIAS, Featuriser
-from ..features.text.segment import EDGE, WORD_MARK, Token
-from ..features.text.terms import Extractor, is_punctuation
+from ..features.text.segment import EDGE, WORD_MARK
 from ..maxent.model import MaxentModel
 from ..maxent.multi_label import MultiLabelModel
+from ..maxent.weights import WeightTable
 from ..prediction import MultiLabelPrediction, Prediction
+from .spans import Span, notable_spans
 
 CAUTION, OFFSET, RIVAL = "(caution)", "(offset)", "(rival)"
 _LEGEND = {
@@ -29,9 +30,7 @@ _LEGEND = {
     OFFSET: "is what calibration adds to the score of every label",
     RIVAL: "is the effect of the best other label's score",
 }
-# A character joins a span with this many times the mean pull, so that a span stays word-like.
-_JOINS = 0.5
-_NOTABLE, _STRONG = 0.15, 0.5  # of the strongest span
+_STRONG = 0.5  # of the strongest span
 _ANSI = {
     (True, True): "1;30;42",
     (True, False): "32;4",
@@ -43,14 +42,6 @@ _ANSI = {
 class Contribution(NamedTuple):
     term: str
     contribution: float  # above 0 for the label, below for the runner-up
-
-
-class Span(NamedTuple):
-    part: str  # "title", "body" or a field's name
-    start: int  # in the text as it was given
-    end: int
-    text: str
-    contribution: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -215,28 +206,31 @@ def explain(
     documents: Sequence[Document] = (),
     label: str | None = None,
 ) -> Explanation:
-    row, labels = featuriser.row(title, body, documents), model.labels
-    scores, first = model.scores(row), _place_of(label, prediction)
+    xp, labels, first = featuriser.xp, model.labels, _place_of(label, prediction)
+    block = featuriser.count([(title, body)], documents)
+    row, weights = featuriser.rows(block), cast(WeightTable, model.weights)
+    (scores,) = xp.to_rows(model.table_of_scores(row, xp))
     # By score: far behind the winner, probabilities round to the same number.
     rivals = (c for c in range(len(labels)) if c != first)
     second = max(rivals, key=scores.__getitem__, default=None)
     # With several labels, a label stands against its own "no", which scores 0.
     opponent = None if isinstance(model, MultiLabelModel) else second
 
-    def lead(found: Sequence[float]) -> float:
-        return found[first] - (0.0 if opponent is None else found[opponent])
-
+    leads = weights.of_label(row.columns, first)
+    if opponent is not None:
+        leads = list(map(sub, leads, weights.of_label(row.columns, opponent)))
     by_term: dict[str, float] = {}
     others = []
-    for column, value in row.items():
-        own = model.scores({column: value})
+    for column, value, lead in zip(row.columns, row.values, leads, strict=True):
+        contribution = lead * (value - model.off_value)
         if (term := featuriser.term_of(column)) is None:
-            others.append((BIAS, lead(own)))
+            others.append((BIAS, contribution))
         else:
-            by_term[term] = by_term.get(term, 0.0) + lead(own)
-    trust = featuriser.trust(featuriser.evidence(featuriser.count([(title, body)], documents)))
-    cautious = bool(trust and min(map(featuriser.xp.total, trust)) < 1)
-    total, p = lead(scores), prediction.distribution
+            by_term[term] = by_term.get(term, 0.0) + contribution
+    usual = featuriser.usual
+    cautious = bool(usual and min(usual.trust(featuriser.each_evidence(block)[0])) < 1)
+    total = math.fsum([*by_term.values(), *(contribution for _, contribution in others)])
+    p = prediction.distribution
     if isinstance(model, MultiLabelModel):
         rival = 0.0 if second is None else -model.rivalry * scores[second]
         others += [pair for pair in [(OFFSET, model.offset), (RIVAL, rival)] if pair[1]]
@@ -247,7 +241,7 @@ def explain(
     terms = [Contribution(*pair) for pair in [*by_term.items(), *others]]
     terms.sort(key=lambda term: -abs(term.contribution))
     fields = {name: text for own in documents for name, text in own.fields.items() if text}
-    spans = _spans({"title": title, "body": body, **fields}, by_term, featuriser.extractor)
+    spans = notable_spans({"title": title, "body": body, **fields}, by_term, featuriser.extractor)
     score = math.fsum(term.contribution for term in terms)
     runner_up = "" if second is None else labels[second]
     return Explanation(
@@ -267,59 +261,3 @@ def _place_of(label: str | None, prediction: Prediction) -> int:
             "explain one of those"
         )
     raise MaxentError(f"{label!r} is not a label of the model; {suggest(str(label), labels)}")
-
-
-def _spans(
-    parts: Mapping[str, str], by_term: Mapping[str, float], extractor: Extractor
-) -> list[Span]:
-    """Share each term among its appearances and their characters, then join strong neighbours."""
-    tokens = {part: list(extractor.spans(text)) for part, text in parts.items()}
-    appearances = Counter(token.term for found in tokens.values() for token in found)
-    shares = {term: by_term.get(term, 0.0) / times for term, times in appearances.items()}
-    pulls = {part: _pulls(tokens[part], shares) for part in parts}
-    sizes = [abs(pull) for found in pulls.values() for _, _, pull in found]
-    floor = _JOINS * sum(sizes) / (len(sizes) or 1)
-    spans = []
-    for part, text in parts.items():
-        sides = [
-            0 if abs(pull) <= floor or is_punctuation(text[start:end]) else math.copysign(1, pull)
-            for start, end, pull in pulls[part]
-        ]
-        for side, run in groupby(zip(sides, pulls[part], strict=True), lambda unit: unit[0]):
-            for units in _adjacent([unit for _, unit in run], text) if side else ():
-                start, end = units[0][0], units[-1][1]
-                spans.append(Span(part, start, end, text[start:end], sum(u[2] for u in units)))
-    spans.sort(key=lambda span: -abs(span.contribution))
-    return [s for s in spans if abs(s.contribution) >= _NOTABLE * abs(spans[0].contribution)]
-
-
-_Unit = tuple[int, int, float]  # a character, or a word that no term splits, and its pull
-
-
-def _pulls(tokens: Sequence[Token], shares: Mapping[str, float]) -> list[_Unit]:
-    placed = [token for token in tokens if token.start < token.end]
-    ends: dict[int, int] = {}
-    for token in placed:
-        ends[token.start] = min(token.end, ends.get(token.start, token.end))
-    starts = sorted(ends)
-    index, pulls = {start: n for n, start in enumerate(starts)}, [0.0] * len(starts)
-    for token in placed:
-        first = last = index[token.start]
-        while last + 1 < len(starts) and starts[last + 1] < token.end:
-            last += 1
-        for unit in range(first, last + 1):
-            pulls[unit] += shares[token.term] / (last + 1 - first)
-    # A plugin's tokens may overlap; units must not.
-    limits = [*starts[1:], max(ends.values(), default=0)]
-    return [(s, min(ends[s], limit), p) for s, limit, p in zip(starts, limits, pulls, strict=False)]
-
-
-def _adjacent(units: list[_Unit], text: str) -> Iterator[list[_Unit]]:
-    """Runs with nothing between their units but white space: no markup, and no dropped word."""
-    run = units[:1]
-    for unit in units[1:]:
-        if text[run[-1][1] : unit[0]].strip():
-            yield run
-            run = []
-        run.append(unit)
-    yield run

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..backends.protocol import Arithmetic, Array, Scorer, Sparse
@@ -30,6 +31,10 @@ class WeightTable(Mapping[int, Sequence[float]]):
             raise KeyError(predicate)
         start = predicate * self.labels
         return [steps * self.step for steps in self.steps[start : start + self.labels]]
+
+    def of_label(self, predicates: Iterable[int], label: int) -> list[float]:
+        """One label's λ for each of these predicates."""
+        return [self.steps[each * self.labels + label] * self.step for each in predicates]
 
     def scorer(self, xp: Arithmetic) -> Scorer:
         if xp.NAME not in self._scorers:
@@ -61,6 +66,14 @@ class SparseWeightTable(WeightTable):
         for entry in range(offsets[predicate], offsets[predicate + 1]):
             row[labels[entry]] = self.steps[entry] * self.step
         return row
+
+    def of_label(self, predicates: Iterable[int], label: int) -> list[float]:
+        found, (offsets, labels) = [], self.pairs
+        for each in predicates:
+            entry = bisect_left(labels, label, offsets[each], end := offsets[each + 1])
+            is_paired = entry < end and labels[entry] == label
+            found.append(self.steps[entry] * self.step if is_paired else 0.0)
+        return found
 
     def scorer(self, xp: Arithmetic) -> Scorer:
         if xp.NAME not in self._scorers:

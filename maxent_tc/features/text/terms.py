@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .normalise import Normaliser, leave_one_line, origins
@@ -82,14 +83,22 @@ class Extractor:
                     words[term] = Word(term, 1, zone, len(title) + start, tag)
         return words
 
+    def located(self, text: str) -> tuple[str, Sequence[int], Sequence[int]]:
+        """The normalised text, and where each of its characters starts and ends in `text`."""
+        starts: Sequence[int] = range(len(text))
+        ends: Sequence[int] = range(1, len(text) + 1)
+        for normaliser in self.normalisers:
+            before, text = text, normaliser.apply(text)
+            if not normaliser.one_for_one and text != before:
+                firsts = origins(normaliser, before)
+                lasts = (end - 1 for end in normaliser.ends(before)) if normaliser.ends else firsts
+                starts = array("i", map(starts.__getitem__, firsts))
+                ends = array("i", map(ends.__getitem__, lasts))
+        return text, starts, ends
+
     def spans(self, text: str) -> Iterator[Token]:
         """The tokens of `text`, with offsets into it as it was before normalising."""
-        starts, ends = list(range(len(text))), list(range(1, len(text) + 1))
-        for normaliser in self.normalisers:
-            firsts = origins(normaliser, text)
-            lasts = [end - 1 for end in normaliser.ends(text)] if normaliser.ends else firsts
-            starts, ends = [starts[first] for first in firsts], [ends[last] for last in lasts]
-            text = normaliser.apply(text)
+        text, starts, ends = self.located(text)
         for term, tag, start, end in self.tokens(text):
             end = min(end, len(text))
             span = (starts[start], ends[end - 1]) if start < end else (0, 0)
