@@ -16,6 +16,7 @@ from .backends import backend_in_use, load_backend
 from .backends.counting import TextScorer
 from .backends.python.single import is_simple, single_scorer
 from .document import Document, Text, batches, text_of
+from .features.evidence import Evidence
 from .features.featuriser import Featuriser
 from .features.fields import SchemaWatch
 from .features.template.tree import Template
@@ -132,11 +133,11 @@ class Classifier:
         if not self._backend:  # a caller is waiting, so only a huge text is worth an import
             self._backend = load_backend("auto") if length > _WORTH_IMPORTING else backend_in_use()
         if self._backend and self._backends_scorer:
-            prediction = self._predict_one(self._backends_scorer, policy, text)
+            prediction = self._decided(policy, *self._fast_scores(self._backends_scorer, text))
+        elif self._backend not in (None, self._python) and length >= self._short_text:
+            prediction = self._predict(self._bulk_featuriser, policy, ([text], documents))[0]
         else:
-            in_bulk = self._backend and length >= self._short_text
-            featuriser = self._bulk_featuriser if in_bulk else self.featuriser
-            prediction = self._predict(featuriser, policy, ([text], documents))[0]
+            prediction = self._decided(policy, *self._scores(text, documents))
         if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
         return prediction
@@ -170,11 +171,13 @@ class Classifier:
         """
         from .explain.explanation import explain
 
-        prediction, documents = self.classify(body, title), self._fitted(body)
-        title, body = text_of(body, title)
-        return explain(
-            self.featuriser, self.linear_model, prediction, title, body, documents, label
-        )
+        text, documents, usual = text_of(body, title), self._fitted(body), self.header.usual_text
+        scores, evidence = self._scores(text, documents)
+        if evidence.known_share < _WELL_KNOWN:
+            self._script_watch.see_one(text)
+        prediction = self._decided(self._policy._replace(labels=self.labels), scores, evidence)
+        found = prediction, scores, usual and usual.trust(evidence)
+        return explain(self.featuriser, self.linear_model, *found, *text, documents, label)
 
     def update(
         self,
@@ -215,13 +218,24 @@ class Classifier:
     ) -> list[Prediction]:
         texts, documents = batch
         if featuriser.xp is self._python and self._single:
-            return [self._predict_one(self._single, policy, text) for text in texts]
+            return [self._decided(policy, *self._fast_scores(self._single, t)) for t in texts]
         return predict(featuriser, self.linear_model, featuriser.count(texts, documents), policy)
 
-    def _predict_one(self, single: TextScorer, policy: Policy, text: Text) -> Prediction:
-        (scores, evidence), usual = single.score(*text), self.header.usual_text
-        if self._bias:
-            scores = list(map(add, scores, self._bias))
+    def _scores(self, text: Text, documents: Sequence[Document]) -> tuple[list[float], Evidence]:
+        """For one text, on the standard library."""
+        if self._single:
+            return self._fast_scores(self._single, text)
+        featuriser, xp = self.featuriser, self._python
+        block = featuriser.count([text], documents)
+        scores = self.linear_model.table_of_scores(featuriser.rows(block), xp)
+        return xp.to_rows(scores)[0], featuriser.each_evidence(block)[0]
+
+    def _fast_scores(self, scorer: TextScorer, text: Text) -> tuple[list[float], Evidence]:
+        scores, evidence = scorer.score(*text)
+        return list(map(add, scores, self._bias)) if self._bias else scores, evidence
+
+    def _decided(self, policy: Policy, scores: list[float], evidence: Evidence) -> Prediction:
+        usual = self.header.usual_text
         p = self.linear_model.distribution(scores, usual and usual.trust(evidence))
         return decide(policy, p, p.index(max(p)), evidence.known_share)
 

@@ -79,6 +79,11 @@ def test_a_large_job_brings_in_numpy_unless_told_not_to(imported_by):
     assert not HEAVY & imported_by(script.format("python"))
 
 
+def test_no_call_for_one_text_stops_to_import_numpy(imported_by):
+    script = "model = maxent_tc.load(path)\nfor _ in range(100): model.classify(text * 1000)"
+    assert not HEAVY & imported_by(script)
+
+
 def test_the_weights_wait_for_the_first_text(model_path):
     model = maxent_tc.load(model_path)
     assert "体育" in model.labels

@@ -16,6 +16,7 @@ from ..document import Document
 from ..errors import MaxentError, suggest
 from ..features.featuriser import BIAS, Featuriser
 from ..features.text.segment import EDGE, WORD_MARK
+from ..maxent.doubt import Trust
 from ..maxent.model import MaxentModel
 from ..maxent.multi_label import MultiLabelModel
 from ..maxent.weights import WeightTable
@@ -201,34 +202,33 @@ def explain(
     featuriser: Featuriser,
     model: MaxentModel,
     prediction: Prediction,
+    scores: Sequence[float],
+    trust: Trust | None,
     title: str,
     body: str,
     documents: Sequence[Document] = (),
     label: str | None = None,
 ) -> Explanation:
-    xp, labels, first = featuriser.xp, model.labels, _place_of(label, prediction)
-    block = featuriser.count([(title, body)], documents)
-    row, weights = featuriser.rows(block), cast(WeightTable, model.weights)
-    (scores,) = xp.to_rows(model.table_of_scores(row, xp))
+    labels, first = model.labels, _place_of(label, prediction)
+    row, weights = featuriser.row(title, body, documents), cast(WeightTable, model.weights)
     # By score: far behind the winner, probabilities round to the same number.
     rivals = (c for c in range(len(labels)) if c != first)
     second = max(rivals, key=scores.__getitem__, default=None)
     # With several labels, a label stands against its own "no", which scores 0.
     opponent = None if isinstance(model, MultiLabelModel) else second
 
-    leads = weights.of_label(row.columns, first)
+    leads = weights.of_label(row, first)
     if opponent is not None:
-        leads = list(map(sub, leads, weights.of_label(row.columns, opponent)))
+        leads = list(map(sub, leads, weights.of_label(row, opponent)))
     by_term: dict[str, float] = {}
     others = []
-    for column, value, lead in zip(row.columns, row.values, leads, strict=True):
+    for term, value, lead in zip(featuriser.terms_of(row), row.values(), leads, strict=True):
         contribution = lead * (value - model.off_value)
-        if (term := featuriser.term_of(column)) is None:
+        if term is None:
             others.append((BIAS, contribution))
         else:
             by_term[term] = by_term.get(term, 0.0) + contribution
-    usual = featuriser.usual
-    cautious = bool(usual and min(usual.trust(featuriser.each_evidence(block)[0])) < 1)
+    cautious = bool(trust and min(trust) < 1)
     total = math.fsum([*by_term.values(), *(contribution for _, contribution in others)])
     p = prediction.distribution
     if isinstance(model, MultiLabelModel):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
@@ -124,9 +124,13 @@ class Featuriser:
         return dict(zip(found.columns, found.values, strict=True))
 
     def term_of(self, column: int) -> str | None:
+        return self.terms_of([column])[0]
+
+    def terms_of(self, columns: Iterable[int]) -> list[str | None]:
         """None for a column that belongs to no word."""
-        number = column // self.template.slots
-        return self.vocabulary.terms[number] if number < len(self.vocabulary.terms) else None
+        terms, slots = self.vocabulary.terms, self.template.slots
+        width = len(terms) * slots
+        return [terms[column // slots] if column < width else None for column in columns]
 
     def marks(self, statistics: Mapping[str, array[float]], known: Array) -> WeightTable:
         """What each term adds to the evidence. `known` is 0 for a term that is not to count."""

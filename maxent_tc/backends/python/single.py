@@ -89,7 +89,6 @@ class SingleScorer:
         self.normalise, self.norm = featuriser.extractor.normalise, featuriser.template.norm
         self.punctuation, self.statistics = frozenset(punctuation), statistics.values()
         self.term_factors, self.posting_factor = term_factors, posting_factor
-        self.parts: dict[tuple[float, ...], tuple[int, int]] = {}
         self.weights, self.labels = weights.steps, weights.labels
         self.lanes = Lanes(self.labels, 2.0**62)
         largest = max(abs(factor) for factor, _ in term_factors.values())
@@ -113,20 +112,12 @@ class SingleScorer:
         self.rows = rows
         return rows
 
-    def _parts_for(self, statistics: tuple[float, ...]) -> tuple[int, int]:
-        """What multiplies a term's packed weights, and the sums that lie below them."""
-        factor, marks = self.term_factors[statistics]
-        square = round(abs(factor) ** self.norm * self.norm_scale)
-        parts = self.parts[statistics] = round(factor * self.scale), square << _MARKS_SHIFT | marks
-        return parts
-
     def _pack(self, rows: dict[str, int], term: str, number: int) -> int:
-        statistics = tuple([column[number] for column in self.statistics])
-        factor, sums = self.parts.get(statistics) or self._parts_for(statistics)
-        if number in self.punctuation:
-            sums = sums & ~_MARKS_MASK | 1 << _MARK_BITS
-        start = number * self.labels
-        row = self.lanes.pack(self.weights[start : start + self.labels]) * factor << _SHIFT | sums
+        factor, marks = self.term_factors[tuple([column[number] for column in self.statistics])]
+        weights = self.weights[number * self.labels : (number + 1) * self.labels]
+        square = round(abs(factor) ** self.norm * self.norm_scale)
+        sums = square << _MARKS_SHIFT | (1 << _MARK_BITS if number in self.punctuation else marks)
+        row = self.lanes.pack(weights) * round(factor * self.scale) << _SHIFT | sums
         if not 0 <= row < self.size:  # or it would be taken for a number
             rows[term] = row
         return row
