@@ -53,7 +53,7 @@ assert model.classify(text * 500).label == "体育"
 assert len(list(model.classify_many([text] * 1000))) == 1000
 model.explain(text)
 """
-    assert not HEAVY & imported_by(script)
+    assert not (HEAVY | {"hashlib"}) & imported_by(script)
 
 
 @pytest.mark.parametrize(

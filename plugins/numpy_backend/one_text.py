@@ -24,7 +24,9 @@ class _PairTable:
 
     def __init__(self, side: int, firsts: Array, seconds: Array, numbers: Array) -> None:
         bits = int(side / (len(numbers) + 1) ** 0.5).bit_length()  # the least memory in all
-        self._side, self._bits, self._mask = (np.array(n, np.int64) for n in (side, bits, 2**bits - 1))
+        self._side, self._bits, self._mask = (
+            np.array(n, np.int64) for n in (side, bits, 2**bits - 1)
+        )
         places = firsts.astype(np.int64) * side + seconds
         used, blocks = np.unique(places >> bits, return_inverse=True)
         self._starts = np.zeros((side * side >> bits) + 1, np.int32)
@@ -85,7 +87,7 @@ class OneTextCounter:
         sizes += [title_words, lead_words, len(words) - title_words - lead_words]
 
         # As for a batch: once sorted, a run is one term, and it starts with the term's first zone.
-        keys = np.concatenate(tokens)
+        keys: Array = np.concatenate(tokens)
         keys <<= _ZONE_BITS
         keys |= _ZONES.repeat(sizes)
         keys.sort()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import hashlib
 import math
 import re
 from array import array
@@ -29,6 +28,8 @@ _MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, 2**64 - 1
 def _fingerprint(term: str) -> int:
     """Characters and pairs take only arithmetic, which a backend can do on whole arrays."""
     if len(term) > 2:
+        import hashlib  # not at the top: it loads OpenSSL, which classifying has no use for
+
         key = int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), "big")
     else:
         key = ord(term[0]) << 21 | (ord(term[1]) if len(term) == 2 else 0x110000)
