@@ -20,12 +20,19 @@ def main(read_model: Callable[[], bytes]) -> int:
 
 
 def _run(read_model: Callable[[], bytes]) -> None:
+    import argparse
+
     from ..classifier import load
     from .arguments import Parser
     from .classify import add_arguments_but_model, run_with
 
     path = sys.argv[0]
-    parser = Parser(os.path.basename(path), description="Label texts, files or a table's rows.")
+    parser = Parser(
+        os.path.basename(path),
+        description="Label texts, files or a table's rows.",
+        # To find a width, argparse would import shutil and its compressors, on every run.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=78),
+    )
     add_arguments_but_model(parser)
     arguments = parser.parse_intermixed_args()
     run_with(lambda: load(read_model(), "python"), path, arguments)
