@@ -129,12 +129,7 @@ class Classifier:
         text = text_of(body, title)
         policy = self._policy if threshold is None else self._policy_at(threshold)
         documents = self._fitted(body) if self._has_schema or type(body) is not str else ()
-        length = len(text[0]) + len(text[1])
-        if not self._backend:  # a caller is waiting, so only a huge text is worth an import
-            self._backend = load_backend("auto") if length > _WORTH_IMPORTING else backend_in_use()
-        if self._backend and self._backends_scorer:
-            prediction = self._decided(policy, *self._fast_scores(self._backends_scorer, text))
-        elif self._backend not in (None, self._python) and length >= self._short_text:
+        if self._takes_arrays(text):
             prediction = self._predict(self._bulk_featuriser, policy, ([text], documents))[0]
         else:
             prediction = self._decided(policy, *self._scores(text, documents))
@@ -172,10 +167,14 @@ class Classifier:
         from .explain.explanation import explain
 
         text, documents, usual = text_of(body, title), self._fitted(body), self.header.usual_text
+        policy, takes_arrays = self._policy._replace(labels=self.labels), self._takes_arrays(text)
         scores, evidence = self._scores(text, documents)
+        if takes_arrays:  # as in `classify`, to the last digit
+            prediction = self._predict(self._bulk_featuriser, policy, ([text], documents))[0]
+        else:
+            prediction = self._decided(policy, scores, evidence)
         if evidence.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
-        prediction = self._decided(self._policy._replace(labels=self.labels), scores, evidence)
         found = prediction, scores, usual and usual.trust(evidence)
         return explain(self.featuriser, self.linear_model, *found, *text, documents, label)
 
@@ -221,10 +220,18 @@ class Classifier:
             return [self._decided(policy, *self._fast_scores(self._single, t)) for t in texts]
         return predict(featuriser, self.linear_model, featuriser.count(texts, documents), policy)
 
+    def _takes_arrays(self, text: Text) -> bool:
+        """Whether one text had better go as a batch. It first settles what "auto" means."""
+        length = len(text[0]) + len(text[1])
+        if not self._backend:  # a caller is waiting, so only a huge text is worth an import
+            self._backend = load_backend("auto") if length > _WORTH_IMPORTING else backend_in_use()
+        if self._backend is None or self._backend is self._python or self._backends_scorer:
+            return False
+        return length >= self._short_text
+
     def _scores(self, text: Text, documents: Sequence[Document]) -> tuple[list[float], Evidence]:
-        """For one text, on the standard library."""
-        if self._single:
-            return self._fast_scores(self._single, text)
+        if scorer := (self._backend and self._backends_scorer) or self._single:
+            return self._fast_scores(scorer, text)
         featuriser, xp = self.featuriser, self._python
         block = featuriser.count([text], documents)
         scores = self.linear_model.table_of_scores(featuriser.rows(block), xp)

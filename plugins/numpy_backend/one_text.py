@@ -88,10 +88,10 @@ class OneTextCounter:
 
         # As for a batch: once sorted, a run is one term, and it starts with the term's first zone.
         keys: Array = np.concatenate(tokens)
-        keys <<= _ZONE_BITS
+        np.left_shift(keys, _ZONE_BITS, keys)
         keys |= _ZONES.repeat(sizes)
         keys.sort()
-        terms = keys >> _ZONE_BITS
+        terms: Array = keys >> _ZONE_BITS
         changes = np.empty(len(keys) + 1, bool)
         changes[0] = changes[-1] = True
         np.not_equal(terms[1:], terms[:-1], changes[1:-1])

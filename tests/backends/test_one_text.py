@@ -62,6 +62,7 @@ def test_every_path_equals_the_plain_model(backend, kind, title, body):
     for found in (model.classify(body, title), *model.classify_many([Document(body, title)])):
         assert found.distribution == pytest.approx(expected, abs=1e-4)
         assert found.known_share == pytest.approx(evidence.known_share)
+    assert model.explain(body, title).prediction == model.classify(body, title)
 
 
 @pytest.mark.parametrize("kind", OPTIONS)
