@@ -74,7 +74,7 @@ class OneTextCounter:
             title, body = title and normaliser.apply(title), normaliser.apply(body)
         title, body = title and EDGE + title, body and EDGE + body
         parts = self._word.split(title + body + EDGE)
-        characters = self._characters.take(encode(WORD_MARK.join(parts[::2])))
+        characters: Array = self._characters.take(encode(WORD_MARK.join(parts[::2])))
         tokens, words = [characters[:-1], self._pairs.of_neighbours(characters)], parts[1::2]
         if words:
             words = " ".join(words).translate(self._fold_letters).split()
@@ -88,7 +88,7 @@ class OneTextCounter:
 
         # As for a batch: once sorted, a run is one term, and it starts with the term's first zone.
         keys: Array = np.concatenate(tokens)
-        np.left_shift(keys, _ZONE_BITS, keys)
+        keys <<= _ZONE_BITS
         keys |= _ZONES.repeat(sizes)
         keys.sort()
         terms: Array = keys >> _ZONE_BITS
