@@ -8,13 +8,16 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+from operator import add
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 from .atomic import replacing
-from .backends import load_backend
-from .backends.python.single import SingleScorer, single_scorer
+from .backends import backend_in_use, load_backend
+from .backends.counting import TextScorer
+from .backends.python.single import is_simple, single_scorer
 from .document import Document, Text, batches, is_frame, text_of
 from .errors import MaxentError
+from .features.evidence import Evidence
 from .features.featuriser import Featuriser
 from .features.fields import SchemaWatch
 from .features.template.tree import Template
@@ -26,7 +29,7 @@ from .maxent.calibration import Calibration
 from .maxent.hierarchy import Hierarchy
 from .maxent.model import MaxentModel
 from .maxent.multi_label import calibrated_model
-from .maxent.weights import weight_table
+from .maxent.weights import WeightTable, weight_table
 from .prediction import Policy, Prediction, Predictions, check_threshold, decide, predict
 from .recipe import OPENCC, Recipe
 from .storage.contents import Header, Parameters, check_plugins
@@ -72,6 +75,7 @@ class Classifier:
         self._schema_watch, self._has_schema = SchemaWatch(header.schema), any(header.schema)
         self._python = load_backend("python")
         self._backend = None if backend == "auto" else load_backend(backend)
+        self._chose_python = backend == "python"
         self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
         separator = header.recipe.level_separator
         self.hierarchy = Hierarchy(self.labels, separator) if separator else None
@@ -142,13 +146,11 @@ class Classifier:
         """
         text = text_of(body, title)
         policy = self._policy if threshold is None else self._policy_at(threshold)
-        length = len(text[0]) + len(text[1])
-        featuriser = self.featuriser if length < self._short_text else self._featuriser_for(length)
         documents = self._fitted(body) if self._has_schema or type(body) is not str else ()
-        if featuriser.xp is self._python and self._single:
-            prediction = self._predict_one(self._single, policy, text)
+        if self._takes_arrays(text):
+            prediction = self._predict(self._bulk_featuriser, policy, ([text], documents))[0]
         else:
-            prediction = self._predict(featuriser, policy, ([text], documents))[0]
+            prediction = self._decided(policy, *self._scores(text, documents))
         if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
         return prediction
@@ -193,12 +195,18 @@ class Classifier:
         """
         from .explain.explanation import explain
 
-        prediction, documents = self.with_text_labels().classify(body, title), self._fitted(body)
         label = None if label is None else str(label)
-        title, body = text_of(body, title)
-        return explain(
-            self.featuriser, self.linear_model, prediction, title, body, documents, label
-        )
+        text, documents, usual = text_of(body, title), self._fitted(body), self.header.usual_text
+        policy, takes_arrays = self._policy._replace(labels=self.labels), self._takes_arrays(text)
+        scores, evidence = self._scores(text, documents)
+        if takes_arrays:  # as in `classify`, to the last digit
+            prediction = self._predict(self._bulk_featuriser, policy, ([text], documents))[0]
+        else:
+            prediction = self._decided(policy, scores, evidence)
+        if evidence.known_share < _WELL_KNOWN:
+            self._script_watch.see_one(text)
+        found = prediction, scores, usual and usual.trust(evidence)
+        return explain(self.featuriser, self.linear_model, *found, *text, documents, label)
 
     def update(
         self,
@@ -249,11 +257,32 @@ class Classifier:
     ) -> list[Prediction]:
         texts, documents = batch
         if featuriser.xp is self._python and self._single:
-            return [self._predict_one(self._single, policy, text) for text in texts]
+            return [self._decided(policy, *self._fast_scores(self._single, t)) for t in texts]
         return predict(featuriser, self.linear_model, featuriser.count(texts, documents), policy)
 
-    def _predict_one(self, single: SingleScorer, policy: Policy, text: Text) -> Prediction:
-        (scores, evidence), usual = single.score(*text), self.header.usual_text
+    def _takes_arrays(self, text: Text) -> bool:
+        """Whether one text had better go as a batch. It first settles what "auto" means."""
+        length = len(text[0]) + len(text[1])
+        if not self._backend:  # a caller is waiting, so only a huge text is worth an import
+            self._backend = load_backend("auto") if length > _WORTH_IMPORTING else backend_in_use()
+        if self._backend is None or self._backend is self._python or self._backends_scorer:
+            return False
+        return length >= self._short_text
+
+    def _scores(self, text: Text, documents: Sequence[Document]) -> tuple[list[float], Evidence]:
+        if scorer := (self._backend and self._backends_scorer) or self._single:
+            return self._fast_scores(scorer, text)
+        featuriser, xp = self.featuriser, self._python
+        block = featuriser.count([text], documents)
+        scores = self.linear_model.table_of_scores(featuriser.rows(block), xp)
+        return xp.to_rows(scores)[0], featuriser.each_evidence(block)[0]
+
+    def _fast_scores(self, scorer: TextScorer, text: Text) -> tuple[list[float], Evidence]:
+        scores, evidence = scorer.score(*text)
+        return list(map(add, scores, self._bias)) if self._bias else scores, evidence
+
+    def _decided(self, policy: Policy, scores: list[float], evidence: Evidence) -> Prediction:
+        usual = self.header.usual_text
         p = self.linear_model.distribution(scores, usual and usual.trust(evidence))
         return decide(policy, p, p.index(max(p)), evidence.known_share)
 
@@ -267,18 +296,33 @@ class Classifier:
         return ScriptWatch(self._missing_script)
 
     @functools.cached_property
-    def _single(self) -> SingleScorer | None:
-        return single_scorer(self.featuriser, self.linear_model)
+    def _bias(self) -> list[float]:
+        """What the bias adds to each label's score, if there is one."""
+        bias = self.template.bias
+        return self.linear_model.scores({self.featuriser.width - 1: bias}) if bias else []
+
+    @functools.cached_property
+    def _simple_weights(self) -> WeightTable | None:
+        model = self.linear_model
+        return cast(WeightTable, model.weights) if is_simple(self.featuriser, model) else None
+
+    @functools.cached_property
+    def _single(self) -> TextScorer | None:
+        weights = self._simple_weights
+        return single_scorer(self.featuriser, weights) if weights else None
+
+    @functools.cached_property
+    def _backends_scorer(self) -> TextScorer | None:
+        featuriser, weights = self._bulk_featuriser, self._simple_weights
+        if featuriser.xp is self._python:
+            return self._single
+        make = getattr(featuriser.xp, "text_scorer", None)
+        return make(featuriser, weights) if make and weights else None
 
     @functools.cached_property
     def _bulk_featuriser(self) -> Featuriser:
         self._backend = self._backend or load_backend("auto")
         return self.featuriser.on(self._backend)
-
-    def _featuriser_for(self, work: int) -> Featuriser:
-        self._work += work
-        in_bulk = self._backend or self._work > _WORTH_IMPORTING
-        return self._bulk_featuriser if in_bulk else self.featuriser
 
     def _classify_batches(
         self, stream: Iterator[list[Document]], policy: Policy
@@ -289,7 +333,8 @@ class Classifier:
         ):
             ahead.append(batch)
             self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
-        featuriser = self._featuriser_for(0)
+        in_bulk = self._backend or self._work > _WORTH_IMPORTING
+        featuriser = self._bulk_featuriser if in_bulk else self.featuriser
         scripts, names = ScriptWatch(self._missing_script), SchemaWatch(self.header.schema)
         work = (
             (scripts.see_batch([(item.title, item.body) for item in batch]), names.fitted(batch))
@@ -302,7 +347,7 @@ class Classifier:
         """Only array work lets go of the interpreter, and a plugin may not expect threads."""
         normalisers = self.extractor.normalisers
         built_in = all(each.pairs or each in NORMALISERS.values() for each in normalisers)
-        in_bulk = self.extractor.is_plain_characters and not extra_attributes(self.template)
+        in_bulk = self.extractor.cuts_characters and not extra_attributes(self.template)
         return featuriser.xp is not self._python and built_in and in_bulk
 
     def to_bytes(self) -> bytes:
@@ -319,8 +364,8 @@ class Classifier:
             target.write(data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        on_python = self._backend is self._python  # any other may be missing where this arrives
-        return load, (self.to_bytes(), "python" if on_python else "auto")
+        # Any other backend may be missing where this arrives.
+        return load, (self.to_bytes(), "python" if self._chose_python else "auto")
 
     def _repr_html_(self) -> str:
         from .display import listed

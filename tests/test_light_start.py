@@ -53,7 +53,7 @@ assert model.classify(text * 500).label == "体育"
 assert len(list(model.classify_many([text] * 1000))) == 1000
 model.explain(text)
 """
-    assert not HEAVY & imported_by(script)
+    assert not (HEAVY | {"hashlib"}) & imported_by(script)
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,11 @@ def test_a_large_job_brings_in_numpy_unless_told_not_to(imported_by):
     script = "list(maxent_tc.load(path, {!r}).classify_many([text * 100] * 2000))"
     assert "numpy" in imported_by(script.format("auto"))
     assert not HEAVY & imported_by(script.format("python"))
+
+
+def test_no_call_for_one_text_stops_to_import_numpy(imported_by):
+    script = "model = maxent_tc.load(path)\nfor _ in range(100): model.classify(text * 1000)"
+    assert not HEAVY & imported_by(script)
 
 
 def test_the_weights_wait_for_the_first_text(model_path):
