@@ -47,7 +47,8 @@ def entry(name):
     yield prose(node)
     if issubclass(value, Exception):
         yield f"It is a kind of `{value.__base__.__name__}`."
-    if fields := [ast.unparse(item) for item in node.body if isinstance(item, ast.AnnAssign)]:
+    annotated = (ast.unparse(item) for item in node.body if isinstance(item, ast.AnnAssign))
+    if fields := [field for field in annotated if not field.startswith("_")]:
         yield code("\n".join(fields).replace("_TO_SUIT", "..."))
     for item in node.body:
         if isinstance(item, ast.FunctionDef) and not item.name.startswith("_"):

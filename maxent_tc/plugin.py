@@ -14,6 +14,7 @@ from .backends.counting import (
 )
 from .backends.protocol import Arithmetic, Array, Sparse
 from .charts import Painter, Panel
+from .cluster import Cluster, Held
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion
 from .display import printable
@@ -60,10 +61,12 @@ __all__ = [
     "Baseline",
     "Block",
     "Categories",
+    "Cluster",
     "CorpusError",
     "Counter",
     "Counting",
     "Extractor",
+    "Held",
     "MaxentError",
     "MissingLibraryError",
     "Normaliser",

@@ -20,6 +20,7 @@ from ..overwriting import RESULTS
 from ..prediction import MultiLabelPrediction, Prediction
 from .arguments import add_backend_argument, reading_options
 from .inputs import add_input_arguments, input_paths, input_records
+from .on_cluster import add_cluster_argument, classify_on_cluster
 from .outputs import add_force_argument, check_output, check_stdout
 from .terminal import print_json, say
 
@@ -34,11 +35,13 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a file written by train")
     add_backend_argument(parser)
+    add_cluster_argument(parser)
     add_arguments_but_model(parser)
 
 
 def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
+    parser.set_defaults(cluster=None)  # an exported file takes no plugins
     parser.add_argument("--top", type=int, metavar="K", help="also give the K likeliest labels")
     parser.add_argument(
         "--threshold",
@@ -74,12 +77,12 @@ def run_with(
         if inputs != ["-"] or not _takes_plain_lines(arguments):
             raise MaxentError(
                 "--line-buffered answers plain lines from stdin on stdout: give no files, "
-                "--text, -o or file options but --encoding"
+                "--text, -o, --cluster or file options but --encoding"
             )
         _give(_watched(_one_by_one(model, arguments)), arguments)
     else:
         with input_records(arguments, model.header.schema) as records:
-            _give(_watched(_in_batches(model, records, arguments.threshold)), arguments)
+            _give(_watched(_in_batches(model, records, arguments)), arguments)
 
 
 def _give(results: Results, arguments: argparse.Namespace) -> None:
@@ -94,10 +97,13 @@ def _give(results: Results, arguments: argparse.Namespace) -> None:
 
 
 def _takes_plain_lines(arguments: argparse.Namespace) -> bool:
-    return not arguments.output and reading_options(arguments).keys() <= {"lines", "encoding"}
+    elsewhere = arguments.output or arguments.cluster is not None
+    return not elsewhere and reading_options(arguments).keys() <= {"lines", "encoding"}
 
 
-def _in_batches(model: Classifier, records: Iterable[Record], threshold: float | None) -> Results:
+def _in_batches(
+    model: Classifier, records: Iterable[Record], arguments: argparse.Namespace
+) -> Results:
     waiting: deque[Record] = deque()  # tee would hold dozens of rows after their use
 
     def documents() -> Iterator[Document]:
@@ -105,7 +111,11 @@ def _in_batches(model: Classifier, records: Iterable[Record], threshold: float |
             waiting.append(record)
             yield record[0]
 
-    for prediction in model.classify_many(documents(), threshold=threshold):
+    for prediction in (
+        model.classify_many(documents(), threshold=arguments.threshold)
+        if arguments.cluster is None
+        else classify_on_cluster(arguments, model, documents())
+    ):
         yield waiting.popleft(), prediction
 
 

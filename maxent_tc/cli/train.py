@@ -16,13 +16,14 @@ from ..validation.significance import stated
 from .arguments import open_corpus
 from .extras_arguments import add_extras_arguments, extras_files, extras_options, hint_lines
 from .inputs import summarised
+from .on_cluster import add_cluster_argument
 from .outputs import add_force_argument, check_output, printing_beside
 from .recipe_arguments import (
     add_training_arguments,
     recipe_files,
     recipe_options,
 )
-from .terminal import progress_bars
+from .terminal import progress_bars, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_force_argument(parser)
     parser.add_argument("--max-size", metavar="SIZE", help="shrink the model to fit, as in 200KB")
+    add_cluster_argument(parser)
     add_training_arguments(parser)
     add_extras_arguments(parser)
 
@@ -43,17 +45,21 @@ def run(arguments: argparse.Namespace) -> None:
         raise MaxentError("there is nothing to train on: name a corpus, or --label-descriptions")
     inputs = [*arguments.corpus, *recipe_files(arguments), *extras_files(arguments)]
     check_output(arguments.output, MODEL, inputs, arguments.force)
+    corpus = open_corpus(arguments, *arguments.corpus)
     with progress_bars() as progress:
         model = train(
-            summarised(open_corpus(arguments, *arguments.corpus)),
+            corpus if arguments.cluster else summarised(corpus),  # workers may read it themselves
             arguments.recipe,
             arguments.backend,
             validate=True,
             max_size=arguments.max_size,
+            cluster=arguments.cluster,
             progress=progress,
             **recipe_options(arguments),
             **extras_options(arguments),
         )
+    if arguments.cluster and corpus.summary.documents:
+        say(corpus.summary.describe())
     with replacing(arguments.output) as file:
         size = file.write(model.to_bytes())
     with printing_beside(arguments.output):

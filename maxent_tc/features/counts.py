@@ -9,10 +9,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, count
+from typing import TYPE_CHECKING
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
+from ..backends.rows import stacked
 from ..document import Document
+from ..maxent.events import EventCollection
 from ..progress import Progress, Reporter
 from .checksums import checksums_of, details_of
 from .copies import find_originals
@@ -21,6 +24,10 @@ from .fields import Schema, have_more
 from .hints import Hints
 from .outcomes import Outcomes
 from .values import taken
+
+if TYPE_CHECKING:
+    from ..recipe import Recipe
+    from .featuriser import Featuriser
 
 # Of a group's texts with one label. More would only skew the statistics of their terms.
 _MOST_VARIANTS = 5
@@ -145,29 +152,66 @@ class Counts:
 
     def blocks_of(self, rows: Sequence[int]) -> Iterator[Block]:
         """The counts of these rows, which ascend."""
-        start = 0
-        for block in self.blocks:
-            end = start + len(block.sizes)
-            inside = rows[bisect_left(rows, start) : bisect_left(rows, end)]
-            if len(inside) == len(block.sizes):
-                yield block
-            elif inside:
-                yield part_of(block, self.xp.integers(inside) - start, self.xp)
-            start = end
+        return blocks_of(self.blocks, rows, self.xp)
+
+    # On a cluster the workers do the work of `blocks_of`, `select` and the next three.
+
+    def document_frequencies(self, groups: Sequence[int]) -> Iterator[tuple[int, Array, Array]]:
+        return self.xp.document_frequencies(self.blocks, groups)
+
+    def repeats(self) -> Iterator[tuple[Array, Array]]:
+        return repeats_in(self.blocks, self.originals, self.xp)
+
+    def events(
+        self,
+        blocks: Iterable[Block],
+        numbers: Array,
+        featuriser: Featuriser,
+        recipe: Recipe,
+        outcomes: Sequence[int],
+        weights: Sequence[float],
+    ) -> EventCollection:
+        """From `blocks`, which are its own and then any further ones, with the terms `numbers`."""
+        kept = self.in_vocabulary(blocks, numbers)
+        rows = stacked(map(featuriser.rows, kept), featuriser.width, self.xp)
+        return EventCollection.from_matrix(rows, self.labels, outcomes, weights, self.label_sets)
 
     def in_vocabulary(self, blocks: Iterable[Block], kept: Array) -> Iterator[Block]:
         """Of the counted terms only those kept, numbered in that order."""
-        numbers = self._renumbering(kept)
+        numbers = self.renumbering(kept)
         return (self.xp.renumber(block, numbers) for block in blocks)
 
     def places(self, numbers: Array, kept: Array) -> Array:
         """Where these counted terms stand among those kept."""
-        return self.xp.take(self._renumbering(kept), numbers)
+        return self.xp.take(self.renumbering(kept), numbers)
 
-    def _renumbering(self, kept: Array) -> Array:
+    def renumbering(self, kept: Array) -> Array:
         numbers = self.xp.integers(self.xp.zeros(len(self.counter)) - 1)
         self.xp.put(numbers, kept, self.xp.arange(len(kept)))
         return numbers
+
+
+def blocks_of(blocks: Iterable[Block], rows: Sequence[int], xp: Backend) -> Iterator[Block]:
+    start = 0
+    for block in blocks:
+        end = start + len(block.sizes)
+        inside = rows[bisect_left(rows, start) : bisect_left(rows, end)]
+        if len(inside) == len(block.sizes):
+            yield block
+        elif inside:
+            yield part_of(block, xp.integers(inside) - start, xp)
+        start = end
+
+
+def repeats_in(
+    blocks: Iterable[Block], originals: Sequence[int], xp: Backend
+) -> Iterator[tuple[Array, Array]]:
+    """For each group of copies: its terms, and the documents that have each after another."""
+    sizes = collections.Counter(originals)
+    rows = [row for row, original in enumerate(originals) if sizes[original] > 1]
+    groups = [originals[row] for row in rows]
+    for _, numbers, documents in xp.document_frequencies(list(blocks_of(blocks, rows, xp)), groups):
+        yield numbers, documents - 1
 
 
 def _firsts(groups: Sequence[int], rows: Sequence[int]) -> array[int]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 from collections.abc import Sequence
 
 from ..backends.protocol import Array
@@ -12,7 +11,10 @@ from .counts import Counts
 
 def texts_with(counts: Counts, df: Array) -> Array:
     """For each term, how many different texts have it: copies count once."""
-    return df - _repeats(counts)
+    repeats = counts.xp.zeros(len(counts.counter))
+    for numbers, documents in counts.repeats():
+        counts.xp.add_at(repeats, numbers, documents)
+    return df - repeats
 
 
 def kept_terms(
@@ -42,13 +44,3 @@ def kept_terms(
     raise CorpusError(
         f"no term is in {cutoff} or more documents: are they empty, or all filtered out?"
     )
-
-
-def _repeats(counts: Counts) -> Array:
-    """For each term, the documents that have it after another of their group."""
-    xp, sizes = counts.xp, collections.Counter(counts.originals)
-    rows = [row for row, original in enumerate(counts.originals) if sizes[original] > 1]
-    repeats, groups = xp.zeros(len(counts.counter)), [counts.originals[row] for row in rows]
-    for _, numbers, documents in xp.document_frequencies(list(counts.blocks_of(rows)), groups):
-        xp.add_at(repeats, numbers, documents - 1)
-    return repeats

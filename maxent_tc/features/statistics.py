@@ -6,11 +6,11 @@ import collections
 import math
 import re
 from array import array
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
-from ..backends.counting import Backend, Block
+from ..backends.counting import Backend
 from ..backends.protocol import Array
 from .featuriser import Vocabulary
 from .text.terms import is_punctuation
@@ -34,7 +34,7 @@ class Frequencies(NamedTuple):
 
 
 def measure(
-    blocks: Sequence[Block],
+    by_group: Iterable[tuple[int, Array, Array]],
     groups: Sequence[int],
     labels: int,
     terms: int,
@@ -42,11 +42,11 @@ def measure(
     xp: Backend,
 ) -> Frequencies:
     """`groups` has each document's label; or `labels` to count it but not look at its label,
-    as for a validation document."""
+    as for a validation document. `by_group` has the document frequencies of those groups."""
     sizes = collections.Counter(groups)
     df, held_out_df, mass, information = (xp.zeros(terms) for _ in range(4))
 
-    for group, numbers, documents in xp.document_frequencies(blocks, groups):
+    for group, numbers, documents in by_group:
         xp.add_at(df, numbers, documents)
         if group == labels:
             xp.add_at(held_out_df, numbers, documents)

@@ -72,6 +72,8 @@ class DualSolver:
     def sweep(self, rows: Array) -> float:
         """Step each of these events once. Returns the root of their mean KL(q ‖ p), which is
         the duality gap: 0 at the optimum."""
+        if elsewhere := self.problem.events._sweep_elsewhere:
+            return elsewhere(self, rows)
         self.sweeps += 1
         self.crowding.start_sweep()
         gap = sum(starmap(self._step_batch, batches(rows, self.sweeps, self.problem.xp)))

@@ -9,10 +9,10 @@ each with a value. Every (predicate, label) pair can become a feature:
 from __future__ import annotations
 
 from array import array
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
-from ..backends.protocol import Sparse
+from ..backends.protocol import Arithmetic, Array, Matrix, Sparse
 from ..errors import CorpusError, RecipeError
 from .contexts import checked_event, is_number, without_rare
 
@@ -30,6 +30,8 @@ class EventCollection:
     outcomes: Sequence[int]  # each event's label, as an index into `labels`
     label_sets: Sequence[Sequence[int]] = ()  # for several labels, what the outcomes index
     weights: Sequence[float]  # how many times each event counts
+    # Where the rows are on a cluster, this stands in for `DualSolver.sweep`.
+    _sweep_elsewhere: Callable[[Any, Array], float] | None = None
 
     def __init__(self, events: Iterable[tuple[Any, ...]], cutoff: int = 1) -> None:
         if not (is_number(cutoff) and cutoff >= 1 and cutoff % 1 == 0):
@@ -74,3 +76,19 @@ class EventCollection:
 
     def __len__(self) -> int:
         return len(self.outcomes)
+
+    # For `Problem`, and no part of the public class. On a cluster the workers answer these.
+
+    def _smallest_value(self, xp: Arithmetic) -> float:
+        return xp.smallest(xp.floats(self.contexts.values))
+
+    def _matrix(self, xp: Arithmetic, scale: float = 1.0, shift: float = 0.0) -> Matrix:
+        """The contexts, with scale * value + shift for each value."""
+        return matrix_of(self.contexts, xp, scale, shift)
+
+
+def matrix_of(contexts: Sparse, xp: Arithmetic, scale: float, shift: float) -> Matrix:
+    if (scale, shift) != (1, 0):
+        values = xp.floats(contexts.values) * scale + array("f", [shift])[0]
+        contexts = contexts._replace(values=xp.to_array(values, "f"))
+    return xp.matrix(contexts)

@@ -6,7 +6,6 @@ by labels. Expectations are sums over events: the paper's factor 1/N cancels whe
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -26,20 +25,16 @@ class Problem:
         self.labels = self.width = len(events.labels)  # `width` counts any parents too
         self.link = SEVERAL_LABELS if events.label_sets else ONE_LABEL
         self.event_weights = xp.table(xp.floats(events.weights), 1)
-        contexts, ad = events.contexts, smoothing.off_value
+        ad = smoothing.off_value
         # Equation 16 as a sum: (value - ad) for the feature's label, plus ad for every label.
         self.off_matrix: Matrix | None = None
         if ad:
             self.require_values_from(ad, "absolute discounting")
-            ads = array("f", [ad]) * len(contexts.values)
-            self.off_matrix = xp.matrix(contexts._replace(values=ads))
-            contexts = contexts._replace(
-                values=xp.to_array(xp.floats(contexts.values) - ads[0], "f")
-            )
-        self.matrix = self.plain_matrix = xp.matrix(contexts)
+            self.off_matrix = events._matrix(xp, scale=0, shift=ad)
+        self.matrix = self.plain_matrix = events._matrix(xp, shift=-ad)
 
     def require_values_from(self, lowest: float, who: str) -> None:
-        smallest = self.xp.smallest(self.xp.floats(self.events.contexts.values))
+        smallest = self.events._smallest_value(self.xp)
         if smallest < lowest * (1 - 1e-6):
             raise RecipeError(
                 f"{who} needs feature values of {lowest:g} or more, but one is {smallest:.3g}"

@@ -61,12 +61,16 @@ def count_corpus(
 
     multi_label = any(recipe.multi_label for recipe in recipes)
     counts = count_batches(forgetting(), list(counters.values()), xp, progress, multi_label)
-    require_outcomes(counts[0])
-    for recipe in recipes:  # here, because a fold may lack a label
-        check_labelling(recipe, counts[0])
-        _check_names(recipe, counts[0].schema)
+    check_counts(counts[0], recipes)
     by_key = dict(zip(counters, counts, strict=True))
     return gatherer.hinted([by_key[key] for key in keys])
+
+
+def check_counts(counts: Counts, recipes: Sequence[Recipe]) -> None:
+    require_outcomes(counts)
+    for recipe in recipes:  # before any split, because a fold may lack a label
+        check_labelling(recipe, counts)
+        _check_names(recipe, counts.schema)
 
 
 def _remembering(cut: _Cut) -> _Cut:

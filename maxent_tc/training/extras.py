@@ -188,7 +188,8 @@ def _all_text(document: Document) -> str:
 
 def _unlabelled(pool: Counts) -> Unlabelled:
     xp = pool.xp
-    df = measure(pool.blocks, pool.outcomes, 1, len(pool.counter), False, xp).df
+    by_group = pool.document_frequencies(pool.outcomes)
+    df = measure(by_group, pool.outcomes, 1, len(pool.counter), False, xp).df
     texts = texts_with(pool, df)
     # A term of one text could only echo the guess for that text, and might be its secret.
     return Unlabelled(
@@ -205,7 +206,8 @@ def _vectors(
     most = min(max(_VECTOR_WEIGHTS // len(counts.labels), _FEWEST_VECTOR_TERMS), _MOST_VECTOR_TERMS)
     terms = numbers[:most]
     xp.put(wanted, terms, xp.zeros(len(terms)) + 1)
-    df = measure(counts.blocks, array("i", [0]) * len(counts), 1, size, False, xp).df
+    groups = array("i", [0]) * len(counts)
+    df = measure(counts.document_frequencies(groups), groups, 1, size, False, xp).df
     return Vectors(
         table, places, terms, xp.nonzero(wanted * (df + unlabelled.df if unlabelled else df))
     )

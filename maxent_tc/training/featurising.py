@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import collections
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
-from ..backends.rows import stacked
 from ..features import evidence
 from ..features.counts import Counts, part_of
 from ..features.evidence import Evidence
@@ -55,8 +54,9 @@ def featurise(
     if resolve_smoothing(recipe.smoothing).automatic:
         names.update(evidence.STATISTICS)
     by_label = bool(names & {"entropy", "focus"})
+    by_group = counts.document_frequencies(groups)
     frequencies = measure(
-        counts.blocks, groups, counts.number_of_strata, len(counts.counter), by_label, xp
+        by_group, groups, counts.number_of_strata, len(counts.counter), by_label, xp
     )
     texts = frequencies.df if recipe.cutoff == 1 else texts_with(counts, frequencies.df)
     cutoff = recipe.cutoff or cutoff_for(counts, texts)
@@ -81,17 +81,16 @@ def featurise(
         for block in counts.in_vocabulary(counts.blocks_of(held_out), numbers):
             found += featuriser.each_evidence(block, marks)
 
-    blocks = counts.in_vocabulary(_draining(counts.blocks) if last_use else counts.blocks, numbers)
+    blocks: Iterable[Block] = _draining(counts.blocks) if last_use else counts.blocks
     outcomes, weights = counts.outcomes, event_weights(counts, recipe)
     if names_given := counts.hints.names:
         places = {label: place for place, label in enumerate(counts.labels)}
         known = [row for row, label in enumerate(names_given.labels) if label in places]
         block = part_of(names_given.block, xp.integers(known), xp)
-        blocks = chain(blocks, counts.in_vocabulary([block] if known else [], numbers))
+        blocks = chain(blocks, [block] if known else [])
         outcomes = outcomes + array("i", (places[names_given.labels[row]] for row in known))
         weights = weights + array("d", [_NAME_WEIGHT * sum(weights) / len(weights)]) * len(known)
-    rows = stacked(map(featuriser.rows, blocks), featuriser.width, xp)
-    events = EventCollection.from_matrix(rows, counts.labels, outcomes, weights, counts.label_sets)
+    events = counts.events(blocks, numbers, featuriser, recipe, outcomes, weights)
     return Featurised(featuriser, numbers, events, found)
 
 

@@ -33,7 +33,7 @@ def _needing_whole_tables(counts: Counts, recipe: Recipe) -> str | None:
         "word vectors": hints.vectors,
         "unlabelled text": hints.unlabelled,
         "an update": hints.earlier,
-        "a size limit": counts.whole_tables,
+        "a size limit or a cluster": counts.whole_tables,
     }
     return next((cause for cause, applies in causes.items() if applies), None)
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import partial
 
 from ..backends import load_backend
 from ..classifier import Classifier
+from ..cluster import connect
 from ..document import Document
 from ..features.counts import Counts
 from ..keywords import (
@@ -42,6 +44,7 @@ def train(
     *,
     validate: bool = False,
     max_size: Whole | str | None = None,
+    cluster: object = None,
     progress: ProgressChoice = None,
     vectors: NameOrPath | None = None,
     unlabelled: Texts | None = None,
@@ -74,6 +77,7 @@ def train(
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         validate: Measure on a validation split, by a second fit. "auto" smoothing always measures.
         max_size: The most that the saved file may take, in bytes or as text such as "200KB".
+        cluster: Train on Dask: "local", "local:4:2GB", a scheduler's address or a `Client`.
         progress: True for progress bars, or a function to call with each `Progress`.
         vectors: Word vectors to learn from: a spaCy pipeline's name or folder, or a word2vec file.
         unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
@@ -107,8 +111,15 @@ def train(
     budget = None if max_size is None else parse_size(plain(max_size))
     recipe = make_recipe(recipe, **options)
     xp = load_backend(backend)
-    with reporting(progress) as report:
-        counts = as_trained(count_corpus(documents, [recipe], xp, report, extras)[0], recipe)
+    with reporting(progress) as report, ExitStack() as stack:
+        if cluster is None:
+            counts = as_trained(count_corpus(documents, [recipe], xp, report, extras)[0], recipe)
+        else:
+            from .parts.counts import check_options, count_in_parts
+
+            check_options(extras, budget)
+            workers = stack.enter_context(connect(cluster))
+            counts = count_in_parts(documents, recipe, xp, report, extras, workers)
         recipe = suited(recipe, counts)
         if budget is None:
             header, parameters = _fit(counts, recipe, validate, report)
