@@ -16,6 +16,7 @@ from ..validation.significance import stated
 from .arguments import open_corpus
 from .extras_arguments import add_extras_arguments, extras_files, extras_options, hint_lines
 from .inputs import summarised
+from .on_cluster import add_cluster_argument
 from .outputs import (
     add_force_argument,
     add_report_arguments,
@@ -28,7 +29,7 @@ from .recipe_arguments import (
     recipe_files,
     recipe_options,
 )
-from .terminal import progress_bars
+from .terminal import progress_bars, say
 from .thresholds import threshold_lines
 from .updating import add_update_argument, run_update
 
@@ -46,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--precision", type=float, metavar="P", help="save the threshold that reaches this, 0 to 1"
     )
     add_report_arguments(parser)
+    add_cluster_argument(parser)
     add_training_arguments(parser)
     add_extras_arguments(parser)
     add_update_argument(parser)
@@ -67,9 +69,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.report is not None:
         check_output(arguments.report, REPORT, inputs, arguments.force)
         check_apart(arguments.output, arguments.report)
+    corpus = open_corpus(arguments, *arguments.corpus)
     with progress_bars() as progress:
         model = train(
-            summarised(open_corpus(arguments, *arguments.corpus)),
+            corpus if arguments.cluster else summarised(corpus),  # workers may read it themselves
             arguments.recipe,
             arguments.backend,
             validate=True,
@@ -78,10 +81,13 @@ def run(arguments: argparse.Namespace) -> None:
             report=arguments.report,
             language=arguments.language,
             force=arguments.force,
+            cluster=arguments.cluster,
             progress=progress,
             **recipe_options(arguments),
             **extras_options(arguments),
         )
+    if arguments.cluster and corpus.summary.documents:
+        say(corpus.summary.describe())
     with replacing(arguments.output) as file:
         size = file.write(model.to_bytes())
     with printing_beside(arguments.output), printing_beside(arguments.report):

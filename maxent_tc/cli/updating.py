@@ -18,8 +18,9 @@ from .recipe_arguments import recipe_options
 from .terminal import progress_bars
 
 _NEED_ALL_DOCUMENTS = (
-    "max_size precision report language vectors unlabelled label_descriptions no_label_names"
-).split()
+    *("max_size", "cluster", "precision", "report", "language"),
+    *("vectors", "unlabelled", "label_descriptions", "no_label_names"),
+)
 
 
 class _Default(str):
@@ -66,7 +67,7 @@ def _refuse_options(arguments: argparse.Namespace, old: Classifier) -> None:
     given = [name for name in _NEED_ALL_DOCUMENTS if getattr(arguments, name) not in (None, False)]
     for names, reason in (
         (changed, "the old weights have a meaning only under the old model's recipe"),
-        (given, "its effect is measured by validating on all the documents"),
+        (given, "it is for training on all the documents"),
     ):
         if names:
             raise MaxentError(

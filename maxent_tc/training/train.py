@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, cast
 
 from ..backends import load_backend
 from ..classifier import Classifier
+from ..cluster import connect
 from ..corpus.given import labelled
 from ..corpus.remembering import remembered_columns
 from ..corpus.spool import spooling
@@ -54,6 +56,7 @@ def train(
     report: NameOrPath | None = None,
     language: str | None = None,
     force: bool = False,
+    cluster: object = None,
     progress: ProgressChoice = None,
     vectors: NameOrPath | None = None,
     unlabelled: Texts | None = None,
@@ -94,6 +97,7 @@ def train(
         report: An HTML page to write, from cross-validation.
         language: Of the report: "en" or "zh". By default it follows the locale.
         force: Let the report replace a file that is not an earlier report.
+        cluster: Train on Dask: "local", "local:4:2GB", a scheduler's address or a `Client`.
         progress: True for progress bars, or a function to call with each `Progress`.
         vectors: Word vectors to learn from: a spaCy pipeline's name or folder, or a word2vec file.
         unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
@@ -135,8 +139,19 @@ def train(
     if (wanted := plain(precision)) is not None:
         check_precision(wanted)
     check_report(report, language, force)
-    with reporting(progress) as tell, spooling(documents, report is not None) as spool:
-        counts = count_corpus(spool or documents, [recipe], xp, tell, extras)[0]
+    with ExitStack() as stack:
+        tell = stack.enter_context(reporting(progress))
+        spool = stack.enter_context(spooling(documents, report is not None))
+        if cluster is None:
+            counts = count_corpus(spool or documents, [recipe], xp, tell, extras)[0]
+        else:
+            from .parts.counts import check_options, count_in_parts
+
+            check_options(
+                vars(extras) | {"max_size": budget, "precision": wanted, "report": report}
+            )
+            workers = stack.enter_context(connect(cluster))
+            counts = count_in_parts(documents, recipe, xp, tell, extras, workers)
         recipe, found = suited(recipe, counts), None
         if wanted or spool:
             found = cross_validate(counts, recipe, budget, tell, keep_models=bool(spool))
