@@ -38,7 +38,6 @@ VARIANTS = [
     (prior, "WIDTHS", (0.15,)),
     (prior, "_TOLERANCE", 0.5),
     (prior, "_FEW_EVENTS", 1),
-    (prior, "_SLACK", 1.0),
     (prior, "_HALVING_MARGIN", 1e9),
     (calibration, "_DOUBTS", (0.0,)),
     (calibration, "_SHARPENINGS", (1.0,)),
