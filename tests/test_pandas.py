@@ -10,7 +10,7 @@ import maxent_tc
 from maxent_tc import CorpusError, Document, evaluate, read_corpus, train
 
 pd = pytest.importorskip("pandas")
-pytestmark = pytest.mark.filterwarnings("ignore:the model was trained on about")
+pytestmark = pytest.mark.filterwarnings("ignore:the .*model was trained on about")
 TEXTS = [f"{text}{n}" for text in ("球队比赛", "银行利率") for n in "一二三四五六"]
 NUMBERS = [0] * 6 + [10] * 6
 
