@@ -47,7 +47,8 @@ def featurise(
 ) -> Featurised:
     """The labels of the rows `held_out` shape no feature. `only` limits the terms. With
     `last_use`, the counts are freed as they turn into events."""
-    require_outcomes(counts)
+    if not counts.hints.earlier:  # an update has the old model's labels to tell its own from
+        require_outcomes(counts)
     xp, template, groups = counts.xp, recipe.parsed_template, counts.strata[:]
     for row in held_out:
         groups[row] = counts.number_of_strata

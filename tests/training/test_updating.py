@@ -79,7 +79,7 @@ def test_evaluate_knows_the_texts_of_both_trainings(sample):
 def test_refusals(model, sample):
     for documents, message in (
         ([], "no documents"),
-        ([Document(f"酒店{n}号", label="旅游") for n in range(200)], "add at least"),
+        ([Document(f"酒店{chr(0x4E00 + n)}号", label="旅游") for n in range(200)], "add at least"),
         ([Document("酒店", labels=["体育", "旅游"])], "gives one label"),
         ([Document("酒店")], "no label"),
     ):
