@@ -16,8 +16,8 @@ from tables import markdown
 
 import maxent_tc
 
-SMALL_WORKERS = "local:2:300MB"
-DOCUMENTS, LABELS, CHARACTERS, WORDS, LENGTH = 330_000, 10, 300, 20_000, 300
+SMALL_WORKERS = "local:1:300MB"
+DOCUMENTS, LABELS, CHARACTERS, WORDS, LENGTH = 90_000, 10, 300, 20_000, 300
 
 
 def generate(documents, seed):

@@ -86,7 +86,7 @@ def _local(where: str, folder: str) -> Any:
         # With no dashboard the scheduler still serves its health pages, by default to everyone.
         scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
         local_directory=folder,
-        silence_logs=logging.ERROR,
+        silence_logs=logging.CRITICAL,  # faults arrive as exceptions; the log is noisy at the end
     )
 
 
