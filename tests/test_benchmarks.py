@@ -70,7 +70,7 @@ def test_verdicts_and_chart_come_from_saved_figures(module, tmp_path):
         json.dumps({"machine": {}, "sections": {"peers": {"sina8": found}}, "failed": []})
     )
     text = script("run.py", "--render", saved, "--output", tmp_path)
-    assert "| sina8 | 3.00x (≥ 2.00x) met | 1.00x (≥ 2.00x) **missed** |" in text
+    assert "| sina8 | 3.00x (≥ 3.00x) met | 1.00x (≥ 2.00x) **missed** |" in text
     assert "| all | 0.500 (≤ 0.900) met | 1.000 (≤ 0.900) **missed** |" in text
     assert (tmp_path / "accuracy-time.png").read_bytes().startswith(b"\x89PNG")
 

@@ -104,7 +104,7 @@ def test_a_threshold_must_be_a_probability(small, threshold):
         (Path("news"), "read_corpus"),
         (None, "iterable of documents"),
         (TEN[0], "iterable of documents"),
-        ([("正文", "甲")], "Document.* not a tuple"),
+        ([("正文", "标题", "甲")], "Document.* not a tuple"),
     ],
 )
 def test_unusable_training_data_names_the_cause(backend, documents, cause):

@@ -19,13 +19,9 @@ def labelled(
 ) -> Iterable[Document]:
     """From a DataFrame, texts with `labels` or (text, label) pairs. Anything else is passed on."""
     if labels is None and not is_frame(given):
-        first: list[Any] = []
         if isinstance(given, Iterator):
-            first = list(islice(given, 1))
-            given = chain(first, given)
-        elif isinstance(given, list | tuple):
-            first = list(given[:1])
-        if not (first and _is_pair(first[0])):
+            return _when_read(given, multi_label, schema)
+        if not (isinstance(given, list | tuple) and given and _is_pair(given[0])):
             return given  # type: ignore[no-any-return]
         pairs = list(given)
         if not all(map(_is_pair, pairs)):
@@ -35,6 +31,17 @@ def labelled(
     column = None if labels is None else LABELS
     options = ReadOptions(labelled=True, multi_label=multi_label, label_column=column)
     return Corpus([frame], options).expecting(*(schema or Schema()))
+
+
+def _when_read(
+    given: Iterator[Any], multi_label: bool, schema: Schema | None
+) -> Iterator[Document]:
+    """A stream is not touched until then, so that a refused option costs none of it."""
+    first = list(islice(given, 1))
+    if first and _is_pair(first[0]):
+        yield from labelled([*first, *given], None, multi_label, schema)
+    else:
+        yield from chain(first, given)
 
 
 def _is_pair(item: object) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ..backends.protocol import Sparse
+from ..backends.protocol import Arithmetic, Matrix, Sparse
 from ..errors import CorpusError
 
 Context = Mapping[Any, float] | Iterable[Hashable]
@@ -61,3 +61,10 @@ def without_rare(
         kept.values.extend(values[entry] for entry in entries)
         kept.offsets.append(len(kept.columns))
     return [predicates[column] for column in common], kept
+
+
+def matrix_of(contexts: Sparse, xp: Arithmetic, scale: float, shift: float) -> Matrix:
+    if (scale, shift) != (1, 0):
+        values = xp.floats(contexts.values) * scale + array("f", [shift])[0]
+        contexts = contexts._replace(values=xp.to_array(values, "f"))
+    return xp.matrix(contexts)

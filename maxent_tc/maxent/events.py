@@ -14,7 +14,7 @@ from typing import Any
 
 from ..backends.protocol import Arithmetic, Array, Matrix, Sparse
 from ..errors import CorpusError, RecipeError
-from .contexts import checked_event, is_number, without_rare
+from .contexts import checked_event, is_number, matrix_of, without_rare
 
 
 class EventCollection:
@@ -85,10 +85,3 @@ class EventCollection:
     def _matrix(self, xp: Arithmetic, scale: float = 1.0, shift: float = 0.0) -> Matrix:
         """The contexts, with scale * value + shift for each value."""
         return matrix_of(self.contexts, xp, scale, shift)
-
-
-def matrix_of(contexts: Sparse, xp: Arithmetic, scale: float, shift: float) -> Matrix:
-    if (scale, shift) != (1, 0):
-        values = xp.floats(contexts.values) * scale + array("f", [shift])[0]
-        contexts = contexts._replace(values=xp.to_array(values, "f"))
-    return xp.matrix(contexts)

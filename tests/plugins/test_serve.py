@@ -18,6 +18,7 @@ import pytest
 
 import maxent_tc
 from maxent_tc import Document
+from maxent_tc.plugin import load_backend
 
 for module in ("pluggy", "fastapi", "uvicorn"):
     pytest.importorskip(module)
@@ -80,7 +81,13 @@ def server(model, tmp_path_factory):
         yield server
 
 
+def as_served(model):
+    """On the backend that the service takes, as backends differ in the last digits."""
+    return maxent_tc.load(model.to_bytes(), load_backend("auto").NAME)
+
+
 def test_a_text_gets_the_librarys_answer(server, model):
+    model = as_served(model)
     answer = server.ask("/classify", {"body": TEXT, "title": "股市"})
     assert answer == model.classify(TEXT, "股市").to_dict()
     answer = server.ask("/classify?top=2&threshold=1", {"body": TEXT, "id": 0})
@@ -97,7 +104,7 @@ def test_a_list_gets_a_list(server, model, sample_test):
 
 
 def test_an_explanation_is_the_librarys(server, model):
-    answer, expected = server.ask("/explain?top=3", {"body": TEXT}), model.explain(TEXT)
+    answer, expected = server.ask("/explain?top=3", {"body": TEXT}), as_served(model).explain(TEXT)
     assert answer.items() >= expected.to_dict(3).items()
     assert answer["likeliest"] == expected.label
 
@@ -337,6 +344,6 @@ outer.mount("/desk", create_app(sys.argv[1]))
 server.listen(outer, "127.0.0.1", 0)
 """
     with serving(model, tmp_path, command=[sys.executable, "-c", mounted]) as server:
-        assert server.ask("/desk/classify", TEXT) == model.classify(TEXT).to_dict()
+        assert server.ask("/desk/classify", TEXT) == as_served(model).classify(TEXT).to_dict()
         server.path.write_bytes(b"")
         until(lambda: server.ask("/desk/health")["status"] == "stale")

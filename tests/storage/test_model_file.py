@@ -91,7 +91,10 @@ def test_streams_bytes_and_pickles_carry_a_model(model):
     stream.seek(0)
     copies = maxent_tc.load(stream), maxent_tc.load(stream.getvalue())
     for copy in (*copies, pickle.loads(pickle.dumps(model))):
-        assert copy.classify(TEXT) == model.classify(TEXT)
+        assert copy.to_bytes() == model.to_bytes()
+        assert copy.classify(TEXT).distribution == pytest.approx(
+            model.classify(TEXT).distribution, abs=1e-6
+        )
 
 
 @pytest.mark.parametrize("segmenter", ["chars", "spaces"])
@@ -375,7 +378,7 @@ def test_saving_into_a_pipe_leaves_it_a_pipe(model, tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
     threading.Thread(target=model.save, args=[pipe], daemon=True).start()
-    assert maxent_tc.load(pipe).classify(TEXT) == model.classify(TEXT)
+    assert maxent_tc.load(pipe).to_bytes() == model.to_bytes()
     assert pipe.is_fifo()
 
 

@@ -70,7 +70,7 @@ def test_it_exports_and_is_inspected(model, tmp_path):
     ]
     assert subprocess.run(command, capture_output=True, check=True).stdout.split()[1] == b"c3"
     own = set(random.Random(3).sample([chr(0x4E00 + n) for n in range(5000)], 8))
-    assert {term for term, _ in maxent_tc.inspect(model, top=3).terms["c3"]} <= own
+    assert {term for term, _ in maxent_tc.inspect(model, top=3).telling_terms["c3"]} <= own
 
 
 def test_an_update_is_refused_with_the_reason(model):

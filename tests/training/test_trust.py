@@ -58,12 +58,17 @@ def test_boilerplate_misleads_no_validation(share):
         some = int(share * len(documents))
         return around(documents[:some], 220) + documents[some:]
 
-    model = maxent_tc.train(wrapped(texts(3000, 0)))
-    found = maxent_tc.evaluate(model, wrapped(texts(1000, 1))).accuracy
-    plain = maxent_tc.train(texts(3000, 0))
-    assert found > maxent_tc.evaluate(plain, texts(1000, 1)).accuracy - 0.04
-    expected = plain.training["validation"]["accuracy"]
-    assert model.training["validation"]["accuracy"] == pytest.approx(expected, abs=0.04)
+    # One split of 300 texts is off by 2 points or so, and so three corpora are averaged.
+    corpora = [texts(3000, seed) for seed in (0, 2, 4)]
+    models = [maxent_tc.train(wrapped(corpus)) for corpus in corpora]
+    plain = list(map(maxent_tc.train, corpora))
+    found = maxent_tc.evaluate(models[0], wrapped(texts(1000, 1))).accuracy
+    assert found > maxent_tc.evaluate(plain[0], texts(1000, 1)).accuracy - 0.04
+    stated, expected = (
+        sum(model.training["validation"]["accuracy"] for model in some) / 3
+        for some in (models, plain)
+    )
+    assert stated == pytest.approx(expected, abs=0.04)
 
 
 def test_boilerplate_does_not_part_the_backends():
