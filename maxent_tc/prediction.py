@@ -106,6 +106,9 @@ class Predictions(Iterator[Prediction]):
         self._stream, self._index = stream, index
         self._columns = ["label", "probability", "known_share", *["chosen"] * multi_label]
 
+    def __iter__(self) -> Iterator[Prediction]:
+        return self._stream  # so that a loop makes no Python call for each prediction
+
     def __next__(self) -> Prediction:
         return next(self._stream)
 

@@ -6,6 +6,7 @@ one more term of the vocabulary. It has a space in it, and so is no term of a te
 
 from __future__ import annotations
 
+import collections
 import functools
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -36,6 +37,7 @@ class DocumentCounter:
     ) -> None:
         self.extractor, self.template, self.xp, self._terms = extractor, template, xp, terms
         self._counter = xp.counter(extractor, extra_attributes(template), terms)
+        self._flagged = collections.Counter[str]()  # documents, copies included
 
     def __len__(self) -> int:
         return len(self._counter)
@@ -54,6 +56,11 @@ class DocumentCounter:
 
     def in_order(self, numbers: Array) -> Array:
         return self._counter.in_order(numbers)
+
+    def categories_in(self, documents: int) -> list[str]:
+        """The terms of the categories' values that were counted in so many documents."""
+        found = self._flagged.items()
+        return [term for term, n in found if n >= documents and term.startswith("category ")]
 
     def count(
         self, texts: Sequence[Text], documents: Sequence[Document] = (), flagged: bool = True
@@ -106,8 +113,10 @@ class DocumentCounter:
         return {term: number for number, term in enumerate(self._terms or ()) if is_flag(term)}
 
     def _numbers_of(self, flags: Iterable[str]) -> dict[str, int]:
-        if self._terms is not None or not (different := list(dict.fromkeys(flags))):
+        if self._terms is not None or not (found := collections.Counter(flags)):
             return self._known_flags
+        self._flagged.update(found)
+        different = list(found)
         return dict(zip(different, self.xp.to_array(self.number(different), "q"), strict=True))
 
     def _joined(

@@ -8,6 +8,8 @@ from ..backends.protocol import Array
 from ..errors import CorpusError
 from .counts import Counts
 
+_COMMON_CATEGORY = 5  # documents
+
 
 def texts_with(counts: Counts, df: Array) -> Array:
     """For each term, how many different texts have it: copies count once."""
@@ -24,6 +26,10 @@ def kept_terms(
     `chosen` the cutoff, a term with a digit or a Latin letter needs two at least. The terms
     `besides` are kept too."""
     xp, counter = counts.xp, counts.counter
+    # A category may be all that tells form letters apart, so there their copies count too.
+    if not chosen and (common := counter.categories_in(_COMMON_CATEGORY)):
+        places = counter.number(common)
+        besides = [*besides, xp.take(places, xp.nonzero(xp.take(texts, places) > 0))]
     numbers = xp.nonzero(texts >= cutoff)
     if cutoff == 1 and not chosen:
         spare = xp.take(texts, numbers) - counter.alphanumeric(numbers)

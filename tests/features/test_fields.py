@@ -257,3 +257,17 @@ def test_the_commands_and_an_export_find_the_third_column(kind, option, tmp_path
     command("export", model, "-o", tmp_path / "m.pyz")
     assert run_bare(tmp_path / "m.pyz", test) == list(DESKS.values()) * 30
     assert command("classify", model, "--text", "abc").stderr.count("trained with the") == 1
+
+
+def test_a_category_tells_form_letters_apart(backend):
+    desks = {"电话": "客服", "网页": "技术"}
+    documents = [
+        Document(f"第{n}号工单，请处理", categories={"渠道": channel}, label=desk)
+        for n in range(20)
+        for channel, desk in desks.items()
+    ]
+    model = maxent_tc.train(documents, backend=backend)
+    for channel, desk in desks.items():
+        found = model.classify(Document("第99号工单，请处理", categories={"渠道": channel}))
+        assert found.label == desk
+        assert found.probability > 0.7
