@@ -33,10 +33,12 @@ from .trials import Examiner, Trial
 
 # The levels of trust to try for each hint, the usual one first.
 _LEVELS = {"names": (1.0,), "vectors": (0.6, 0.25), "unlabelled": (2.0, 0.8)}
-# A few labels cannot prove a gain. So what the user supplied is used unless it does harm by this
-# many standard errors, while bare names, which come unasked, have to do good. With
-# vectors, a name says far more than its own trial shows.
-_HARM = {"names": 1.0, "vectors": 0.5, "unlabelled": 1.0}
+# The gain that each hint must show, in standard errors. A few labels can seldom prove one, so
+# guesses and descriptions are used unless they do harm. Vectors either help a lot, as with topics,
+# or mislead, as with sentiment, where a word and its opposite are alike.
+_NEEDED = {"names": -1.0, "vectors": 1.0, "unlabelled": -1.0}
+_CLEARLY = 1.0  # standard errors, by which another level must beat the usual one
+_NO_ROOM_TO_GAIN = 0.95  # an accuracy
 
 
 def fit_counts(
@@ -152,7 +154,11 @@ def _search(
 
     (choice, trial), gains = best_of(list(map(Choice, WIDTHS))), {}
     for hint in offered:
-        rival, its_trial = best_of([choice._replace(**{hint: level}) for level in _LEVELS[hint]])
+        rival, *others = (choice._replace(**{hint: level}) for level in _LEVELS[hint])
+        its_trial = attempt(rival)
+        for other in others:
+            if (found := attempt(other)).gain_over(its_trial, counts) > _CLEARLY:
+                rival, its_trial = other, found
         used = _is_used(hint, trial, its_trial, counts)
         gains[hint] = _gain(used, trial, its_trial)
         if used:
@@ -162,8 +168,12 @@ def _search(
 
 def _is_used(hint: str, without: Trial, with_it: Trial, counts: Counts) -> bool:
     names, vectors = counts.hints.names, counts.hints.vectors
-    unasked = hint == "names" and names and not (names.described or vectors)
-    return with_it.gain_over(without, counts) > (0.0 if unasked else -_HARM[hint])
+    needed = _NEEDED[hint]
+    if hint == "names" and names and not (names.described or vectors):
+        needed = 0.0  # they came unasked. With vectors, a name says more than its own trial shows
+    elif without.accuracy >= _NO_ROOM_TO_GAIN:
+        needed = min(needed, -0.5)
+    return with_it.gain_over(without, counts) > needed
 
 
 def _gain(used: bool, without: Trial, with_it: Trial) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from ..validation.out_of_fold import judge
 from .featurising import event_weights
 from .fitted import Fitted
 
-_NEGLIGIBLE = 3.0  # a loss over all the texts, about that of one mistake
+_NEGLIGIBLE = 0.5  # a loss over all the texts
 
 
 class Trial(NamedTuple):
