@@ -169,6 +169,8 @@ def _search(
 def _is_used(hint: str, without: Trial, with_it: Trial, counts: Counts) -> bool:
     names, vectors = counts.hints.names, counts.hints.vectors
     needed = _NEEDED[hint]
+    if hint == "names" and names and names.described and with_it.accuracy >= without.accuracy:
+        return True  # their worth is in words that no document has, which no trial can show
     if hint == "names" and names and not (names.described or vectors):
         needed = 0.0  # they came unasked. With vectors, a name says more than its own trial shows
     elif without.accuracy >= _NO_ROOM_TO_GAIN:
