@@ -21,6 +21,7 @@ class Link(NamedTuple):
 
 def sigmoid(scores: Array, xp: Arithmetic) -> Array:
     """exp(score) / Z for two outcomes, where "no" has no features and so scores 0."""
+    scores = xp.floats(scores)  # 32 bits would round 1 - p too coarsely for a trainer to finish
     return 1 / (1 + xp.exp(xp.minimum(-scores, LARGEST_SCORE)))
 
 
