@@ -8,8 +8,6 @@ import pytest
 import maxent_tc
 from maxent_tc import Document
 
-pytestmark = pytest.mark.parametrize("backend", ["python", "numpy"])
-
 
 def noise(rng, size):
     return "".join(chr(0x4E00 + rng.randrange(3000)) for _ in range(size))

@@ -176,6 +176,8 @@ def test_tune_and_audit_refuse_unlabelled_text(cli, table, command):
     ],
 )
 def test_descriptions_as_users_save_them(name, text, encoding, tmp_path):
+    if not encoding.startswith("utf-8"):
+        pytest.importorskip("chardet")
     (tmp_path / name).write_bytes(text.encode(encoding))
     expected = train(label_descriptions={"体育": "比赛 球队", "财经": "银行 利率"})
     assert train(label_descriptions=tmp_path / name).to_bytes() == expected.to_bytes()
