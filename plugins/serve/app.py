@@ -1,4 +1,5 @@
-"""The routes."""
+"""The routes. Each takes the bare request, as FastAPI would read a declared body of any size, and
+quote it in its errors. No rule is in middleware, which `include_router` would leave behind."""
 
 from __future__ import annotations
 
@@ -6,19 +7,18 @@ import contextlib
 import json
 import os
 import traceback
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
-from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.routing import APIRoute
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from starlette.requests import ClientDisconnect
 
 from maxent_tc import Classifier, Document, __version__
 from maxent_tc.plugin import language_of
 
 from . import openapi
-from .hosts import HostCheck, name_of
+from .hosts import check_host, name_of
 from .live_model import LiveModel, log
 from .messages import Options, body_of, document_of, options_of, parsed, text_of
 from .page import page_for
@@ -32,17 +32,10 @@ _Work = Callable[[Classifier, list[Document], Options], list[dict[str, Any]]]
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-class _PlainRoute(APIRoute):
-    """Listed in OpenAPI, but called with the bare request. FastAPI's own handler would read a body
-    of any size, and quote it in its errors."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self.endpoint
-
-
 def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[str]) -> FastAPI:
     language, live = language_of(language), LiveModel(path)
     threads = CapacityLimiter(_THREADS)
+    allowed = frozenset(map(name_of, [hosts] if isinstance(hosts, str) else hosts))
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -50,16 +43,21 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
         yield
         live.stop()
 
-    # FastAPI's pages of documentation load their scripts from another site.
+    async def admit(request: Request) -> None:
+        check_host(request, allowed)
+        live.watch()  # an application that is mounted in another has no lifespan
+
+    # FastAPI's pages of documentation load their scripts from another site, and its own
+    # /openapi.json runs no dependencies.
     app = FastAPI(
-        title="maxent_tc", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
+        title="maxent_tc",
+        version=__version__,
+        openapi_url=None,
+        lifespan=lifespan,
+        dependencies=[Depends(admit)],
     )
-    app.router.route_class = _PlainRoute
-    names = [hosts] if isinstance(hosts, str) else hosts
-    app.add_middleware(HostCheck, allowed=frozenset(map(name_of, names)))
 
     async def answer(request: Request, work: _Work) -> Response:
-        live.watch()  # an application that is mounted in another has no lifespan
         try:
             data, options = await body_of(request), options_of(request)
             model = live.state.model
@@ -86,9 +84,8 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
         return await answer(request, _explanations)
 
     @app.get("/health", response_model=openapi.Health)
-    async def health(request: Request) -> Response:
+    async def health() -> Response:
         """Describe the model in use, and say whether it is the one in the file."""
-        live.watch()
         model, sha256, problem = live.state
         return _json(
             {
@@ -103,8 +100,14 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
             }
         )
 
+    @app.api_route("/openapi.json", methods=["GET", "HEAD"], include_in_schema=False)
+    async def description(request: Request) -> Response:
+        root = request.scope.get("root_path", "").rstrip("/")  # the path may or may not have it
+        prefix = root + request.scope["path"].removesuffix("/openapi.json").removeprefix(root)
+        return _json(({"servers": [{"url": prefix}]} if prefix else {}) | app.openapi())
+
     @app.get("/", include_in_schema=False)
-    async def page(request: Request) -> Response:
+    async def page() -> Response:
         return page_for(live.state.model, language)
 
     return app

@@ -7,8 +7,7 @@ import functools
 import ipaddress
 import re
 
-from fastapi.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from fastapi import HTTPException, Request
 
 _PORT = re.compile(r"(?<!:):\d+$")
 _REFUSAL = "the Host header is not localhost: to allow another name, serve with --allow-host NAME"
@@ -27,16 +26,8 @@ def _is_loopback(name: str) -> bool:
         return name == "localhost"
 
 
-class HostCheck:
-    def __init__(self, app: ASGIApp, allowed: frozenset[str]) -> None:
-        self._app, self._allowed = app, allowed
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
-        if scope["type"] == "http" and (server := scope.get("server")) and _is_loopback(server[0]):
-            for key, value in scope["headers"]:
-                if key == b"host":
-                    name = name_of(value.decode("latin-1"))
-                    if not (_is_loopback(name) or name in self._allowed):
-                        app = JSONResponse({"detail": _REFUSAL}, 400)
-        await app(scope, receive, send)
+def check_host(request: Request, allowed: frozenset[str]) -> None:
+    if (server := request.scope.get("server")) and _is_loopback(server[0]):
+        for name in map(name_of, request.headers.getlist("host")):
+            if not (_is_loopback(name) or name in allowed):
+                raise HTTPException(400, _REFUSAL)

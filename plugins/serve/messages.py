@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 import codecs
-import contextlib
-from collections.abc import AsyncIterator
 from typing import Any, TypeVar
 
+import anyio
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
@@ -16,6 +14,8 @@ from maxent_tc import Classifier, Document
 
 BODY_BYTES = 2**20
 LIST_LENGTH = 1000
+STALL_SECONDS = 10
+_SLOWEST_BYTES_A_SECOND = 1000
 _DRAIN_SECONDS = 2
 
 M = TypeVar("M", bound=BaseModel)
@@ -59,22 +59,24 @@ def options_of(request: Request) -> Options:
 async def body_of(request: Request) -> bytes:
     data, chunks = bytearray(), request.stream()
     if int(request.headers.get("content-length", 0)) <= BODY_BYTES:
-        async for chunk in chunks:  # a chunked request does not say how long it is
-            data += chunk
-            if len(data) > BODY_BYTES:
-                break
-        else:
-            return bytes(data)
+        with anyio.move_on_after(STALL_SECONDS) as wait:
+            async for chunk in chunks:  # a chunked request does not say how long it is
+                data += chunk
+                if len(data) > BODY_BYTES:
+                    break
+                # Bytes buy time, so that a slow line gets through and a trickle does not.
+                earned = wait.deadline + len(chunk) / _SLOWEST_BYTES_A_SECOND
+                wait.deadline = min(earned, anyio.current_time() + STALL_SECONDS)
+            else:
+                return bytes(data)
+        if wait.cancelled_caught:
+            raise HTTPException(408, "the body arrived too slowly", {"Connection": "close"})
     # If the connection closed while the client was still sending, it would never see the answer.
     if request.headers.get("connection", "").lower() == "close":
-        with contextlib.suppress(asyncio.TimeoutError):
-            await asyncio.wait_for(_drain(chunks), _DRAIN_SECONDS)
+        with anyio.move_on_after(_DRAIN_SECONDS):
+            async for _ in chunks:
+                pass
     raise HTTPException(413, f"the request is over the limit of {BODY_BYTES:,} bytes")
-
-
-async def _drain(chunks: AsyncIterator[bytes]) -> None:
-    async for _ in chunks:
-        pass
 
 
 def parsed(data: bytes) -> Any:

@@ -81,6 +81,7 @@ def described(answer: Any) -> dict[str, Any]:
     ]
     refusals = {
         400: "The body is not JSON, or the Host header is foreign.",
+        408: "The body arrived too slowly.",
         413: f"The body has over {BODY_BYTES:,} bytes or {LIST_LENGTH:,} texts.",
         422: "A key or a value is wrong.",
     }

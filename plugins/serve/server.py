@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import socket
 import warnings
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -12,6 +14,9 @@ from fastapi import FastAPI
 from maxent_tc import MaxentError, MaxentWarning
 
 from .live_model import log
+from .messages import STALL_SECONDS
+
+_STALL_SECONDS_AT_EXIT = 2
 
 
 def listen(app: FastAPI, host: str, port: int) -> None:
@@ -27,7 +32,36 @@ def listen(app: FastAPI, host: str, port: int) -> None:
         address, port = listener.getsockname()[:2]
         shown = f"[{address}]" if ":" in address else address
         log.info("Serving at http://%s:%d/ (press Ctrl-C to stop)", shown, port)
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        dropping = asyncio.create_task(_drop_stalled(self))
+        try:
+            await super().serve(sockets)
+        finally:
+            dropping.cancel()
+
+
+async def _drop_stalled(server: uvicorn.Server) -> None:
+    """uvicorn times only the silence after an answer, and even then waits until that is read."""
+    waits: dict[Any, tuple[object, int]] = {}  # how far each client has got, and for how long
+    while True:
+        await asyncio.sleep(1)
+        earlier, waits = waits, {}
+        connections: list[Any] = list(server.server_state.connections)
+        for connection in connections:
+            request, unsent = connection.cycle, connection.transport.get_write_buffer_size()
+            is_ours = request and not request.response_complete and not unsent
+            # The route times a body, but an exit should not wait that long.
+            if is_ours and not (server.should_exit and request.more_body):
+                continue
+            place, seconds = earlier.get(connection, (None, 0))
+            seconds = seconds + 1 if place == (request, unsent) else 0
+            waits[connection] = (request, unsent), seconds
+            if seconds >= (_STALL_SECONDS_AT_EXIT if server.should_exit else STALL_SECONDS):
+                connection.transport.abort()
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -5,14 +5,16 @@ import hashlib
 import json
 import os
 import re
+import select
 import shutil
+import socket
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPResponse
 
 import pytest
 
@@ -30,8 +32,8 @@ MAIN = "from maxent_tc.cli.main import main; sys.exit(main())"
 
 
 class Server:
-    def __init__(self, path, log):
-        self.path, self.log = path, log
+    def __init__(self, path, log, process):
+        self.path, self.log, self.process = path, log, process
         self.port = int(until(lambda: re.search(r"127.0.0.1:(\d+)/", self.logged()))[1])
 
     def logged(self):
@@ -41,12 +43,22 @@ class Server:
         with contextlib.closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             connection.request("GET" if data is None else "POST", target, data, headers)
             reply = connection.getresponse()
-            return reply.status, json.loads(reply.read())
+            is_json = reply.headers.get_content_type() == "application/json"
+            return reply.status, json.loads(reply.read()) if is_json else reply.read()
 
     def ask(self, target, value=None):
         status, answer = self.send(target, None if value is None else json.dumps(value))
         assert status == 200, answer
         return answer
+
+    def begin(self, data):
+        """A connection that has sent this much, and can take in little of an answer."""
+        client = socket.socket()
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**16)
+        client.settimeout(20)
+        client.connect(("127.0.0.1", self.port))
+        client.sendall(data)
+        return client
 
     def wait_for(self, key, value):
         until(lambda: self.ask("/health")[key] == value)
@@ -69,7 +81,7 @@ def serving(model, folder, *options, command=COMMAND):
     try:
         until(lambda: log.stat().st_size)
         assert "Serving" in log.read_text("utf-8")
-        yield Server(path, log)
+        yield Server(path, log, process)
     finally:
         process.terminate()
         process.wait(60)
@@ -79,6 +91,35 @@ def serving(model, folder, *options, command=COMMAND):
 def server(model, tmp_path_factory):
     with serving(model, tmp_path_factory.mktemp("serve"), "--allow-host=Desk.example") as server:
         yield server
+
+
+# A host's application that includes the router twice, in a plain uvicorn.
+HOST = """
+import socket, sys, fastapi, uvicorn
+from maxent_tc_plugins.serve import create_app
+def signed_in(key: str = fastapi.Header("")):
+    if key != "right":
+        raise fastapi.HTTPException(401)
+outer, router = fastapi.FastAPI(), create_app(sys.argv[1], allowed_hosts=["desk.example"]).router
+outer.include_router(router)
+outer.include_router(router, prefix="/desk", dependencies=[fastapi.Depends(signed_in)])
+listener = socket.create_server(("127.0.0.1", 0))
+print(f"Serving at 127.0.0.1:{listener.getsockname()[1]}/", flush=True)
+config = uvicorn.Config(outer, log_level="warning", timeout_graceful_shutdown=1)
+uvicorn.Server(config).run([listener])
+"""
+
+
+@pytest.fixture(scope="module")
+def included(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    with serving(model, folder, command=[sys.executable, "-c", HOST]) as server:
+        yield server
+
+
+@pytest.fixture(params=["server", "included"])
+def either(request):
+    return request.getfixturevalue(request.param)
 
 
 def as_served(model):
@@ -169,20 +210,20 @@ REFUSED = {
 
 @pytest.mark.parametrize("route", ["/classify", "/explain"])
 @pytest.mark.parametrize("fault", REFUSED)
-def test_a_bad_request_is_refused_and_neither_quoted_nor_logged(server, route, fault):
+def test_a_bad_request_is_refused_and_neither_quoted_nor_logged(either, route, fault):
     query, data, expected = REFUSED[fault]
-    status, answer = server.send(route + query, data)
+    status, answer = either.send(route + query, data)
     assert status == expected
     assert SECRET not in answer["detail"]
-    assert len(server.logged().splitlines()) == 1
+    assert len(either.logged().splitlines()) == 1
 
 
 @pytest.mark.parametrize("connection", ["keep-alive", "close"])
 @pytest.mark.parametrize(("size", "status"), [(2**20, 200), (2**20 + 1, 413), (2**24, 413)])
-def test_the_size_limit_holds_for_chunks_too(server, size, status, connection):
+def test_the_size_limit_holds_for_chunks_too(either, size, status, connection):
     data = b'"a"'.ljust(size)
-    assert server.send("/classify", data, Connection=connection)[0] == status
-    assert server.send("/classify", iter([data[:9], data[9:]]), Connection=connection)[0] == status
+    assert either.send("/classify", data, Connection=connection)[0] == status
+    assert either.send("/classify", iter([data[:9], data[9:]]), Connection=connection)[0] == status
 
 
 @pytest.mark.parametrize(
@@ -192,8 +233,93 @@ def test_the_size_limit_holds_for_chunks_too(server, size, status, connection):
         *((host, 400) for host in ["other.example", "127.0.0.1.example", "localhost.example:80"]),
     ],
 )
-def test_a_foreign_host_is_refused(server, host, status):
-    assert server.send("/health", Host=host)[0] == status
+def test_a_foreign_host_is_refused(either, host, status):
+    assert either.send("/health", Host=host)[0] == status
+
+
+@pytest.mark.parametrize("route", ["/classify", "/explain", "/health", "/openapi.json", "/"])
+def test_every_route_obeys_a_hosts_dependencies(included, route):
+    target, data = f"/desk{route}", '"a"' if route in ("/classify", "/explain") else None
+    assert included.send(target, data)[0] == 401
+    assert included.send(target, data, Key="right")[0] == 200
+    assert included.send(target, data, Key="right", Host="other.example")[0] == 400
+
+
+def test_openapi_holds_in_a_host(server, included):
+    api = server.ask("/openapi.json")
+    assert included.send("/desk/openapi.json", Key="right")[1] == api | {
+        "servers": [{"url": "/desk"}]
+    }
+    assert included.ask("/openapi.json")["paths"]["/explain"] == api["paths"]["/explain"]
+
+
+def post(body, length=None, target="/classify"):
+    head = f"POST {target} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length or len(body)}"
+    return f"{head}\r\n\r\n".encode() + body
+
+
+def reply_to(client):
+    reply = HTTPResponse(client)
+    reply.begin()
+    return reply.status, reply.read()
+
+
+def read_to_the_end(client):
+    size = 0
+    with client, contextlib.suppress(ConnectionError):
+        while data := client.recv(2**20):
+            size += len(data)
+    return size
+
+
+UNSENT = [b"", post(b"")[:30], post(b'"a', 99)]
+# Long labels make an answer that is larger than the system's buffers.
+LABEL_BYTES = 4000
+UNREAD = post(json.dumps([TEXT] * 1000).encode(), target="/classify?top=3")
+
+
+@pytest.fixture
+def wordy(sample, tmp_path):
+    model = maxent_tc.train([replace(d, label=d.label + "x" * LABEL_BYTES) for d in sample])
+    with serving(model, tmp_path) as server:
+        yield server
+
+
+def test_stalled_clients_are_dropped_and_slow_ones_are_not(wordy, included):
+    unread, slow_reader, second = wordy.begin(UNREAD), wordy.begin(UNREAD), wordy.begin(post(b'""'))
+    assert reply_to(second)[0] == 200
+    second.sendall(post(b"")[:30])
+    reply = HTTPResponse(slow_reader)
+    reply.begin()
+    unread.recv(1)
+    silent, half_head, half_body = map(wordy.begin, UNSENT)
+    in_host = included.begin(UNSENT[2])
+    trickles = [wordy.begin(post(b"")[:40]), wordy.begin(post(b"", 999))]
+    slow_sender = wordy.begin(post(b'"a"', 3 + 26 * 1000))
+    for _ in range(26):
+        time.sleep(0.5)
+        slow_sender.sendall(b" " * 1000)
+        reply.read(300_000)
+        for client in trickles:
+            with contextlib.suppress(ConnectionError):
+                client.sendall(b"a")
+    assert len(select.select(trickles, [], [], 0)[0]) == 2
+    assert reply_to(slow_sender)[0] == 200
+    assert reply.read().endswith(b"]")
+    assert reply_to(half_body)[0] == reply_to(in_host)[0] == 408
+    for client in [silent, half_head, half_body, in_host, second, unread, *trickles]:
+        assert read_to_the_end(client) < 4000 * LABEL_BYTES
+    assert len(wordy.logged().splitlines()) == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_stalled_clients_do_not_hold_up_the_exit(wordy):
+    clients = [*map(wordy.begin, [*UNSENT, UNREAD])]
+    clients[-1].recv(1)
+    wordy.process.terminate()
+    wordy.process.wait(60)
+    assert wordy.logged().splitlines()[1:] == ["ended by SIGTERM"]  # uvicorn had nothing to cancel
+    assert read_to_the_end(clients[2]) == 0  # nor did it wait for the body's own limit
 
 
 def test_openapi_names_every_key_and_no_page_loads_from_elsewhere(server):
@@ -345,5 +471,6 @@ server.listen(outer, "127.0.0.1", 0)
 """
     with serving(model, tmp_path, command=[sys.executable, "-c", mounted]) as server:
         assert server.ask("/desk/classify", TEXT) == as_served(model).classify(TEXT).to_dict()
+        assert server.ask("/desk/openapi.json")["servers"] == [{"url": "/desk"}]
         server.path.write_bytes(b"")
         until(lambda: server.ask("/desk/health")["status"] == "stale")
