@@ -1,11 +1,14 @@
 """Write Excel workbooks with XlsxWriter."""
 
+import contextlib
 import datetime
+import errno
 import io
 import json
 import math
 import re
 import tempfile
+import traceback
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Sequence
@@ -30,6 +33,7 @@ _FORMATS = {
 _OVERLAPPING = re.compile(r"(_x[0-9A-Fa-f]{4}){2}_")
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f]")
 _TO_EDIT = "#FFF2CC"
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class Shown(str):
@@ -46,20 +50,47 @@ def sheet_writer() -> SheetWriter:
 def _write(
     file: BinaryIO, rows: Iterable[Sequence[Any]], signature: bytes, to_edit: int | None
 ) -> None:
-    import xlsxwriter
-
     packed = io.BytesIO()
-    with tempfile.TemporaryDirectory() as folder:  # it holds the rows, so that memory need not
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        with xlsxwriter.Workbook(packed, options) as book:
-            _fill(book, rows, to_edit)
+    try:
+        with tempfile.TemporaryDirectory() as folder:  # it holds the rows, so that memory need not
+            _pack(packed, folder, rows, to_edit)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise MaxentError(
+            f"cannot write the workbook's temporary files in {tempfile.gettempdir()}: "
+            f"{error.strerror}. Make room there, or set TMPDIR to another folder"
+        ) from error
     with zipfile.ZipFile(packed, "a") as archive:
         archive.comment = signature
-    file.write(packed.getbuffer())
+    file.write(packed.getvalue())
 
 
-def _fill(book: Any, rows: Iterable[Sequence[Any]], to_edit: int | None) -> None:
-    sheet, rest = book.add_worksheet(), iter(rows)
+def _pack(
+    packed: BinaryIO, folder: str, rows: Iterable[Sequence[Any]], to_edit: int | None
+) -> None:
+    import xlsxwriter
+
+    # Not in a `with`, which would go on to pack the book after a failure.
+    options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+    book = xlsxwriter.Workbook(packed, options)
+    sheet = book.add_worksheet()
+    try:
+        _fill(book, sheet, rows, to_edit)
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        cause = error.args[0]
+        traceback.clear_frames(cause.__traceback__)  # its open archive must go before `packed`
+        raise cause from None
+    finally:
+        # A failure leaves these open. They would complain later, and Windows could not remove them.
+        for part in (sheet.fh, sheet.row_data_fh):
+            with contextlib.suppress(OSError):
+                part.close()
+
+
+def _fill(book: Any, sheet: Any, rows: Iterable[Sequence[Any]], to_edit: int | None) -> None:
+    rest = iter(rows)
     first = list(islice(rest, _MEASURED_ROWS))
     if len(first[0]) > COLUMNS:
         raise MaxentError(f"a sheet holds only {COLUMNS:,} columns: write a .csv file")

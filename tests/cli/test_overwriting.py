@@ -140,6 +140,47 @@ def test_an_unwritable_output_is_reported_first(words, command, tmp_path, capsys
     assert os.listdir() == ["loop.csv"]
 
 
+@pytest.mark.skipif(not shutil.which("chattr"), reason="needs chattr")
+@pytest.mark.parametrize("command", COMMANDS)
+def test_an_output_that_cannot_be_replaced_is_reported_first(words, command, tmp_path, capsys):
+    """An immutable file stands for one that is open in Excel."""
+    (tmp_path / "o.csv").touch()
+    if subprocess.run(["chattr", "+i", "o.csv"], capture_output=True).returncode:
+        pytest.skip("needs the right to make a file immutable")
+    try:
+        assert main([*words(command, "absent.csv"), "o.csv", "--force"]) == 1
+    finally:
+        subprocess.run(["chattr", "-i", "o.csv"], check=True)
+    assert "cannot write o.csv: it is open in another program" in capsys.readouterr().err
+    assert os.listdir() == ["o.csv"]
+
+
+@posix
+def test_a_read_only_output_is_replaced_and_stays_read_only(words, tmp_path):
+    (tmp_path / "o.csv").touch(0o400)
+    assert main([*words("classify"), "o.csv"]) == 0
+    assert os.path.getsize("o.csv")
+    assert os.stat("o.csv").st_mode & 0o777 == 0o400
+
+
+@posix
+@pytest.mark.parametrize("stem", ["o", "o" * 250], ids=["short", "no room for more"])
+def test_a_finished_output_that_cannot_take_its_place_is_kept(model_path, tmp_path, stem):
+    output = tmp_path / f"{stem}.csv"
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    running = process("classify", model_path, "-o", output, **pipes)
+    running.stdin.write(("比赛" * 50 + "\n").encode() * 10_000)
+    while not os.listdir(tmp_path):  # until the draft is there
+        running.stdin.write("比赛\n".encode() * 1000)
+    output.mkdir()
+    [message] = running.communicate("最后\n".encode())[1].decode().splitlines()
+    [kept] = set(tmp_path.iterdir()) - {output}
+    assert running.returncode == 1
+    assert message.endswith(f"kept as {kept}")
+    assert kept.suffix == (".csv" if stem == "o" else ".tmp")
+    assert "最后" in kept.read_text("utf-8").splitlines()[-1]
+
+
 def test_a_wrong_extension_is_reported_first(cli):
     assert "end its name" in cli("classify", "absent", "absent", "-o", "o.doc", status=1).stderr
 

@@ -2,8 +2,10 @@ import csv
 import datetime
 import io
 import json
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -73,6 +75,57 @@ def test_limits_and_refusals(cli, model_path, tmp_path):
     openpyxl.load_workbook(tmp_path / "out.xlsx").save(tmp_path / "out.xlsx")
     assert "--force" in cli(*command, "out.xlsx", status=1).stderr
     assert "workbook" in cli(*command, "out.csv", "--language", "zh", status=1).stderr
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=128k", "tmpfs", disk]
+    if sys.platform != "linux" or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a tmpfs")
+    yield disk
+    subprocess.run(["umount", disk], check=True)
+
+
+# With 200 rows, the rows fit on the disk, but their copy in the sheet does not.
+@pytest.mark.parametrize(("full", "rows"), [("temporary", 200), ("temporary", 2000), ("own", 2000)])
+def test_a_full_disk_gets_one_error(cli, model_path, tmp_path, small_disk, full, rows):
+    roomy = tmp_path / "roomy"
+    roomy.mkdir()
+    temporary, folder = (small_disk, roomy) if full == "temporary" else (roomy, small_disk)
+    output = folder / "out.xlsx"
+    output.write_text("old")
+    write_lines(
+        tmp_path / "in.jsonl", [{"text": "比赛", "n": os.urandom(80).hex()} for _ in range(rows)]
+    )
+    command = "classify", model_path, "in.jsonl", "-o", output, "--force"
+    [message] = cli(*command, status=1, env={"TMPDIR": str(temporary)}).stderr.splitlines()
+    assert "No space left" in message
+    assert str(small_disk) in message
+    assert [*temporary.iterdir(), *folder.iterdir()] == [output]
+    assert output.read_text() == "old"
+
+
+@pytest.mark.parametrize("command", ["classify", "audit", "demo"])
+def test_a_limit_on_file_size_gets_one_error(model_path, tmp_path, command):
+    resource = pytest.importorskip("resource")
+    arguments = {
+        "classify": [model_path, sample_path("test"), "-o", "out.xlsx"],
+        "audit": [sample_path("train"), "-o", "out.xlsx"],
+        "demo": ["--write", "sample", "--format", "xlsx"],
+    }
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "maxent_tc", command, *arguments[command]],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "set TMPDIR" in done.stderr.splitlines()[-1]
+    assert not os.listdir(tmp_path)
 
 
 def test_too_many_rows_are_refused():
