@@ -24,7 +24,7 @@ from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
 from .features.values import extra_attributes
-from .label_types import as_given
+from .label_types import TextLabels, as_given
 from .maxent.calibration import Calibration
 from .maxent.hierarchy import Hierarchy
 from .maxent.model import MaxentModel
@@ -67,7 +67,10 @@ class Classifier:
         self, header: Header, parameters: Callable[[Template], Parameters], backend: str = "auto"
     ) -> None:
         check_plugins(header)
-        self.header, self.labels, self._read_parameters = header, header.labels, parameters
+        self.header, self._read_parameters = header, parameters
+        self.labels = (
+            TextLabels(header.labels) if "label_type" in header.training else header.labels
+        )
         self.extractor = header.recipe.extractor(header.script_table)
         self.template = header.recipe.parsed_template
         self.fields, self.categories = header.schema
@@ -83,6 +86,11 @@ class Classifier:
         answers = as_given(self.labels) if typed else self.labels
         self._policy = Policy(answers, header.threshold, self.multi_label, self.hierarchy)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_") and (name in vars(self) or hasattr(type(self), name)):
+            raise AttributeError(f"a Classifier never changes, so its {name} cannot be set")
+        super().__setattr__(name, value)
+
     def with_text_labels(self) -> Classifier:
         """The same model, but it answers with strings even if it was trained on integers."""
         if self._policy.labels is self.labels:
@@ -90,7 +98,7 @@ class Classifier:
         twin = Classifier.__new__(Classifier)
         vars(twin).update(vars(self), _policy=self._policy._replace(labels=self.labels))
         training = {key: value for key, value in self.training.items() if key != "label_type"}
-        twin.header = self.header._replace(training=training)
+        vars(twin).update(header=self.header._replace(training=training))
         return twin
 
     @property

@@ -14,17 +14,33 @@ class Spelt(str):
     __slots__ = ()
 
 
-class IntegerLabel(int):
-    """An integer that also equals its text, which is how `Classifier.labels` has it."""
+class ByLabel(dict[Any, float]):
+    """Figures by label. An integer or a boolean is also found by its text."""
 
-    __slots__ = ()
-    __hash__ = int.__hash__
+    def __missing__(self, key: object) -> float:
+        for label, figure in self.items():
+            if str(label) == key:
+                return figure
+        raise KeyError(key)
 
-    def __eq__(self, other: object) -> bool:
-        return str(self) == other if isinstance(other, str) else int.__eq__(self, other)
+    def get(self, key: object, default: Any = None) -> Any:
+        try:
+            return self[key]
+        except KeyError:
+            return default
 
-    def __ne__(self, other: object) -> bool:
-        return str(self) != other if isinstance(other, str) else int.__ne__(self, other)
+    def __contains__(self, key: object) -> bool:
+        return self.get(key) is not None
+
+
+class TextLabels(tuple[str, ...]):
+    """The labels of such a model, as text. Each is also found by its value."""
+
+    def __contains__(self, label: object) -> bool:
+        return super().__contains__(str(label))
+
+    def index(self, label: object, *bounds: Any) -> int:
+        return super().index(str(label), *bounds)
 
 
 def label_type(labels: Collection[str]) -> str | None:
@@ -37,4 +53,4 @@ def label_type(labels: Collection[str]) -> str | None:
 def as_given(labels: Sequence[str]) -> tuple[Any, ...]:
     if label_type(labels) == "bool":
         return tuple(label == "True" for label in labels)
-    return tuple(map(IntegerLabel, labels) if label_type(labels) else labels)
+    return tuple(map(int, labels) if label_type(labels) else labels)

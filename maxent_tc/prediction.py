@@ -12,6 +12,7 @@ from .backends.counting import Block
 from .backends.protocol import Arithmetic, Array, Sparse
 from .errors import MaxentError
 from .features.featuriser import Featuriser
+from .label_types import ByLabel
 from .maxent.doubt import Trust
 from .maxent.hierarchy import Hierarchy
 
@@ -41,7 +42,8 @@ class Prediction(NamedTuple):
     @property
     def probabilities(self) -> dict[str, float]:
         """Each label's probability."""
-        return dict(zip(self.labels, self.distribution, strict=True))
+        kind = dict if isinstance(next(iter(self.labels), ""), str) else ByLabel
+        return kind(zip(self.labels, self.distribution, strict=True))
 
     def chosen_probabilities(self) -> dict[str, float]:
         """The labels given, best first, with their probabilities."""
@@ -121,7 +123,12 @@ class Predictions(Iterator[Prediction]):
         rows = list(map(attrgetter(*self._columns), self._stream))
         if self._index is not None and len(rows) != len(self._index):
             raise MaxentError("some of these predictions were already read: classify again")
-        return pandas.DataFrame(rows, index=self._index, columns=self._columns)
+        frame = pandas.DataFrame(rows, index=self._index, columns=self._columns)
+        if (
+            frame["label"].dtype.kind == "f"
+        ):  # integers beside a None, which large ones can't survive
+            frame["label"] = pandas.Series([row[0] for row in rows], frame.index, dtype=object)
+        return frame
 
     def _repr_html_(self) -> str:
         from .notebook import html_table

@@ -51,5 +51,5 @@ def save(path: Path, table: Table) -> None:
     terms = np.frombuffer("\n".join(table.terms).encode(), np.uint8)
     with contextlib.suppress(OSError):  # without a cache, the next run is only slower
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
+        with replacing(path, keep=False) as file:
             np.savez(file, terms=terms, frequencies=table.frequencies, vectors=table.vectors)

@@ -175,7 +175,7 @@ def test_text_options_decide_the_terms():
     assert everything ^ vocabulary(normalisers=[]) == {"nba", "ＮＢＡ"}
     assert everything - vocabulary(pos_filter=True) == {"的"}
     assert everything - vocabulary(stopwords=["比赛"]) == {"比赛"}
-    assert everything - vocabulary(cutoff=None) == {"nba"}
+    assert everything - vocabulary(cutoff=None) == everything - vocabulary(cutoff=2) - {"的", "了"}
     assert vocabulary(cutoff=3) == {"比赛"}
 
 
@@ -230,9 +230,12 @@ def test_iterations_and_tolerance_stop_training(trainer):
 def test_validation_is_on_documents_held_out():
     # Each text is one word of its own, so a model can only be right about those it has seen.
     documents = [Document(f"词{chr(0x4E00 + n)}", label="甲乙"[n % 2]) for n in range(100)] * 2
-    fixed = {"segmenter": "spaces", "smoothing": "gaussian:10"}
+    fixed = {"segmenter": "spaces", "smoothing": "gaussian:10", "cutoff": 1}
     assert "validation" not in train(documents, **fixed).training
-    for model in (train(documents, validate=True, **fixed), train(documents, segmenter="spaces")):
+    for model in (
+        train(documents, validate=True, **fixed),
+        train(documents, segmenter="spaces", cutoff=1),
+    ):
         assert model.training["validation"]["documents"] == 100
         assert model.training["validation"]["accuracy"] <= 0.6
         with pytest.warns(maxent_tc.MaxentWarning, match="trained on"):

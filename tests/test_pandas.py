@@ -118,7 +118,6 @@ def test_answers_equal_the_labels_as_they_were_given(kind, backend):
 def test_a_model_of_integers_works_everywhere(options, cli, tmp_path):
     model = train((Document(t, label=n) for t, n in zip(TEXTS, NUMBERS, strict=True)), **options)
     assert model.classify("球队").label == 0
-    assert model.classify("球队").label == "0"
     model.save(tmp_path / "m")
     pd.DataFrame({"text": TEXTS, "label": NUMBERS}).to_csv(tmp_path / "t.csv", index=False)
     assert '"label": "0"' in cli("classify", "m", "--text", "球队", "--json").stdout

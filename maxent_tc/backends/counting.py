@@ -46,8 +46,8 @@ class Counter(Protocol):
     def fingerprints(self) -> Array:
         """For each term a hash of its spelling, the same on every backend; 0 unless all letters."""
 
-    def alphanumeric(self, numbers: Array) -> Array:
-        """Whether each of these terms has a digit or a Latin letter."""
+    def single_characters(self) -> Array:
+        """For each term, whether it is one character."""
 
     def in_order(self, numbers: Array) -> Array:
         """These numbers, sorted by their terms' code points."""

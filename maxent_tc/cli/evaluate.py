@@ -17,7 +17,7 @@ from ..validation.significance import BRIEF, stated
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
 from .outputs import add_force_argument, add_report_arguments, check_output, printing_beside
 from .terminal import print_json, say
-from .thresholds import held_back
+from .thresholds import held_back, seldom_given_line
 
 _WIDEST_MATRIX = 20  # labels
 _CONFUSIONS_LISTED = 20
@@ -125,6 +125,8 @@ def describe(evaluation: Evaluation) -> str:
             f"\nNo document tests these labels of the model: {listed(evaluation.absent_labels)}. "
             "The macro average has only the labels in the table"
         )
+    if seldom := evaluation.seldom_given():
+        headline = f"{seldom_given_line(seldom, several)}\n{headline}"
     levels = [table(level_rows(evaluation)), LEVELS_NOTE] if evaluation.levels else []
     confusion = [] if several else [_confusion(evaluation)]
     return "\n\n".join([headline, *levels, table(rows), *confusion])

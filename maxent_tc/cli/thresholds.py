@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..classifier import Classifier
+from ..display import listed
 from ..validation.metrics import Evaluation
 from ..validation.significance import stated
 
@@ -25,6 +26,12 @@ def threshold_lines(model: Classifier) -> Iterator[str]:
         yield f"{opening}: it gives every label that is at least that likely"
     elif model.threshold:
         yield f"{opening} is the old model's: its precision has not been measured for this one"
+
+
+def seldom_given_line(seldom: Mapping[str, Sequence[int]], multi_label: bool) -> str:
+    labels = listed([f"{label} (found {n:,} of {true:,})" for label, (n, true) in seldom.items()])
+    remedy = "give a lower --threshold" if multi_label else "train with --label-weights balanced"
+    return f"Almost never given: {labels}. To find more of them, {remedy}, or label more such texts"
 
 
 def held_back(evaluation: Evaluation, whole: Evaluation) -> str:

@@ -30,7 +30,7 @@ from .recipe_arguments import (
     recipe_options,
 )
 from .terminal import progress_bars, say
-from .thresholds import threshold_lines
+from .thresholds import seldom_given_line, threshold_lines
 from .updating import add_update_argument, run_update
 
 
@@ -100,6 +100,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _summarise(model: Classifier, output: str, size: int) -> None:
     facts = model.training
+    if seldom := facts.get("seldom_given"):
+        print(seldom_given_line(seldom, model.multi_label))
     print(
         f"Saved {printable(output)}: {len(model.labels):,} labels, "
         f"{facts['terms']:,} terms, {size / 1000:,.1f} KB ({facts['backend']} backend)"
@@ -121,6 +123,8 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
             )
         method = f"by {folds}-fold cross-validation" if folds else "on held-out documents"
         right, macro = stated(found["accuracy"], judged), f"macro F1 {found['macro_f1']:.2%}"
+        if facts["judged_labels"] < len(model.labels):
+            macro += f" over the {facts['judged_labels']:,} labels that were judged"
         if model.multi_label:
             micro = f"micro F1 {facts['micro_f1']:.2%}"
             print(f"Validation {micro}, {macro}, exact match {right}, {method}")
@@ -137,6 +141,6 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
 
 def _name_barely_judged(counts: Mapping[str, int]) -> None:
     if unjudged := [label for label, count in counts.items() if not count]:
-        print(f"Labels that no document judged, each counted as F1 0: {listed(unjudged)}")
+        print(f"Labels that no document judged: {listed(unjudged)}")
     if few := [f"{label} ({count})" for label, count in counts.items() if count]:
         print(f"Labels judged on fewer than {FEW_JUDGED} documents: {listed(few)}")

@@ -95,6 +95,7 @@ def read_corpus(
 
 def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:
     if isinstance(documents, Corpus):
+        documents = copy.copy(documents)  # the caller's own may yet be trained on
         documents.for_testing = True
     return documents
 

@@ -41,6 +41,12 @@ REPORT_CHINESE = {
         "The model was trained on about {:,} of these documents, so the figures are higher than"
         " new text would give."
     ): ("这些文本中约有 {:,} 条参与过训练，因此各项指标会高于模型在新文本上的表现。"),
+    "{} (found {:,} of {:,})": "{}（找到 {:,} 篇，共 {:,} 篇）",
+    "These labels are almost never given: {}.": "模型几乎从不给出这些标签：{}。",
+    "To find more of them, train with --label-weights balanced.": (
+        "要找到更多，请在训练时加上 --label-weights balanced。"
+    ),
+    "To find more of them, give a lower threshold.": "要找到更多，请调低阈值。",
     "No document tests these labels of the model: {}": "以下类别没有测试文本：{}",
     "The model does not know these labels, so their documents count as wrong: {}": (
         "模型没有学过以下类别，相应文本均计为错误：{}"

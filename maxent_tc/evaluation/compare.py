@@ -296,7 +296,7 @@ def _check_test_set(corpus: Counts, rows: range) -> None:
         raise CorpusError("there are no documents to test on")
     if not rows.start:
         raise CorpusError("there are no documents to train on")
-    if seen := sum(corpus.originals[row] < rows.start for row in rows):
+    if seen := sum(corpus.groups[row] < rows.start for row in rows):
         warn(
             f"{seen:,} test document(s) are also in the training set, or nearly so, "
             "which flatters the results"

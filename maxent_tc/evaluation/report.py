@@ -34,6 +34,7 @@ def write_report(
     else:
         whole = evaluation.unthresholded or evaluation
         sections = [
+            _seldom_given(say, model, evaluation),
             f'<p class="lead">{say.sentences(*_opening(say, model, evaluation, folds))}</p>',
             *(
                 f'<p class="warning">{text}</p>'
@@ -49,6 +50,17 @@ def write_report(
         ]
     with replacing(path) as file:
         file.write(page(say, say("Evaluation report"), sections).encode())
+
+
+def _seldom_given(say: Words, model: Classifier, found: Evaluation) -> str:
+    if not (seldom := found.seldom_given()):
+        return ""
+    labels = (say("{} (found {:,} of {:,})", say.text(c), *n) for c, n in seldom.items())
+    remedy = say("To find more of them, train with --label-weights balanced.")
+    if model.multi_label:
+        remedy = say("To find more of them, give a lower threshold.")
+    finding = say("These labels are almost never given: {}.", say.listed(labels))
+    return f'<p class="warning">{say.sentences(finding, remedy)}</p>'
 
 
 def _opening(say: Words, model: Classifier, found: Evaluation, folds: int) -> Iterator[str]:

@@ -188,7 +188,7 @@ def _climb(
 
 def _meaning(recipe: Recipe) -> object:
     """A table that no feature uses is no part of it, and so costs no trials."""
-    return recipe.parsed_template.rules, recipe.parsed_template.flags, recipe.smoothing
+    return recipe.parsed_template.meaning, recipe.smoothing
 
 
 def _attempt(score: Callable[[Recipe], Score], candidate: Recipe) -> Score | None:

@@ -35,6 +35,27 @@ def find_originals(
     return array("i", map(leaders.get, originals, originals))
 
 
+def joined_by_body(originals: Sequence[int], bodies: Sequence[int]) -> array[int]:
+    """For each document, the first that a chain of near-copies and equal bodies links it to.
+    `bodies` has a hash of each, which is 0 for an empty one."""
+    groups = array("i", originals)
+    if len(set(bodies)) == len(bodies):
+        return groups
+
+    def first(row: int) -> int:
+        while groups[row] != row:
+            groups[row] = groups[groups[row]]
+            row = groups[row]
+        return row
+
+    with_body: dict[int, int] = {}
+    for row, body in enumerate(bodies):
+        if body and (other := with_body.setdefault(body, row)) != row:
+            earlier, later = sorted((first(row), first(other)))
+            groups[later] = earlier
+    return array("i", map(first, range(len(groups))))
+
+
 def _most_texts(texts: int) -> int:
     """A term that more texts than this have is common, or boilerplate, and marks no copy."""
     return min(max(20, math.isqrt(texts) // 2), max(3, texts // 2))

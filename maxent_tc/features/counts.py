@@ -18,7 +18,7 @@ from ..document import Document
 from ..maxent.events import EventCollection
 from ..progress import Progress, Reporter
 from .checksums import checksums_of, details_of
-from .copies import find_originals
+from .copies import find_originals, joined_by_body
 from .documents import DocumentCounter
 from .fields import Schema, have_more
 from .hints import Hints
@@ -29,9 +29,6 @@ if TYPE_CHECKING:
     from ..recipe import Recipe
     from .featuriser import Featuriser
 
-# Of a group's texts with one label. More would only skew the statistics of their terms.
-_MOST_VARIANTS = 5
-
 
 @dataclass(frozen=True)
 class Counts:
@@ -41,8 +38,9 @@ class Counts:
     labels: list[str]
     outcomes: array[int]  # each document's label, as an index into `labels`
     document_weights: array[float]
-    originals: array[int]  # for each document, the first of its group of near-copies
-    identical: array[int]  # and the first with exactly its text
+    identical: array[int]  # for each document, the first that is exactly the same
+    originals: array[int]  # the first of its near-copies, whatever their categories
+    groups: array[int]  # and the first of those that every split must keep it with
     times: array[int]  # the documents that each row stands for: 1 until they are merged
     checksums: Sequence[int]  # of all the texts read that have weight, whatever is selected
     before_merging: dict[str, int] | None = None  # the figures of `copies`
@@ -87,6 +85,7 @@ class Counts:
             outcomes=array("i", (outcome_of[self.outcomes[row]] for row in rows)),
             document_weights=array("d", map(self.document_weights.__getitem__, rows)),
             originals=_firsts(self.originals, rows),
+            groups=_firsts(self.groups, rows),
             identical=_firsts(self.identical, rows),
             times=array("i", map(self.times.__getitem__, rows)),
         )
@@ -96,14 +95,14 @@ class Counts:
         firsts: dict[int, int] = {}
         groups: dict[int, list[int]] = {}
         for row in rows:
-            if (first := firsts.setdefault(self.originals[row], row)) != row:
+            if (first := firsts.setdefault(self.groups[row], row)) != row:
                 groups.setdefault(first, [first]).append(row)
         for first, group in groups.items():
             votes: collections.Counter[int] = collections.Counter()
             for row in group:
                 votes[self.outcomes[row]] += self.times[row]
             [(commonest, _)] = votes.most_common(1)
-            firsts[self.originals[first]] = next(r for r in group if self.outcomes[r] == commonest)
+            firsts[self.groups[first]] = next(r for r in group if self.outcomes[r] == commonest)
         return sorted(firsts.values())
 
     def copies(self) -> dict[str, int]:
@@ -120,29 +119,16 @@ class Counts:
         return found | {"conflicts": conflicts} if conflicts else found
 
     def merged(self) -> Counts:
-        """One row for each text and label. A text's labels share its mean weight, and near-copies
-        with one label weigh as one document together, in a few rows at most."""
-        sizes = collections.Counter(self.originals)
-        if self.before_merging or len(sizes) == len(self):
+        """One row for each text and label. A text's labels share its mean weight."""
+        copies = collections.Counter(self.identical)
+        if self.before_merging or len(copies) == len(self):
             return self
-        repeated = [row for row, original in enumerate(self.originals) if sizes[original] > 1]
-        copies = collections.Counter(self.identical[row] for row in repeated)
-        weights, times = self.document_weights[:], self.times[:]
-        kept: dict[tuple[int, int], int] = {}
-        for row in repeated:
-            first = kept.setdefault((self.identical[row], self.outcomes[row]), row)
-            if first != row:
-                weights[first] += weights[row]
-                times[first], times[row] = times[first] + 1, 0
-        variants = collections.defaultdict(list)
-        for row in kept.values():
-            variants[self.originals[row], self.outcomes[row]].append(row)
-        for rows in variants.values():
-            mean = sum(weights[row] / copies[self.identical[row]] for row in rows) / len(rows)
-            for row in rows[_MOST_VARIANTS:]:
-                times[rows[0]], times[row] = times[rows[0]] + times[row], 0
-            for row in rows[:_MOST_VARIANTS]:
-                weights[row] = mean / min(len(rows), _MOST_VARIANTS)
+        weights, times = array("d", [0]) * len(self), array("i", [0]) * len(self)
+        firsts: dict[tuple[int, int], int] = {}
+        for row, (text, outcome) in enumerate(zip(self.identical, self.outcomes, strict=True)):
+            first = firsts.setdefault((text, outcome), row)
+            weights[first] += self.document_weights[row] / copies[text]
+            times[first] += 1
         whole = replace(self, document_weights=weights, times=times, before_merging=self.copies())
         return whole if all(times) else whole.select(list(compress(count(), times)))
 
@@ -159,13 +145,10 @@ class Counts:
         """The counts of these rows, which ascend."""
         return blocks_of(self.blocks, rows, self.xp)
 
-    # On a cluster the workers do the work of `blocks_of`, `select` and the next three.
+    # On a cluster the workers do the work of `blocks_of`, `select` and the next two.
 
     def document_frequencies(self, groups: Sequence[int]) -> Iterator[tuple[int, Array, Array]]:
         return self.xp.document_frequencies(self.blocks, groups)
-
-    def repeats(self) -> Iterator[tuple[Array, Array]]:
-        return repeats_in(self.blocks, self.originals, self.xp)
 
     def events(
         self,
@@ -208,17 +191,6 @@ def blocks_of(blocks: Iterable[Block], rows: Sequence[int], xp: Backend) -> Iter
         start = end
 
 
-def repeats_in(
-    blocks: Iterable[Block], originals: Sequence[int], xp: Backend
-) -> Iterator[tuple[Array, Array]]:
-    """For each group of copies: its terms, and the documents that have each after another."""
-    sizes = collections.Counter(originals)
-    rows = [row for row, original in enumerate(originals) if sizes[original] > 1]
-    groups = [originals[row] for row in rows]
-    for _, numbers, documents in xp.document_frequencies(list(blocks_of(blocks, rows, xp)), groups):
-        yield numbers, documents - 1
-
-
 def _firsts(groups: Sequence[int], rows: Sequence[int]) -> array[int]:
     firsts: dict[int, int] = {}
     return array("i", map(firsts.setdefault, map(groups.__getitem__, rows), count()))
@@ -243,6 +215,7 @@ def count_batches(
     outcomes, document_weights, identical = array("i"), array("d"), array("i")
     numbering = Outcomes(multi_label)
     first_with_hash: dict[int, int] = {}
+    bodies = array("q")
     checksums = array("I")
     schema, details = Schema(), dict[int, int]()  # by row, a hash of any fields and categories
     for batch in stream:
@@ -258,6 +231,7 @@ def count_batches(
                 (t, details[r]) if r in details else t for r, t in zip(rows, texts, strict=True)
             )
         identical.fromlist(list(map(first_with_hash.setdefault, map(hash, keys), rows)))
+        bodies.fromlist([hash(body.strip() or title.strip()) for title, body in texts])
         outcomes.fromlist(numbering.of(batch, len(outcomes)))
         document_weights.fromlist([document.weight for document in batch])
         checksums.fromlist(checksums_of(compress(batch, document_weights[rows.start :])))
@@ -267,11 +241,8 @@ def count_batches(
     labels, label_sets, outcomes = numbering.in_order(outcomes)
     # The first counter decides, so that all of them get the same folds.
     originals = find_originals(blocks[0], counters[0].fingerprints(), identical, xp)
-    if details:  # documents that differ in a field or a category are not copies
-        groups = [hash((original, details.get(row))) for row, original in enumerate(originals)]
-        originals = _firsts(groups, range(len(groups)))
-    times = array("i", [1]) * len(outcomes)
-    columns = labels, outcomes, document_weights, originals, identical, times, checksums
+    groups, times = joined_by_body(originals, bodies), array("i", [1]) * len(outcomes)
+    columns = labels, outcomes, document_weights, identical, originals, groups, times, checksums
     return [
         Counts(xp, counter, own, *columns, label_sets=label_sets, schema=schema)
         for counter, own in zip(counters, blocks, strict=True)

@@ -6,7 +6,6 @@ one more term of the vocabulary. It has a space in it, and so is no term of a te
 
 from __future__ import annotations
 
-import collections
 import functools
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -37,7 +36,8 @@ class DocumentCounter:
     ) -> None:
         self.extractor, self.template, self.xp, self._terms = extractor, template, xp, terms
         self._counter = xp.counter(extractor, extra_attributes(template), terms)
-        self._flagged = collections.Counter[str]()  # documents, copies included
+        self.flags_met: set[str] = set()
+        self._fingerprints = xp.arange(0)
 
     def __len__(self) -> int:
         return len(self._counter)
@@ -49,18 +49,19 @@ class DocumentCounter:
         return self._counter.number(terms)
 
     def fingerprints(self) -> Array:
-        return self._counter.fingerprints()
+        if len(self._fingerprints) < len(self):
+            self._fingerprints = self._counter.fingerprints()
+        return self._fingerprints
 
-    def alphanumeric(self, numbers: Array) -> Array:
-        return self._counter.alphanumeric(numbers)
+    def single_characters(self) -> Array:
+        return self._counter.single_characters()
 
     def in_order(self, numbers: Array) -> Array:
         return self._counter.in_order(numbers)
 
-    def categories_in(self, documents: int) -> list[str]:
-        """The terms of the categories' values that were counted in so many documents."""
-        found = self._flagged.items()
-        return [term for term, n in found if n >= documents and term.startswith("category ")]
+    def template_flags(self) -> list[str]:
+        """The flags met that only repeat the template's own words, and so reveal no text."""
+        return sorted(flag for flag in self.flags_met if not flag.startswith("category "))
 
     def count(
         self, texts: Sequence[Text], documents: Sequence[Document] = (), flagged: bool = True
@@ -113,10 +114,9 @@ class DocumentCounter:
         return {term: number for number, term in enumerate(self._terms or ()) if is_flag(term)}
 
     def _numbers_of(self, flags: Iterable[str]) -> dict[str, int]:
-        if self._terms is not None or not (found := collections.Counter(flags)):
+        if self._terms is not None or not (different := list(dict.fromkeys(flags))):
             return self._known_flags
-        self._flagged.update(found)
-        different = list(found)
+        self.flags_met.update(different)
         return dict(zip(different, self.xp.to_array(self.number(different), "q"), strict=True))
 
     def _joined(

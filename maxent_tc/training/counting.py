@@ -9,7 +9,7 @@ from typing import Any
 
 from ..backends.counting import Backend
 from ..document import Document, batches
-from ..errors import RecipeError, suggest
+from ..errors import RecipeError, suggest, warn
 from ..features.counts import Counts, count_batches
 from ..features.documents import DocumentCounter
 from ..features.fields import Schema
@@ -61,16 +61,28 @@ def count_corpus(
 
     multi_label = any(recipe.multi_label for recipe in recipes)
     counts = count_batches(forgetting(), list(counters.values()), xp, progress, multi_label)
-    check_counts(counts[0], recipes)
     by_key = dict(zip(counters, counts, strict=True))
+    for recipe, key in zip(recipes, keys, strict=True):
+        check_counts(by_key[key], recipe)
     return gatherer.hinted([by_key[key] for key in keys])
 
 
-def check_counts(counts: Counts, recipes: Sequence[Recipe]) -> None:
+def check_counts(counts: Counts, recipe: Recipe) -> None:
+    """Before any split, because a fold may lack a label."""
     require_outcomes(counts)
-    for recipe in recipes:  # before any split, because a fold may lack a label
-        check_labelling(recipe, counts)
-        _check_names(recipe, counts.schema)
+    check_labelling(recipe, counts)
+    _check_names(recipe, counts.schema)
+    met = {flag.partition(" & ")[0] for flag in counts.counter.flags_met}
+    for rule in recipe.parsed_template.flags:
+        kind, name = rule.subject[:2]
+        if kind in ("list", "pattern") and f"{kind} {name}" not in met:
+            message = (
+                f"the template's {kind} {name!r} matches no training text, so nothing can be "
+                "learnt about it: correct it, add texts that it matches, or take it out"
+            )
+            if kind == "list":  # written for this corpus, whereas one set of patterns serves many
+                raise RecipeError(message)
+            warn(message)
 
 
 def _remembering(cut: _Cut) -> _Cut:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..classifier import Classifier
 from ..errors import CorpusError, MaxentError, warn
 from ..features.counts import Counts
-from ..prediction import Prediction
+from ..prediction import Policy, Prediction, decide
 from ..progress import Reporter, reported
 from ..recipe import Recipe
 from ..storage.contents import Header
@@ -69,7 +69,9 @@ def _calibrated_like(final: Fitted, fold: Fitted) -> Fitted:
     )
 
 
-def threshold_figures(found: CrossValidation | None, wanted: float) -> dict[str, Any]:
+def threshold_figures(
+    found: CrossValidation | None, wanted: float, counts: Counts
+) -> dict[str, Any]:
     """The threshold for this precision, or with a warning for the highest that can be shown."""
     figures: dict[str, Any] = {"wanted": wanted, "shown": 0.0}
     if found is None:
@@ -84,9 +86,14 @@ def threshold_figures(found: CrossValidation | None, wanted: float) -> dict[str,
             return figures
         point = evaluation.threshold_for(shown)
         warn(f"{error}. The threshold is set for {shown} instead, the most that can be shown")
+    threshold, in_use = evaluation.rounded(point).threshold, {}
+    for row, answer in found.answers.items():
+        policy, p = Policy(answer.labels, threshold, bool(counts.label_sets)), answer.distribution
+        in_use[row] = decide(policy, p, p.index(max(p)), answer.known_share)
     return figures | {
         "shown": shown,
-        "threshold": evaluation.rounded(point).threshold,
+        "seldom_given": judge(counts, in_use).seldom_given(),
+        "threshold": threshold,
         "measured": round(point.precision, 6),
         "coverage": round(point.coverage, 6),
         "answers": evaluation.answered_at(point),
@@ -103,5 +110,8 @@ def with_findings(
     if found and "folds" in training and "full_size" not in training:
         # Two figures for one cross-validation would puzzle a reader.
         training |= validation_figures(found.evaluation, header.labels)
+    if "seldom_given" in precision:  # under the threshold, which is how the model will be used
+        training["precision"] = dict(precision)
+        training["seldom_given"] = training["precision"].pop("seldom_given")
     threshold = precision.get("threshold", header.threshold)
     return header._replace(training=training, threshold=threshold, columns=columns)

@@ -17,14 +17,13 @@ from ..errors import CorpusError, RecipeError, suggest, warn
 from ..features.counts import Counts, count_batches
 from ..features.fields import SchemaWatch
 from ..features.hints import Hints, Names, Unlabelled, Vectors
-from ..features.privacy import texts_with
+from ..features.privacy import kept_terms
 from ..features.statistics import measure
 from ..features.vectors import TermVectors, load_vectors
 from ..keywords import NameOrPath
 from ..maxent.smoothing import resolve_smoothing
 from ..progress import Progress, Reporter, silent
 from ..recipe import Recipe
-from .featurising import cutoff_for
 
 Texts = NameOrPath | Iterable[Document | str]
 Descriptions = NameOrPath | Mapping[Any, str]
@@ -77,12 +76,18 @@ class Gatherer:
             texts = iter(texts.expecting(*counts[0].schema))
         sample = None if texts is None else _sample(texts, self.progress)
         return [
-            replace(own, hints=self._hints(own, sample, table)) if automatic else own
-            for own, automatic, table in zip(counts, self.automatic, self.tables, strict=True)
+            replace(own, hints=self._hints(own, recipe.cutoff, sample, table)) if automatic else own
+            for own, recipe, automatic, table in zip(
+                counts, self.recipes, self.automatic, self.tables, strict=True
+            )
         ]
 
     def _hints(
-        self, counts: Counts, sample: list[Document] | None, table: TermVectors | None
+        self,
+        counts: Counts,
+        cutoff: int | None,
+        sample: list[Document] | None,
+        table: TermVectors | None,
     ) -> Hints:
         # The counter grows with each of these, so all are counted before any is measured.
         names, pool = self._names(counts), None
@@ -91,7 +96,7 @@ class Gatherer:
             sample = list(watch.fitted(sample)) or [Document(d.body, d.title, "?") for d in sample]
             pool = count_batches(batches(sample), [counts.counter], counts.xp, silent)[0].merged()
         numbers = counts.counter.number(table.terms) if table else None
-        unlabelled = _unlabelled(pool) if pool else None
+        unlabelled = _unlabelled(pool, cutoff) if pool else None
         vectors = _vectors(table, numbers, counts, unlabelled) if table else None
         return Hints(names, unlabelled, vectors)
 
@@ -188,15 +193,11 @@ def _all_text(document: Document) -> str:
     return "".join([document.title, document.body, *document.fields.values()])
 
 
-def _unlabelled(pool: Counts) -> Unlabelled:
+def _unlabelled(pool: Counts, cutoff: int | None) -> Unlabelled:
     xp = pool.xp
     by_group = pool.document_frequencies(pool.outcomes)
     df = measure(by_group, pool.outcomes, 1, len(pool.counter), False, xp).df
-    texts = texts_with(pool, df)
-    # A term of one text could only echo the guess for that text, and might be its secret.
-    return Unlabelled(
-        pool.blocks, len(pool), df, xp.nonzero(texts >= max(cutoff_for(pool, texts), 2))
-    )
+    return Unlabelled(pool.blocks, len(pool), df, xp.nonzero(kept_terms(pool, df, cutoff)))
 
 
 def _vectors(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -10,12 +9,13 @@ from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
+from ..errors import CorpusError
 from ..features import evidence
 from ..features.counts import Counts, part_of
 from ..features.evidence import Evidence
 from ..features.featuriser import Featuriser, Vocabulary
 from ..features.hints import Earlier, Hints
-from ..features.privacy import kept_terms, texts_with
+from ..features.privacy import kept_terms
 from ..features.statistics import Frequencies, measure, rarity, vocabulary_of
 from ..maxent.events import EventCollection
 from ..maxent.smoothing import resolve_smoothing
@@ -23,9 +23,6 @@ from ..recipe import Recipe
 from .labelling import require_outcomes
 from .sizing import require_memory
 
-# A text of n different terms can spare a share of n / _TERMS_TO_SPARE_ALL of them.
-_TERMS_TO_SPARE_ALL, _MOST_SPARED = 400, 0.2
-_DOCUMENTS_FOR_A_TERM, _HIGHEST_CUTOFF = 5, 5  # a term in a fifth of the smallest label stays
 _NAME_WEIGHT = 5.0  # a label's name or description counts as this many documents
 _UNSEEN_FOCUS = 0.25  # half that of a term seen once
 
@@ -59,12 +56,9 @@ def featurise(
     frequencies = measure(
         by_group, groups, counts.number_of_strata, len(counts.counter), by_label, xp
     )
-    texts = frequencies.df if recipe.cutoff == 1 else texts_with(counts, frequencies.df)
-    cutoff = recipe.cutoff or cutoff_for(counts, texts)
-    if only is None:
-        numbers = kept_terms(counts, texts, cutoff, bool(recipe.cutoff), counts.hints.terms())
-    else:
-        numbers = counts.counter.in_order(only)
+    cutoff = recipe.cutoff or 2
+    numbers = _kept(counts, frequencies.df, recipe.cutoff) if only is None else only
+    numbers = counts.counter.in_order(numbers)
     require_memory(counts, recipe, len(numbers))
     frequencies = _with_hints(frequencies, counts.hints)
     vocabulary = vocabulary_of(counts.counter.terms(numbers), numbers, names, frequencies, xp)
@@ -75,7 +69,9 @@ def featurise(
     found: list[Evidence] = []
     if held_out:  # as a model that had never seen them would find them
         df = xp.take(frequencies.df - frequencies.held_out_df, numbers)
-        unseen = {"rarity": xp.to_array(rarity(xp.maximum(df, cutoff), len(counts), xp), "f")}
+        unseen = {"rarity": xp.to_array(rarity(df, len(counts), xp), "f")}
+        if not recipe.cutoff:
+            df = df + xp.take(counts.counter.single_characters(), numbers)
         marks = featuriser.marks(
             {**vocabulary.statistics, **unseen}, df >= (cutoff if only is None else 1)
         )
@@ -93,6 +89,25 @@ def featurise(
         weights = weights + array("d", [_NAME_WEIGHT * sum(weights) / len(weights)]) * len(known)
     events = counts.events(blocks, numbers, featuriser, recipe, outcomes, weights)
     return Featurised(featuriser, numbers, events, found)
+
+
+def _kept(counts: Counts, df: Array, cutoff: int | None) -> Array:
+    """The terms that the documents let in, and those that come from no document."""
+    xp, counter, hints = counts.xp, counts.counter, counts.hints
+    kept = kept_terms(counts, df, cutoff)
+    if not (hints.earlier or xp.total(df)):
+        raise CorpusError("the documents have no terms: are they empty, or all filtered out?")
+    # Hints must not hide that the user's cutoff leaves nothing.
+    if hints.earlier or not cutoff or xp.total(kept):
+        flags = counter.template_flags()
+        for terms in [*hints.terms(), *([counter.number(flags)] if flags else [])]:
+            xp.put(kept, terms, xp.zeros(len(terms)) + 1)
+    if not xp.total(kept):
+        raise CorpusError(
+            f"no term is in {cutoff or 2} or more documents, counting copies once: "
+            "give --cutoff 1 to keep every term, which the model file will then reveal"
+        )
+    return xp.nonzero(kept)
 
 
 def _with_hints(frequencies: Frequencies, hints: Hints) -> Frequencies:
@@ -133,17 +148,6 @@ def event_weights(counts: Counts, recipe: Recipe) -> array[float]:
     else:
         factors = [recipe.label_weights.get(label, 1.0) for label in counts.labels]
     return array("d", (factors[outcome] * weight for outcome, weight in documents))
-
-
-def cutoff_for(counts: Counts, df: Array) -> int:
-    """Rare terms are most of a vocabulary. Drop them only as far as the texts can spare them, so
-    that one more document never costs much: a short text or a rare label has little else."""
-    xp, postings = counts.xp, counts.xp.total(df)
-    spare = min(postings / len(counts) / _TERMS_TO_SPARE_ALL, _MOST_SPARED) * postings
-    smallest = min(collections.Counter(counts.strata).values())
-    highest = min(max(smallest // _DOCUMENTS_FOR_A_TERM, 2), _HIGHEST_CUTOFF)
-    rare = xp.take(df, xp.nonzero(1 - (df >= highest)))
-    return max(c for c in range(1, highest + 1) if xp.total(rare * (1 - (rare >= c))) <= spare)
 
 
 def _draining(blocks: list[Block]) -> Iterator[Block]:

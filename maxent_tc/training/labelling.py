@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..errors import CorpusError, RecipeError, suggest
 from ..features.counts import Counts
-from ..features.template.builtin import MULTI_LABEL, TEMPLATES
+from ..features.template.builtin import MULTI_LABEL
 from ..maxent.fit import require_labels
 from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
@@ -48,5 +48,7 @@ def suited(recipe: Recipe, counts: Counts) -> Recipe:
     """The recipe as it is applied to these labels."""
     if not counts.label_sets:
         return recipe
-    template = MULTI_LABEL if recipe.template == TEMPLATES["default"] else recipe.template
-    return replace(recipe, multi_label=True, template=template)
+    is_default = recipe.parsed_template.meaning == Recipe().parsed_template.meaning
+    return replace(
+        recipe, multi_label=True, template=MULTI_LABEL if is_default else recipe.template
+    )

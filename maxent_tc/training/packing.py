@@ -68,17 +68,17 @@ def script_table(recipe: Recipe, terms: Iterable[str]) -> str:
 
 
 def validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, Any]:
-    """One of the model's `labels` that no document judged has an F1 of 0 in the mean."""
+    """Macro F1 is the mean over those of the model's `labels` that some document judged."""
     judged = {c: found.per_label[c].support if c in found.per_label else 0 for c in labels}
-    macro_f1 = sum(s.f1 for s in found.per_label.values()) / len({*judged, *found.per_label})
-    if 2 * found.documents < len(judged):  # so many labels that the split is a sample of them
-        sampled = [scores.f1 for scores in found.per_label.values() if scores.support]
-        macro_f1 = sum(sampled) / (len(sampled) or 1)
+    f1s = [scores.f1 for scores in found.per_label.values() if scores.support]
+    macro_f1 = sum(f1s) / (len(f1s) or 1)
     validation = {"documents": found.documents, "accuracy": found.accuracy, "macro_f1": macro_f1}
     several = {"micro_f1": found.micro.f1} if isinstance(found, MultiLabelEvaluation) else {}
     return {
         **several,
         "validation": validation,
+        "judged_labels": len(f1s),
+        "seldom_given": found.seldom_given(),
         "accuracy_interval": [round(end, 4) for end in found.interval],
         "barely_judged": {label: count for label, count in judged.items() if count < FEW_JUDGED},
     }

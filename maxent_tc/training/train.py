@@ -155,7 +155,7 @@ def train(
         recipe, found = suited(recipe, counts), None
         if wanted or spool:
             found = cross_validate(counts, recipe, budget, tell, keep_models=bool(spool))
-        figures = threshold_figures(found, float(wanted)) if wanted else {}
+        figures = threshold_figures(found, float(wanted), counts) if wanted else {}
         finish = partial(with_findings, found, figures, remembered_columns(documents))
         counts = as_trained(counts, recipe)
         if budget is None:

@@ -77,7 +77,7 @@ def update(
     )
     with reporting(progress) as report:
         counts = _counted(model, documents, xp, report)
-        _require_variety(model, counts)
+        runs = _require_variety(model, counts)
         part = featurise(counts, model.recipe, last_use=True)
         problem, df = Problem(part.events, smoothing, xp), _earlier_df(counts, part)
         weights = _earlier_weights(model, counts, part) / temperature
@@ -100,6 +100,7 @@ def update(
         "documents": model.training.get("documents", 0) + counts.copies()["documents"],
         "updates": model.training.get("updates", 0) + 1,
     }
+    training |= {"lopsided": runs} if runs else {}
     training.pop("label_type", None)
     if kind := header.training.get("label_type"):
         if label_type(new.labels) != kind:
@@ -148,24 +149,41 @@ def _counted(
     return _with_labels(counts, sorted({*model.labels, *counts.labels}), model.multi_label)
 
 
-def _require_variety(model: Classifier, counts: Counts) -> None:
-    """Many documents of one label, with few of any other, teach that every text has that label."""
-    before, own = model.training.get("documents", 0), counts.true_sets(range(len(counts)))
+def _require_variety(model: Classifier, counts: Counts) -> list[dict[str, Any]]:
+    """Many documents of one label, with few of any other, teach that every text has that label,
+    whether they come at once or in parts. So a model remembers each lopsided run of updates: its
+    `labels`, its `documents`, and the `own` among those that have one of the labels."""
+    total, batch = model.training.get("documents", 0), counts.true_sets(range(len(counts)))
     shares = model.header.shares or [1 / len(model.labels)] * len(model.labels)
-    sizes, new = Counter(chain.from_iterable(own)), set(counts.labels) - set(model.labels)
-    groups = [
-        ([label], sizes[label], share) for label, share in zip(model.labels, shares, strict=True)
-    ]
-    groups.append((sorted(new), sum(not new.isdisjoint(labels) for labels in own), 0.0))
-    for labels, size, share in groups:
-        usual, others = (1 - share) * len(own), len(own) - size
+    had = {label: share * total for label, share in zip(model.labels, shares, strict=True)}
+    empty: dict[str, Any] = {"documents": 0, "own": 0, "new": False, "labels": []}
+    runs: dict[Sequence[str], dict[str, Any]] = {(label,): empty for label in model.labels}
+    brought = empty | {"new": True}
+    for run in model.training.get("lopsided", ()):
+        if run["new"]:
+            brought = run
+        else:
+            runs[tuple(run["labels"])] = run
+    new = sorted({*brought["labels"], *counts.labels} - (set(model.labels) - {*brought["labels"]}))
+
+    sizes, lopsided = Counter(chain.from_iterable(batch)), []
+    for labels, run in [*runs.items(), (new, brought)]:
+        size = sum(not {*new}.isdisjoint(c) for c in batch) if run["new"] else sizes[labels[0]]
+        documents, own = run["documents"] + len(batch), run["own"] + size
+        before = total - run["documents"]
+        share = 0.0 if run["new"] else max(had[labels[0]] - run["own"], 0) / max(before, 1)
+        usual, others = (1 - share) * documents, documents - own
         wanted = math.ceil((usual - _MOST_LOPSIDED * before) / _WORTH_OF_ANOTHER)
         if others < wanted:
+            which = "documents of this update and the last ones" if run["own"] else "documents"
             raise CorpusError(
-                f"{size:,} of these {len(own):,} documents have the label {listed(labels)}, and "
+                f"{own:,} of these {documents:,} {which} have the label {listed(labels)}, and "
                 f"the model was trained on only {before:,}, so it would give that to nearly "
                 f"any text: add at least {2 * wanted - others:,} documents with the other labels"
             )
+        if usual > _WORTH_OF_ANOTHER * others:
+            lopsided.append(run | {"labels": list(labels), "documents": documents, "own": own})
+    return lopsided
 
 
 def _with_labels(counts: Counts, labels: list[str], multi_label: bool) -> Counts:
@@ -183,13 +201,15 @@ def _with_labels(counts: Counts, labels: list[str], multi_label: bool) -> Counts
 
 
 def _earlier_weights(model: Classifier, counts: Counts, part: Featurised) -> Array:
-    """The old weights, by the new columns and labels. Whatever is new starts at 0."""
+    """The old weights, by the new columns and labels. A new term starts at 0, and a new label
+    at the mean of the old ones."""
     xp, old_labels, slots = counts.xp, len(model.labels), model.template.slots
     assert counts.hints.earlier
     old = xp.table(xp.floats(model.parameters.weights) * model.header.step, old_labels)
-    if not model.multi_label:  # so that a new label starts level with the others
-        old = old - xp.row_sums(old) / old_labels
-    by_label = xp.table(xp.zeros(len(counts.labels) * len(old)), len(old))
+    usual = xp.row_sums(old) / old_labels
+    if model.multi_label:  # only the evidence against: no old text is known to have the label
+        usual = xp.minimum(usual, 0.0)
+    by_label = xp.transposed(xp.broadcast(usual, len(counts.labels)))
     xp.put(by_label, xp.integers(list(map(counts.labels.index, model.labels))), xp.transposed(old))
 
     words = xp.arange(len(counts.hints.earlier.numbers) * slots)

@@ -18,6 +18,7 @@ from .significance import wilson_interval
 
 _CALIBRATION_BINS = 10
 FEW_JUDGED = 5  # a label's F1 says little on fewer documents
+_SELDOM = 0.2  # a recall
 # A threshold's precision must hold this many standard errors down, a one-sided bound of 80%. On
 # samples of 500, less fell short on new text, and more refused to answer for noisy reviews.
 _STANDARD_ERRORS = 0.84
@@ -171,6 +172,17 @@ class Evaluation:
     @property
     def unanswered(self) -> int:
         return self.documents - len(self.hits)
+
+    def seldom_given(self) -> dict[str, list[int]]:
+        """The labels that are nearly always missed, which no overall figure shows if they are
+        rare. Each has the documents that were rightly given it, and all that have it."""
+        return {
+            label: [round(scores.recall * scores.support), scores.support]
+            for label, scores in sorted(self.per_label.items(), key=lambda item: -item[1].support)
+            if scores.support >= FEW_JUDGED
+            and scores.recall < _SELDOM
+            and label not in self.unknown_labels
+        }
 
     def calibration(self) -> list[Bin]:
         return bins_of(self.confidences, self.hits)

@@ -18,11 +18,11 @@ _FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates no
 def _originals_by_label(counts: Counts) -> list[list[int]]:
     """Repeated texts come last, so that where their copies stand moves no other text."""
     sizes = [0] * len(counts)
-    for original, times in zip(counts.originals, counts.times, strict=True):
+    for original, times in zip(counts.groups, counts.times, strict=True):
         sizes[original] += times
     groups: list[list[int]] = [[] for _ in range(counts.number_of_strata)]
     for row in counts.representatives(range(len(counts))):
-        groups[counts.strata[row]].append(counts.originals[row])
+        groups[counts.strata[row]].append(counts.groups[row])
     for group in groups:
         group.sort(key=sizes.__getitem__)
     return groups
@@ -39,7 +39,7 @@ def validation_split(counts: Counts) -> list[int]:
     every = distinct // min(max(distinct // 10, min(distinct // 5, _ENOUGH_HELD_OUT)), most)
     candidates = [row for group in groups for row in group[1:]]
     chosen = set(candidates[every // 2 :: every])
-    return [row for row, original in enumerate(counts.originals) if original in chosen]
+    return [row for row, original in enumerate(counts.groups) if original in chosen]
 
 
 def folds(counts: Counts, count: int) -> list[list[int]]:
@@ -59,7 +59,7 @@ def folds(counts: Counts, count: int) -> list[list[int]]:
         row: turn % count for turn, row in enumerate(row for group in groups for row in group)
     }
     tests: list[list[int]] = [[] for _ in range(count)]
-    for row, original in enumerate(counts.originals):
+    for row, original in enumerate(counts.groups):
         tests[fold_of[original]].append(row)
     return tests
 
@@ -68,12 +68,12 @@ def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]
     """As `folds`, but a text stays in training where its label would otherwise have nothing left
     there, as no model could get it right."""
     if count is None:
-        count = min(usual, len(set(counts.originals)))
+        count = min(usual, len(set(counts.groups)))
         if count < 2:
             return []
     outcomes, originals, document_weights, tests = (
         counts.strata,
-        counts.originals,
+        counts.groups,
         counts.document_weights,
         [],
     )
@@ -88,7 +88,7 @@ def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]
 
 
 def is_small(counts: Counts) -> bool:
-    return len(set(counts.originals)) < _FEWEST_FOR_ONE_SPLIT
+    return len(set(counts.groups)) < _FEWEST_FOR_ONE_SPLIT
 
 
 def validation_tests(counts: Counts) -> list[list[int]]:

@@ -99,14 +99,10 @@ class CharacterCounter:
         found[list(self._words.values())] = python.to_array(words, "q")
         return found
 
-    def alphanumeric(self, numbers: Array) -> Array:
-        python = load_backend("python")
-        codes = (self._characters >= 0).nonzero()[0]
-        characters = python.counter(self._extractor, {}, list(decode(codes)))
-        marked = np.zeros(_NOTHING + 1, bool)
-        marked[codes] = python.to_array(characters.alphanumeric(python.arange(len(codes))), "b")
-        first, second = self._halves(numbers)
-        found: Array = marked[first] | marked[second] | (first == _NOTHING)
+    def single_characters(self) -> Array:
+        found = np.zeros(len(self), bool)
+        found[self._characters[self._characters >= 0]] = True
+        found[[number for word, number in self._words.items() if len(word) == 1]] = True
         return found
 
     def in_order(self, numbers: Array) -> Array:

@@ -63,9 +63,8 @@ class _WordCounter:
     def fingerprints(self) -> Array:
         return np.asarray(self._python.to_array(self._counter.fingerprints(), "q"))
 
-    def alphanumeric(self, numbers: Array) -> Array:
-        found = self._counter.alphanumeric(self._python.integers(numbers.tolist()))
-        return np.asarray(self._python.to_array(found, "b"))
+    def single_characters(self) -> Array:
+        return np.asarray(self._python.to_array(self._counter.single_characters(), "b"), bool)
 
     def in_order(self, numbers: Array) -> Array:
         ordered = self._counter.in_order(self._python.integers(numbers.tolist()))

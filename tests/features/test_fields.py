@@ -94,11 +94,11 @@ def test_a_missing_or_unknown_name_gets_one_warning():
 
 
 @pytest.mark.parametrize("kind", ["fields", "categories"])
-def test_rows_that_differ_only_in_a_third_column_are_not_copies(kind, backend):
+def test_rows_that_differ_only_in_a_third_column_are_near_copies(kind, backend):
     rows = table(kind, 1, 30, 100)
     same = [dataclasses.replace(row, body=rows[n // 3].body) for n, row in enumerate(rows)]
     figures = maxent_tc.train([*same, same[0]], backend=backend).training
-    assert (figures["copies"], figures["near_copies"]) == (1, 0)
+    assert (figures["copies"], figures["near_copies"]) == (1, 20)
 
 
 def test_a_category_seen_once_is_not_in_the_model(backend):

@@ -90,7 +90,7 @@ def test_the_default_recipe_validates_and_counts_copies_once(client, tmp_path):
         assert parted.training[fact] == one.training[fact]
     assert parted.training["validation"]["documents"] == one.training["validation"]["documents"]
     assert parted.header.sketch == one.header.sketch
-    assert parted.classify("13912345678").known_share == 0
+    assert "56" not in parted.parameters.vocabulary.terms
     accuracy = maxent_tc.evaluate(one, TEST).accuracy
     assert maxent_tc.evaluate(parted, TEST).accuracy == pytest.approx(accuracy, abs=0.03)
 

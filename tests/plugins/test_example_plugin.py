@@ -61,7 +61,7 @@ def test_the_template_tells_a_word_from_its_negation(reviews, backend):
 
 def test_the_stopwords_are_no_terms(reviews):
     documents = [Document("卖家 热情", label="好"), Document("卖家 冷淡", label="差")]
-    model = maxent_tc.train(documents, segmenter="spaces", stopwords="reviews")
+    model = maxent_tc.train(documents, segmenter="spaces", stopwords="reviews", cutoff=1)
     assert set(model.parameters.vocabulary.terms) == {"热情", "冷淡", *model.labels}
 
 

@@ -55,7 +55,7 @@ def offer():
 
 
 def train(documents=PAIR, **options):
-    return maxent_tc.train(documents, **{"backend": "python"} | options)
+    return maxent_tc.train(documents, **{"backend": "python", "cutoff": 1} | options)
 
 
 def test_a_segmenter(offer, backend):

@@ -101,7 +101,7 @@ def test_streams_bytes_and_pickles_carry_a_model(model):
 def test_odd_characters_survive_in_terms_and_labels(backend, segmenter):
     texts = {'甲"\\': "𠀀𠀁 a\x00b \ud800", "乙,😀": "😀 x\u2028y\r\x85 ¶§"}
     documents = [Document(body=body, label=label) for label, body in texts.items()]
-    model = maxent_tc.train(documents, backend=backend, segmenter=segmenter)
+    model = maxent_tc.train(documents, backend=backend, segmenter=segmenter, cutoff=1)
     loaded = maxent_tc.load(model.to_bytes(), backend=backend)
     assert loaded.parameters.vocabulary.terms == model.parameters.vocabulary.terms
     assert [loaded.classify(body).label for body in texts.values()] == list(texts)
@@ -184,7 +184,8 @@ def test_format_1_is_doubted_evenly_whatever_the_text(backend):
 def test_the_training_figures(model, sample):
     figures = model.training
     names = "backend copies documents folds near_copies temperature terms validation variance"
-    assert set(figures) == {*names.split(), "accuracy_interval", "barely_judged", "hints"}
+    more = "accuracy_interval barely_judged hints judged_labels seldom_given"
+    assert set(figures) == {*names.split(), *more.split()}
     assert (figures["documents"], figures["backend"]) == (len(sample), "python")
     assert figures["terms"] == len(sections_of(model.to_bytes())[1].decode().split("\n"))
     assert set(figures["validation"]) == {"accuracy", "documents", "macro_f1"}

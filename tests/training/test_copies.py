@@ -95,7 +95,7 @@ def test_what_one_text_says_is_not_in_the_file(backend, segmenter, endings, tmp_
 @pytest.mark.parametrize("max_size", [None, "3KB"])
 def test_terms_are_stored_by_spelling(backend, max_size, tmp_path):
     pairs = [(text + " nba a ab", label) for text, label in texts(random.Random(5), 40)]
-    content = unpacked(train(pairs, backend, max_size=max_size), tmp_path / "model")
+    content = unpacked(train(pairs, backend, max_size=max_size, cutoff=1), tmp_path / "model")
     terms = [line for line in content.split(b"\n")[1:-1] if len(line) == 6 and line[0] >= 0xE4]
     assert len(terms) > 20
     assert terms[:20] == sorted(terms[:20])

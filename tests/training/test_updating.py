@@ -1,10 +1,13 @@
 """Teaching a model more, without its old documents."""
 
+import contextlib
 import json
+import random
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -144,3 +147,65 @@ def test_it_needs_nothing_installed(files):
 def test_an_exported_file_says_that_it_cannot(model, tmp_path):
     maxent_tc.export(model, tmp_path / "x.pyz")
     assert "only classifies" in bare_python("import x; x.model.update([])", tmp_path).stderr
+
+
+def test_a_new_label_among_several_is_given_about_as_often_as_it_applies(corpora):
+    new = "人生-死亡"
+    documents, test = (
+        list(maxent_tc.read_corpus(corpora / "events" / f"{name}.jsonl.xz"))
+        for name in ("train", "test")
+    )
+    random.Random(0).shuffle(documents)
+    others = [d for d in documents if new not in d.labels]
+    old = train(others[:2800])
+    updated = old.update([d for d in documents if new in d.labels][:20] + others[2800:2900])
+
+    def old_labels_f1(model):
+        pairs = zip(test, model.classify_many(test), strict=True)
+        sets = [({*d.labels} - {new}, {*p.chosen} - {new}) for d, p in pairs]
+        return 2 * sum(len(a & b) for a, b in sets) / sum(len(a) + len(b) for a, b in sets)
+
+    given, true = (
+        sum(new in labels for labels in each)
+        for each in ((p.chosen for p in updated.classify_many(test)), (d.labels for d in test))
+    )
+    assert true / 3 < given <= 2 * true
+    assert old_labels_f1(updated) >= old_labels_f1(old) - 0.01
+
+
+@pytest.mark.parametrize("labels", [["体育"], ["旅游"], ["旅游", "美食"]])
+def test_a_batch_that_is_refused_whole_is_refused_in_parts(labels, model):
+    batch = [Document(f"酒店{chr(0x4E00 + n)}", label=labels[n % len(labels)]) for n in range(80)]
+    with pytest.raises(CorpusError, match="add at least"):
+        model.update(batch)
+    parts = [batch[start : start + 4] for start in range(0, 80, 4)]
+    with pytest.raises(CorpusError, match=r"this update and the last ones.*add at least"):
+        reduce(lambda old, part: load(old.update(part).to_bytes()), parts, model)
+
+
+def test_other_labels_make_up_for_a_lopsided_update(model, sample):
+    for turn in range(6):
+        batch = [Document(f"球{turn}{chr(0x4E00 + n)}", label="体育") for n in range(8)]
+        model = model.update(batch).update(sample[::3])
+    assert model.training["updates"] == 12
+
+
+def test_an_update_need_not_reach_the_cutoff(sample):
+    old = train(sample, cutoff=3)
+    new = old.update([Document("球队今天比赛", label="体育"), Document("银行利率", label="财经")])
+    assert new.training["terms"] == old.training["terms"]
+
+
+def test_of_two_updates_in_place_at_once_neither_is_lost(files):
+    (files / "other.jsonl").write_text('{"text": "红烧肉的做法", "label": "美食"}', "utf-8")
+    command = [sys.executable, "-m", "maxent_tc", "train", "--from", "old.model", "-o", "old.model"]
+    # The first has loaded the model once it takes more of its input than a pipe can hold.
+    first = subprocess.Popen([*command, "-"], cwd=files, stdin=subprocess.PIPE)
+    first.stdin.write((files / "new.jsonl").read_bytes() + b"\n" * 200_000)
+    first.stdin.flush()
+    second = subprocess.Popen([*command, "other.jsonl"], cwd=files)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        second.wait(3)
+    first.stdin.close()
+    assert (first.wait(), second.wait()) == (0, 0)
+    assert {"旅游", "美食"} <= set(load(files / "old.model").labels)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import math
-import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count, repeat
@@ -21,7 +20,6 @@ from ..counting import COUNT_STEP, FINGERPRINT_BITS, Block, Categories
 from .arrays import Grid, pick
 from .blocks import without_unknown
 
-_ALPHANUMERIC = re.compile(rf"\d|{LATIN_WORD.pattern}|[Ａ-Ｚａ-ｚ]")
 _MULTIPLIER, _WORD = 0x9E3779B97F4A7C15, 2**64 - 1
 
 
@@ -96,8 +94,8 @@ class TermCounter:
     def fingerprints(self) -> Grid:
         return Grid(array("q", (_fingerprint(t) if t.isalpha() else 0 for t in self.numbers)))
 
-    def alphanumeric(self, numbers: Any) -> Grid:
-        return Grid(list(map(bool, map(_ALPHANUMERIC.search, self.terms(numbers)))))
+    def single_characters(self) -> Grid:
+        return Grid([len(term) == 1 for term in self.numbers])
 
     def in_order(self, numbers: Any) -> Grid:
         return Grid(array("q", sorted(numbers.data, key=list(self.numbers).__getitem__)))

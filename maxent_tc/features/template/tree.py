@@ -89,6 +89,13 @@ class Template:
         return len(self.flags) > 1 or any(own)
 
     @property
+    def meaning(self) -> object:
+        """Equal for templates that differ only in layout, comments or unused statements."""
+        rules = [rule._replace(line=0) for rule in self.rules]
+        flags = [rule._replace(line=0) for rule in self.flags]
+        return tuple(rules), tuple(flags), self.bias, self.norm, self.ngrams
+
+    @property
     def slots(self) -> int:
         return sum(rule.slots for rule in self.rules)
 

@@ -16,7 +16,7 @@ from ...backends.rows import stacked
 from ...cluster import Cluster, Held
 from ...document import Document, batches
 from ...errors import CorpusError, RecipeError
-from ...features.counts import Counts, blocks_of, count_batches, repeats_in
+from ...features.counts import Counts, blocks_of, count_batches
 from ...features.documents import DocumentCounter
 from ...features.featuriser import Featuriser, Vocabulary
 from ...features.fields import Schema
@@ -85,9 +85,6 @@ class PartedCounts(Counts):
             numbers = xp.nonzero(total := totals.pop(group))
             yield group, numbers, xp.take(total, numbers)
 
-    def repeats(self) -> Iterator[tuple[Array, Array]]:
-        return chain.from_iterable(self._each(repeats_in, self.originals))
-
     def events(
         self,
         blocks: Iterable[Block],
@@ -151,7 +148,7 @@ def _count(documents: list[Document], recipe: Recipe, backend: str) -> tuple[lis
     [counts] = count_batches(batches(documents), [counter], xp, silent, recipe.multi_label)
     counts = as_trained(counts, recipe)
     bare = replace(counts, blocks=[], xp=cast(Any, None), counter=cast(Any, None))
-    return counts.blocks, (counter.terms(xp.arange(len(counter))), bare)
+    return counts.blocks, (counter.terms(xp.arange(len(counter))), counter.flags_met, bare)
 
 
 def _report(counted: tuple[list[Block], Any]) -> Any:
@@ -179,7 +176,7 @@ def count_in_parts(
         for part in dealt(documents, cluster, progress)
     )
     numbering, schema, total = Outcomes(recipe.multi_label), Schema(), len(counted)
-    outcomes, originals, identical, times = (array("i") for _ in range(4))
+    outcomes, identical, originals, groups, times = (array("i") for _ in range(5))
     weights, checksums = array("d"), array("I")
     copies: collections.Counter[str] = collections.Counter()
     parts: tuple[Part, ...] = ()
@@ -188,7 +185,8 @@ def count_in_parts(
         progress(Progress("counting parts", total - len(counted), total))
         if report is None:
             continue
-        terms, own = report
+        terms, flags, own = report
+        counter.flags_met |= flags
         numbers, start = (
             xp.to_array(counter.number(terms), "i") if terms else array("i"),
             len(times),
@@ -201,6 +199,7 @@ def count_in_parts(
         }
         outcomes.fromlist(numbering.of([examples[key] for key in given], start))
         originals.extend(start + row for row in own.originals)
+        groups.extend(start + row for row in own.groups)
         identical.extend(start + row for row in own.identical)
         times += own.times
         weights += own.document_weights
@@ -208,7 +207,17 @@ def count_in_parts(
         copies.update(own.copies())
         schema = Schema(*(tuple(sorted({*a, *b})) for a, b in zip(schema, own.schema, strict=True)))
     labels, label_sets, outcomes = numbering.in_order(outcomes)
-    columns = labels, outcomes, weights, originals, identical, times, checksums, dict(copies)
+    columns = (
+        labels,
+        outcomes,
+        weights,
+        identical,
+        originals,
+        groups,
+        times,
+        checksums,
+        dict(copies),
+    )
     counts = PartedCounts(
         xp,
         counter,
@@ -220,5 +229,5 @@ def count_in_parts(
         parts=parts,
         cluster=cluster,
     )
-    check_counts(counts, [recipe])
+    check_counts(counts, recipe)
     return gatherer.hinted([counts])[0]

@@ -77,7 +77,7 @@ def _split(documents: list[Document], unit: int, hands: int) -> list[bytes]:
     split: list[list[Document]] = [[] for _ in range(hands)]
     for document in documents:
         # Texts that differ only in digits and punctuation are copies too.
-        text = document.title + document.body or "".join(sorted(document.fields.values()))
+        text = document.body.strip() or document.title or "".join(sorted(document.fields.values()))
         letters = (_NOT_LETTERS.sub("", text) or text).encode("utf-8", "surrogatepass")
         split[crc32(letters) // unit % hands].append(document)
     return list(map(pickle.dumps, split))
