@@ -12,7 +12,8 @@ PAGE = Path(__file__).with_name("api.md")
 INTRODUCTION = """# API reference
 
 These names are imported from `maxent_tc`. The script [make_api.py](make_api.py) writes this page
-from their docstrings. [keywords.py](../maxent_tc/keywords.py) defines the types of the options."""
+from their docstrings. [keywords.py](../maxent_tc/support/keywords.py) defines the
+types of the options."""
 
 
 def prose(node):

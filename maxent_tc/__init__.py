@@ -20,19 +20,19 @@ if TYPE_CHECKING:
     from .errors import RecipeError as RecipeError
     from .errors import TemplateError as TemplateError
     from .errors import TooFewDocumentsError as TooFewDocumentsError
-    from .evaluation.audit import Audit as Audit
-    from .evaluation.audit import Suspect as Suspect
-    from .evaluation.audit import audit as audit
-    from .evaluation.compare import compare as compare
-    from .evaluation.comparison import Comparison as Comparison
     from .evaluation.evaluate import evaluate as evaluate
     from .evaluation.old_and_new import ModelComparison as ModelComparison
     from .evaluation.old_and_new import compare_models as compare_models
-    from .evaluation.paper import compare_as_paper as compare_as_paper
-    from .evaluation.tune import Tuning as Tuning
-    from .evaluation.tune import tune as tune
-    from .explain.convergence import Convergence as Convergence
-    from .explain.convergence import trace_training as trace_training
+    from .experiments.audit import Audit as Audit
+    from .experiments.audit import Suspect as Suspect
+    from .experiments.audit import audit as audit
+    from .experiments.compare import compare as compare
+    from .experiments.comparison import Comparison as Comparison
+    from .experiments.convergence import Convergence as Convergence
+    from .experiments.convergence import trace_training as trace_training
+    from .experiments.paper import compare_as_paper as compare_as_paper
+    from .experiments.tune import Tuning as Tuning
+    from .experiments.tune import tune as tune
     from .explain.explanation import Explanation as Explanation
     from .explain.inspection import Inspection as Inspection
     from .explain.inspection import inspect as inspect
@@ -46,9 +46,9 @@ if TYPE_CHECKING:
     from .maxent.smoothing import Smoothing as Smoothing
     from .prediction import Prediction as Prediction
     from .prediction import Predictions as Predictions
-    from .progress import Progress as Progress
     from .recipe import Recipe as Recipe
     from .storage.exporting import export as export
+    from .support.progress import Progress as Progress
     from .training.options import make_recipe as make_recipe
     from .training.train import train as train
     from .validation.label_sets import MultiLabelEvaluation as MultiLabelEvaluation
@@ -59,14 +59,14 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that classifying does not pay for training.
 _HOMES = {
-    "trace_training": "explain.convergence",
-    "compare": "evaluation.compare",
+    "trace_training": "experiments.convergence",
+    "compare": "experiments.compare",
     "evaluate": "evaluation.evaluate",
     "inspect": "explain.inspection",
     "document_steps": "explain.steps",
     "named_features": "explain.steps",
-    "tune": "evaluation.tune",
-    "audit": "evaluation.audit",
+    "tune": "experiments.tune",
+    "audit": "experiments.audit",
     "read_corpus": "corpus.read",
     "Document": "document",
     "MaxentError": "errors",
@@ -93,22 +93,22 @@ _HOMES = {
     "MissingLibraryError": "errors",
     "Explanation": "explain.explanation",
     "Inspection": "explain.inspection",
-    "Convergence": "explain.convergence",
+    "Convergence": "experiments.convergence",
     "DocumentSteps": "explain.steps",
     "Feature": "explain.steps",
-    "Audit": "evaluation.audit",
-    "Suspect": "evaluation.audit",
-    "Comparison": "evaluation.comparison",
+    "Audit": "experiments.audit",
+    "Suspect": "experiments.audit",
+    "Comparison": "experiments.comparison",
     "compare_models": "evaluation.old_and_new",
     "ModelComparison": "evaluation.old_and_new",
     "Level": "validation.metrics",
     "MultiLabelEvaluation": "validation.label_sets",
-    "Tuning": "evaluation.tune",
-    "compare_as_paper": "evaluation.paper",
+    "Tuning": "experiments.tune",
+    "compare_as_paper": "experiments.paper",
     "Corpus": "corpus.read",
     "OperatingPoint": "validation.metrics",
     "Scores": "validation.metrics",
-    "Progress": "progress",
+    "Progress": "support.progress",
 }
 
 if not TYPE_CHECKING:

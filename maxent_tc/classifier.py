@@ -11,7 +11,6 @@ from itertools import chain
 from operator import add
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
-from .atomic import replacing
 from .backends import backend_in_use, load_backend
 from .backends.counting import TextScorer
 from .backends.python.single import is_simple, single_scorer
@@ -24,21 +23,22 @@ from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
 from .features.values import extra_attributes
-from .label_types import TextLabels, as_given
 from .maxent.calibration import Calibration
 from .maxent.hierarchy import Hierarchy
 from .maxent.model import MaxentModel
 from .maxent.multi_label import calibrated_model
 from .maxent.weights import WeightTable, weight_table
+from .output.atomic import replacing
 from .prediction import Policy, Prediction, Predictions, check_threshold, decide, predict
 from .recipe import OPENCC, Recipe
 from .storage.contents import Header, Parameters, check_plugins
 from .storage.file import decode, encode
-from .threads import map_in_threads
+from .support.label_types import TextLabels, as_given
+from .support.threads import map_in_threads
 
 if TYPE_CHECKING:
     from .explain.explanation import Explanation
-    from .progress import ProgressChoice
+    from .support.progress import ProgressChoice
 
 # "auto" stays with the standard library until there is enough text to repay importing numpy.
 _WORTH_IMPORTING = 500_000  # characters
@@ -376,8 +376,8 @@ class Classifier:
         return load, (self.to_bytes(), "python" if self._chose_python else "auto")
 
     def _repr_html_(self) -> str:
-        from .display import listed
-        from .notebook import html_table
+        from .output.display import listed
+        from .output.notebook import html_table
 
         facts = self.training
         rows = [("Recipe", self.recipe.name), ("Labels", listed(self.labels, 30))]

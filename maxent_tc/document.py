@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
-from . import limits
 from .errors import CorpusError
-from .keywords import plain
-from .label_types import Spelt
+from .support import limits
+from .support.keywords import plain
+from .support.label_types import Spelt
 
 Text = tuple[str, str]  # title, body
 

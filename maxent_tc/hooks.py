@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import pluggy
 
 from .errors import PluginError, warn
-from .registry import Offer
+from .support.registry import Offer
 
 if TYPE_CHECKING:
     from .plugin import (

@@ -1,7 +1,5 @@
 """Everything that a plugin needs from the core, besides `maxent_tc.hooks.hookimpl`."""
 
-from . import limits
-from .atomic import replacing
 from .backends import load_backend
 from .backends.counting import (
     COUNT_STEP,
@@ -13,14 +11,11 @@ from .backends.counting import (
     Counting,
 )
 from .backends.protocol import Arithmetic, Array, Sparse
-from .charts import Painter, Panel
-from .cluster import Cluster, Held
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion
-from .display import printable
 from .document import Text
 from .errors import CorpusError, MaxentError, MissingLibraryError, PluginError, warn
-from .evaluation.peers import Baseline
+from .experiments.peers import Baseline
 from .features.evidence import Evidence, evidence_of
 from .features.featuriser import Featuriser
 from .features.template.attributes import Attribute
@@ -37,14 +32,19 @@ from .features.text.segment import (
 )
 from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .features.vectors import TermVectors, VectorSource, WordVectors
-from .language import language_of, translator
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .maxent.weights import WeightTable
-from .progress import Progress, Reporter
-from .registry import require, sole_offer
-from .sheets import SheetWriter
-from .threads import has_second_core
+from .output.atomic import replacing
+from .output.charts import Painter, Panel
+from .output.display import printable
+from .output.language import language_of, translator
+from .output.sheets import SheetWriter
+from .support import limits
+from .support.cluster import Cluster, Held
+from .support.progress import Progress, Reporter
+from .support.registry import require, sole_offer
+from .support.threads import has_second_core
 
 __all__ = [
     "ALPHANUMERIC",

@@ -12,9 +12,9 @@ from .backends.counting import Block
 from .backends.protocol import Arithmetic, Array, Sparse
 from .errors import MaxentError
 from .features.featuriser import Featuriser
-from .label_types import ByLabel
 from .maxent.doubt import Trust
 from .maxent.hierarchy import Hierarchy
+from .support.label_types import ByLabel
 
 
 class Prediction(NamedTuple):
@@ -69,7 +69,7 @@ class Prediction(NamedTuple):
         return result
 
     def _repr_html_(self) -> str:
-        from .notebook import html_table
+        from .output.notebook import html_table
 
         given = ", ".join(map(str, self.chosen)) or "No label"
         rows = [(label, f"{p:.1%}") for label, p in self.top(10)]
@@ -117,7 +117,7 @@ class Predictions(Iterator[Prediction]):
     def to_frame(self) -> Any:
         """A pandas DataFrame of `label`, `probability` and `known_share`, and for a multi-label
         model `chosen`. It has the index of the DataFrame or Series that was classified."""
-        from .registry import require
+        from .support.registry import require
 
         pandas = require("pandas", install="pandas")
         rows = list(map(attrgetter(*self._columns), self._stream))
@@ -131,7 +131,7 @@ class Predictions(Iterator[Prediction]):
         return frame
 
     def _repr_html_(self) -> str:
-        from .notebook import html_table
+        from .output.notebook import html_table
 
         first = list(islice(self._stream, 10))
         self._stream = chain(first, self._stream)

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from . import registry
 from .errors import PluginError, RecipeError, suggest
 from .features.template.builtin import TEMPLATES
 from .features.template.parser import parse_template
@@ -18,7 +17,8 @@ from .features.text.scripts import swapping
 from .features.text.segment import SEGMENTERS, with_ngrams
 from .features.text.stopwords import STOPWORD_LISTS
 from .features.text.terms import Extractor
-from .keywords import plain
+from .support import registry
+from .support.keywords import plain
 
 _NORMALISERS = ("html", "unwrap", "fold")
 OPENCC = "opencc"  # among the normalisers, the place of the table for both scripts

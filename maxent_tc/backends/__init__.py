@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import cast
 
-from .. import registry
 from ..errors import MissingLibraryError, warn
+from ..support import registry
 from .counting import Backend
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ..display import printable
+from ..output.display import printable
 
 if TYPE_CHECKING:
     from ..corpus.read import Corpus

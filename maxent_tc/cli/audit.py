@@ -6,16 +6,16 @@ import argparse
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..atomic import replacing
 from ..corpus.read import Corpus
 from ..corpus.records import Record
-from ..display import printable, table
 from ..document import Document
 from ..errors import MaxentError
-from ..evaluation.audit import FOLDS, Audit, Entry, Suspect, audit
-from ..language import translator
-from ..overwriting import AUDIT_BOOK, AUDIT_SIGNATURE
-from ..sheets import sheet_writer
+from ..experiments.audit import FOLDS, Audit, Entry, Suspect, audit
+from ..output.atomic import replacing
+from ..output.display import printable, table
+from ..output.language import translator
+from ..output.overwriting import AUDIT_BOOK, AUDIT_SIGNATURE
+from ..output.sheets import sheet_writer
 from .arguments import open_corpus
 from .audit_sheet import audit_rows
 from .inputs import summarised

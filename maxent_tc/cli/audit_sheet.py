@@ -7,8 +7,8 @@ from typing import Any
 
 from ..corpus.corrections import KEY_HEADING, LABEL_HEADING, audit_key
 from ..corpus.records import Record
-from ..display import joined
-from ..evaluation.audit import Audit, Entry, Suspect
+from ..experiments.audit import Audit, Entry, Suspect
+from ..output.display import joined
 from .results import columns_of, distinct
 
 

@@ -10,14 +10,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from .. import limits
-from ..atomic import is_standard_output, replacing
 from ..classifier import Classifier, load
-from ..display import joined, printable
 from ..document import Document
 from ..errors import MaxentError, warn
-from ..overwriting import RESULTS, RESULTS_BOOK, RESULTS_SIGNATURE
+from ..output.atomic import is_standard_output, replacing
+from ..output.display import joined, printable
+from ..output.overwriting import RESULTS, RESULTS_BOOK, RESULTS_SIGNATURE
 from ..prediction import MultiLabelPrediction, Prediction
+from ..support import limits
 from .arguments import add_backend_argument, reading_options
 from .inputs import add_input_arguments, input_paths, input_records
 from .on_cluster import add_cluster_argument, classify_on_cluster
@@ -192,8 +192,8 @@ def _check_extension(arguments: argparse.Namespace) -> None:
 
 
 def _write_workbook(results: Results, arguments: argparse.Namespace) -> None:
-    from ..language import translator
-    from ..sheets import sheet_writer
+    from ..output.language import translator
+    from ..output.sheets import sheet_writer
     from .results import result_rows
 
     write, paths = sheet_writer(), input_paths(arguments)

@@ -9,17 +9,17 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from ..atomic import replacing
-from ..charts import require_drawing
 from ..classifier import Classifier, load
 from ..corpus.read import Corpus
 from ..errors import MaxentError
-from ..evaluation import paper
-from ..evaluation.compare import FOLDS, compare
 from ..evaluation.old_and_new import compare_models
 from ..evaluation.old_and_new_tables import model_tables, verdict_lines
 from ..evaluation.tables import Table, as_markdown, as_text, comparison_tables
-from ..overwriting import CHART, COMPARISON, MODEL
+from ..experiments import paper
+from ..experiments.compare import FOLDS, compare
+from ..output.atomic import replacing
+from ..output.charts import require_drawing
+from ..output.overwriting import CHART, COMPARISON, MODEL
 from .arguments import open_corpus
 from .extras_arguments import add_extras_arguments, extras_files, extras_options
 from .inputs import summarised

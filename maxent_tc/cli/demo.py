@@ -8,14 +8,14 @@ import io
 import os
 import sys
 
-from ..atomic import replacing
 from ..corpus.read import read_corpus
 from ..data import sample_path
 from ..data.tickets import Table, ticket_tables
-from ..display import table
 from ..errors import MaxentError
 from ..evaluation.evaluate import evaluate, predictions_beside
-from ..sheets import sheet_writer
+from ..output.atomic import replacing
+from ..output.display import table
+from ..output.sheets import sheet_writer
 from ..training.train import train
 from ..validation.significance import stated
 

@@ -6,11 +6,11 @@ import argparse
 from typing import Any
 
 from ..classifier import load
-from ..display import listed, printable, table
 from ..errors import TooFewDocumentsError
 from ..evaluation.evaluate import evaluate
 from ..evaluation.tables import LEVELS_NOTE, level_rows
-from ..overwriting import REPORT
+from ..output.display import listed, printable, table
+from ..output.overwriting import REPORT
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation, Scores, check_precision, precision_figures
 from ..validation.significance import BRIEF, stated

@@ -7,8 +7,8 @@ import os
 import sys
 
 from ..classifier import load
-from ..display import printable
 from ..errors import MaxentError
+from ..output.display import printable
 from .inputs import add_input_arguments, input_paths, input_records
 from .outputs import check_stdout
 from .terminal import print_json

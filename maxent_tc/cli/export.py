@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from ..classifier import Classifier
-from ..overwriting import EXPORT
+from ..output.overwriting import EXPORT
 from ..storage.exporting import check_exportable, export, module_name
 from ..storage.file import decode
 from .outputs import add_force_argument, check_output

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from ..classifier import Classifier, load
-from ..cluster import connect, warn_once, with_warnings
 from ..document import Document, batches
 from ..prediction import Prediction
+from ..support.cluster import connect, warn_once, with_warnings
 
 _BATCHES_IN_A_TASK = 16  # enough to pay for unpacking the model
 

@@ -10,9 +10,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..atomic import STANDARD_OUTPUT, check_writable, is_standard_output
 from ..errors import MaxentError
-from ..overwriting import Kind, check_replaceable
+from ..output.atomic import STANDARD_OUTPUT, check_writable, is_standard_output
+from ..output.overwriting import Kind, check_replaceable
 
 
 def add_force_argument(parser: argparse.ArgumentParser) -> None:

@@ -5,11 +5,9 @@ from __future__ import annotations
 import argparse
 from collections.abc import Collection
 
-from .. import registry
 from ..backends import BACKENDS
 from ..corpus.formats import ARTICLE_FINDERS, FORMATS
-from ..display import table
-from ..evaluation.baselines import BASELINES
+from ..experiments.baselines import BASELINES
 from ..features.template.attributes import ATTRIBUTES
 from ..features.template.builtin import TEMPLATES
 from ..features.text.normalise import NORMALISERS
@@ -17,6 +15,8 @@ from ..features.text.segment import SEGMENTERS
 from ..features.text.stopwords import STOPWORD_LISTS
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
+from ..output.display import table
+from ..support import registry
 from .terminal import say
 
 _BUILT_IN: dict[str, Collection[str]] = {

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 
 from ..corpus.cells import cell_text
 from ..corpus.records import Record
-from ..display import joined
 from ..errors import MaxentError
+from ..output.display import joined
 from ..prediction import MultiLabelPrediction, Prediction
 
 Results = Iterable[tuple[Record, Prediction]]

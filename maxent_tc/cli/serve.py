@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from .. import registry
 from ..errors import MaxentError, PluginError
-from ..language import language_of
+from ..output.language import language_of
+from ..support import registry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

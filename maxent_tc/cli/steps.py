@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..classifier import load
-from ..display import printable, table
 from ..errors import MaxentError
 from ..explain.steps import DocumentSteps, document_steps
 from ..features.fields import have_more
+from ..output.display import printable, table
 from .inputs import add_input_arguments, input_records
 from .recipe_arguments import add_recipe_arguments, recipe_options
 from .terminal import print_json

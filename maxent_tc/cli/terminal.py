@@ -12,10 +12,10 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from .. import registry
-from ..display import printable
 from ..errors import MaxentError, MaxentWarning, MissingLibraryError, PluginError, warn
-from ..progress import Reporter, silent
+from ..output.display import printable
+from ..support import registry
+from ..support.progress import Reporter, silent
 
 _STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..classifier import Classifier
-from ..display import listed
+from ..output.display import listed
 from ..validation.metrics import Evaluation
 from ..validation.significance import stated
 

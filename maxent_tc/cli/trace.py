@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from ..charts import require_drawing
-from ..display import table
-from ..explain.convergence import Convergence, trace_training
-from ..overwriting import CHART
+from ..experiments.convergence import Convergence, trace_training
+from ..output.charts import require_drawing
+from ..output.display import table
+from ..output.overwriting import CHART
 from .arguments import open_corpus
 from .inputs import summarised
 from .outputs import add_force_argument, check_output, printing_beside

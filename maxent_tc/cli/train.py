@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping
 
-from ..atomic import replacing
 from ..classifier import Classifier
-from ..display import listed, printable
 from ..errors import MaxentError
-from ..overwriting import MODEL, REPORT
+from ..output.atomic import replacing
+from ..output.display import listed, printable
+from ..output.overwriting import MODEL, REPORT
 from ..training.train import train
 from ..validation.metrics import FEW_JUDGED
 from ..validation.significance import stated

@@ -7,11 +7,11 @@ import json
 from dataclasses import fields
 from typing import BinaryIO
 
-from ..display import printable, table
 from ..errors import MaxentError
-from ..evaluation.tune import FOLDS, SECONDS, Tuning, is_recipe_file, tune
+from ..experiments.tune import FOLDS, SECONDS, Tuning, is_recipe_file, tune
 from ..features.template.parser import parse_template
-from ..overwriting import SAMPLE_BYTES, Kind
+from ..output.display import printable, table
+from ..output.overwriting import SAMPLE_BYTES, Kind
 from ..recipe import Recipe
 from ..validation.significance import BRIEF, stated
 from .arguments import open_corpus

@@ -9,12 +9,12 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..atomic import is_standard_output, replacing
 from ..classifier import Classifier, load
 from ..corpus.options import flag
-from ..display import listed, printable
 from ..errors import MaxentError
-from ..overwriting import MODEL
+from ..output.atomic import is_standard_output, replacing
+from ..output.display import listed, printable
+from ..output.overwriting import MODEL
 from .arguments import open_corpus
 from .inputs import summarised
 from .outputs import check_output, printing_beside

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import IO
 
-from .. import limits, registry
 from ..errors import CorpusError
+from ..support import limits, registry
 from .summary import Summary
 
 _CHUNK_BYTES = 2**17

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from .. import limits
 from ..errors import CorpusError
+from ..support import limits
 from .decoding import too_long
 
 Rows = Iterator[tuple[int, Sequence[object]]]  # each with the number of its first line

@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from .. import limits, registry
 from ..document import Document
 from ..errors import CorpusError, PluginError, suggest
 from ..features.text.markup import is_page
+from ..support import limits, registry
 from . import delimited, separators
 from .columns import is_usual_name, role_of
 from .decoding import decode, lines_of, whole

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..document import Document, is_frame, is_missing
 from ..errors import CorpusError
-from ..keywords import plain
+from ..support.keywords import plain
 from .columns import Row, choose, filled
 from .records import SAMPLE_ROWS, Record, Table
 

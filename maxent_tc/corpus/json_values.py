@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from .. import limits
 from ..errors import CorpusError
+from ..support import limits
 from .columns import role_of
 from .decoding import lines_of, too_long, whole
 

@@ -7,8 +7,8 @@ import shlex
 import unicodedata
 from collections.abc import Collection, Mapping
 
-from .. import limits
 from ..errors import CorpusError, warn
+from ..support import limits
 from .summary import some
 
 _SPREADSHEET_ERROR = (

@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from ..document import Document, is_frame
 from ..errors import CorpusError, MaxentWarning
-from ..keywords import (
+from ..support.keywords import (
     Column,
     NameOrPath,
     options_for,

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from .. import limits
 from ..document import NOTHING, Document
 from ..errors import CorpusError, warn
+from ..support import limits
 from .cells import cell_labels, cell_name, cell_text
 from .columns import Columns, Row, choose, filled, further, naming_the_labels, repeating, undecided
 from .exports import flattened

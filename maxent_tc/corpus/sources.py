@@ -12,8 +12,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import IO, Any, NamedTuple
 
-from .. import limits
 from ..errors import CorpusError, MaxentError, warn
+from ..support import limits
 from .archives import Entry, tar_entries, zip_entries
 from .decoding import SUPERSETS, encoding_of
 from .summary import some

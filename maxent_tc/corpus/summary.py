@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ..display import printable
 from ..document import Document
 from ..errors import CorpusError, warn
+from ..output.display import printable
 from .options import kind_of
 
 WHOLE_FILES = "each text file or page is one document"

@@ -12,10 +12,10 @@ from typing import Any
 
 from ..classifier import Classifier
 from ..corpus.given import labelled
-from ..display import listed
 from ..document import Document, as_documents, labels_of
 from ..errors import MaxentError, warn
-from ..overwriting import check_report
+from ..output.display import listed
+from ..output.overwriting import check_report
 from ..prediction import Policy, Prediction, check_threshold, decide
 from ..training.cross_validation import CrossValidation
 from ..validation.label_sets import summarise_sets

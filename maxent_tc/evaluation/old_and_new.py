@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from ..classifier import Classifier
 from ..corpus.given import labelled
-from ..display import listed
 from ..document import Document, labels_of
 from ..errors import CorpusError, MaxentError, warn
+from ..output.display import listed
 from ..validation.label_sets import Tally
 from ..validation.levels import at_the_leaves
 from ..validation.metrics import Level

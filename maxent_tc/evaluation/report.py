@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from ..atomic import replacing
 from ..classifier import Classifier
+from ..output.atomic import replacing
 from ..validation.metrics import Evaluation
 from .mistakes import Mistake, mistakes_section
 from .report_figures import (

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from ..data.chinese_report import REPORT_CHINESE
-from ..display import printable
-from ..language import language_of, translator
+from ..output.display import printable
+from ..output.language import language_of, translator
 from ..validation.significance import stated, wilson_interval
 
 _OPENING = """\

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..display import printable, table
+from ..experiments.comparison import Comparison, Pair
+from ..output.display import printable, table
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation
 from ..validation.significance import BRIEF, stated
-from .comparison import Comparison, Pair
 
 PAIR_HEADER = ("first", "second", "difference", "only first right", "only second right", "p")
 LEVELS_NOTE = (

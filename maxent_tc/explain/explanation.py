@@ -11,7 +11,6 @@ from itertools import accumulate
 from operator import sub
 from typing import Any, NamedTuple, cast
 
-from ..display import printable, table
 from ..document import Document
 from ..errors import MaxentError, suggest
 from ..features.featuriser import BIAS, Featuriser
@@ -20,6 +19,7 @@ from ..maxent.doubt import Trust
 from ..maxent.model import MaxentModel
 from ..maxent.multi_label import MultiLabelModel
 from ..maxent.weights import WeightTable
+from ..output.display import printable, table
 from ..prediction import MultiLabelPrediction, Prediction
 from .spans import Span, notable_spans
 

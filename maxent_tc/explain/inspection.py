@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 
 from ..backends.counting import COUNT_STEP
 from ..classifier import Classifier
-from ..display import printable, table
 from ..errors import MaxentError
 from ..features.documents import is_flag
-from ..keywords import Whole, plain
+from ..output.display import printable, table
 from ..recipe import Recipe
 from ..storage.contents import PluginUse
+from ..support.keywords import Whole, plain
 from .words import Joiner
 
 _TERMS_A_WORD = 6  # candidates for each place in the list, as several terms make one word

@@ -16,7 +16,9 @@ from ..features.featuriser import BIAS, Featuriser, Vocabulary
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Bands, Call, Expression, Rule, Weight
 from ..features.text.terms import ZONES, Extractor
-from ..keywords import (
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..recipe import Recipe
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -25,8 +27,6 @@ from ..keywords import (
     WordList,
     options_for,
 )
-from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
-from ..recipe import Recipe
 from ..training.options import RecipeChoice, make_recipe
 
 _TRAINING_OPTIONS = frozenset(

@@ -16,7 +16,7 @@ from ..backends.protocol import Array
 from ..backends.rows import stacked
 from ..document import Document
 from ..maxent.events import EventCollection
-from ..progress import Progress, Reporter
+from ..support.progress import Progress, Reporter
 from .checksums import checksums_of, details_of
 from .copies import find_originals, joined_by_body
 from .documents import DocumentCounter

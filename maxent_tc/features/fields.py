@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..display import listed
 from ..document import Document
 from ..errors import warn
+from ..output.display import listed
 
 _KINDS = {"fields": "field", "categories": "category"}
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from array import array
 from collections.abc import Sequence
 
-from .. import limits
 from ..document import Document, labels_of
 from ..errors import CorpusError
+from ..support import limits
 
 
 class Outcomes:

@@ -7,10 +7,10 @@ from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from .. import registry
 from ..backends.protocol import Sparse
 from ..errors import PluginError
-from ..progress import Reporter
+from ..support import registry
+from ..support.progress import Reporter
 from .text.terms import Extractor
 
 

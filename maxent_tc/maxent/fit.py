@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from .. import limits, registry
 from ..backends import load_backend
 from ..backends.protocol import Array
 from ..errors import CorpusError, RecipeError, warn
-from ..keywords import Number, Whole, plain
-from ..progress import Progress, ProgressChoice, Reporter, reporting
+from ..support import limits, registry
+from ..support.keywords import Number, Whole, plain
+from ..support.progress import Progress, ProgressChoice, Reporter, reporting
 from .dual import dual
 from .events import EventCollection
 from .gis import gis

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from ..backends.protocol import Array
-from ..progress import Progress, Reporter
+from ..support.progress import Progress, Reporter
 from .dual import DualSolver, require_prior
 from .links import ONE_LABEL
 from .problem import Problem

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from .. import registry
 from ..errors import RecipeError
+from ..support import registry
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from array import array
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .. import registry
 from ..errors import PluginError, warn
 from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
 from ..features.fields import Schema
 from ..maxent.weights import Pairs
 from ..recipe import Recipe
+from ..support import registry
 
 
 class PluginUse(NamedTuple):

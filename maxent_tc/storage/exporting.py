@@ -17,9 +17,9 @@ from importlib import resources
 from typing import TYPE_CHECKING
 
 from .. import __version__
-from ..atomic import replacing
 from ..errors import MaxentError, PluginError
-from ..overwriting import EXPORT, check_replaceable
+from ..output.atomic import replacing
+from ..output.overwriting import EXPORT, check_replaceable
 from .contents import Header
 
 if TYPE_CHECKING:

@@ -15,7 +15,6 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any, BinaryIO
 
-from .. import limits
 from ..errors import ModelFileError
 from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
@@ -24,6 +23,7 @@ from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Template
 from ..maxent.weights import Pairs
 from ..recipe import Recipe
+from ..support import limits
 from .contents import Header, Parameters, PluginUse
 from .lines import Lines
 

@@ -16,8 +16,8 @@ from ..maxent.prior import converge, solver_for
 from ..maxent.sharing import problem_for
 from ..maxent.shortlist import ShortlistProblem
 from ..maxent.smoothing import resolve_smoothing
-from ..progress import Reporter
 from ..recipe import Recipe
+from ..support.progress import Reporter
 from .featurising import Featurised, featurise
 from .fitted import Choice, Fitted
 from .sizing import uses_shortlists

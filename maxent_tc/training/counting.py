@@ -15,8 +15,8 @@ from ..features.documents import DocumentCounter
 from ..features.fields import Schema
 from ..features.text.segment import Token
 from ..features.values import extra_attributes
-from ..progress import Reporter
 from ..recipe import Recipe
+from ..support.progress import Reporter
 from .extras import Extras, Gatherer, described
 from .labelling import check_labelling, require_outcomes
 

@@ -9,9 +9,9 @@ from ..classifier import Classifier
 from ..errors import CorpusError, MaxentError, warn
 from ..features.counts import Counts
 from ..prediction import Policy, Prediction, decide
-from ..progress import Reporter, reported
 from ..recipe import Recipe
 from ..storage.contents import Header
+from ..support.progress import Reporter, reported
 from ..validation.metrics import Evaluation
 from ..validation.out_of_fold import Learnt, judge, out_of_fold
 from ..validation.splits import fair_folds

@@ -20,10 +20,10 @@ from ..features.hints import Hints, Names, Unlabelled, Vectors
 from ..features.privacy import kept_terms
 from ..features.statistics import measure
 from ..features.vectors import TermVectors, load_vectors
-from ..keywords import NameOrPath
 from ..maxent.smoothing import resolve_smoothing
-from ..progress import Progress, Reporter, silent
 from ..recipe import Recipe
+from ..support.keywords import NameOrPath
+from ..support.progress import Progress, Reporter, silent
 
 Texts = NameOrPath | Iterable[Document | str]
 Descriptions = NameOrPath | Mapping[Any, str]

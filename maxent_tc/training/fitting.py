@@ -20,8 +20,8 @@ from ..maxent.prior import WIDTHS, converge, solver_for, widening
 from ..maxent.sharing import problem_for
 from ..maxent.smoothing import Smoothing, resolve_smoothing
 from ..maxent.targets import targets_of
-from ..progress import Reporter, reported, silent
 from ..recipe import Recipe
+from ..support.progress import Reporter, reported, silent
 from ..validation.out_of_fold import Learnt, out_of_fold
 from ..validation.splits import is_small, validation_split, validation_tests
 from .choices import fit_choice

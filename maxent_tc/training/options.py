@@ -8,13 +8,17 @@ from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-from .. import registry
 from ..corpus.decoding import read_text
 from ..errors import RecipeError, suggest
 from ..features.template.builtin import TEMPLATES
 from ..features.text.segment import SEGMENTERS
 from ..features.text.stopwords import STOPWORD_LISTS
-from ..keywords import (
+from ..maxent.dual import require_prior
+from ..maxent.fit import TRAINERS, check_stopping
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..recipe import OPENCC, RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe
+from ..support import registry
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -23,10 +27,6 @@ from ..keywords import (
     WordList,
     options_for,
 )
-from ..maxent.dual import require_prior
-from ..maxent.fit import TRAINERS, check_stopping
-from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
-from ..recipe import OPENCC, RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe
 
 RecipeChoice = str | os.PathLike[str] | Recipe
 

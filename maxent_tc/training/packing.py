@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Container, Iterable
 from typing import Any, cast
 
-from .. import registry
 from ..features.template.attributes import ATTRIBUTES
 from ..features.text.normalise import NORMALISERS
 from ..features.text.scripts import pairs_touching
 from ..features.text.segment import SEGMENTERS
-from ..label_types import Spelt, label_type
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
 from ..recipe import OPENCC, Recipe, whole_script_table
 from ..storage.contents import Header, Parameters, PluginUse
+from ..support import registry
+from ..support.label_types import Spelt, label_type
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import FEW_JUDGED, Evaluation
 from .fitted import SCORE_ERROR, Fitted

@@ -15,10 +15,10 @@ from ..errors import RecipeError
 from ..features.counts import Counts
 from ..features.featuriser import Vocabulary
 from ..features.hints import Hints
-from ..progress import Progress, Reporter
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..storage.file import encode
+from ..support.progress import Progress, Reporter
 from ..validation.out_of_fold import Learnt, judge, out_of_fold
 from ..validation.sketch import sketch_of
 from ..validation.splits import is_small, validation_tests

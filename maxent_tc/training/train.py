@@ -9,13 +9,17 @@ from typing import Any, cast
 
 from ..backends import load_backend
 from ..classifier import Classifier
-from ..cluster import connect
 from ..corpus.given import labelled
 from ..corpus.remembering import remembered_columns
 from ..corpus.spool import spooling
 from ..errors import RecipeError
 from ..features.counts import Counts
-from ..keywords import (
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..output.overwriting import check_report
+from ..recipe import Recipe
+from ..storage.contents import Header, Parameters
+from ..support.cluster import connect
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -25,11 +29,7 @@ from ..keywords import (
     options_for,
     plain,
 )
-from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
-from ..overwriting import check_report
-from ..progress import Progress, ProgressChoice, Reporter, reporting
-from ..recipe import Recipe
-from ..storage.contents import Header, Parameters
+from ..support.progress import Progress, ProgressChoice, Reporter, reporting
 from ..validation.metrics import check_precision
 from ..validation.out_of_fold import judge, out_of_fold
 from ..validation.sketch import sketch_of

@@ -23,20 +23,20 @@ from ..classifier import Classifier
 from ..corpus.given import labelled
 from ..corpus.read import as_test_set
 from ..corpus.remembering import remembered_columns
-from ..display import listed
 from ..document import Document, batches
 from ..errors import CorpusError, RecipeError
 from ..features.counts import Counts, count_batches
 from ..features.documents import DocumentCounter
 from ..features.hints import Earlier, Hints
-from ..label_types import label_type
 from ..maxent.calibration import Calibration, label_shares
 from ..maxent.dual import DualSolver
 from ..maxent.prior import converge
 from ..maxent.problem import Problem
 from ..maxent.sharing import problem_for
 from ..maxent.smoothing import resolve_smoothing
-from ..progress import ProgressChoice, Reporter, reporting
+from ..output.display import listed
+from ..support.label_types import label_type
+from ..support.progress import ProgressChoice, Reporter, reporting
 from ..validation.sketch import sketch_with
 from .featurising import Featurised, featurise
 from .fitted import Fitted
@@ -158,7 +158,7 @@ def _require_variety(model: Classifier, counts: Counts) -> list[dict[str, Any]]:
     had = {label: share * total for label, share in zip(model.labels, shares, strict=True)}
     empty: dict[str, Any] = {"documents": 0, "own": 0, "new": False, "labels": []}
     runs: dict[Sequence[str], dict[str, Any]] = {(label,): empty for label in model.labels}
-    brought = empty | {"new": True}
+    brought: dict[str, Any] = empty | {"new": True}
     for run in model.training.get("lopsided", ()):
         if run["new"]:
             brought = run

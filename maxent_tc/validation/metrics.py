@@ -13,7 +13,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from ..errors import CorpusError, MaxentError, TooFewDocumentsError
-from ..notebook import html_table
+from ..output.notebook import html_table
 from .significance import wilson_interval
 
 _CALIBRATION_BINS = 10

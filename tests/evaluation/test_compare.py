@@ -8,8 +8,8 @@ import pytest
 import maxent_tc
 from maxent_tc import Document, MaxentError, MaxentWarning, make_recipe
 from maxent_tc.data import sample_path
-from maxent_tc.evaluation import paper
-from maxent_tc.evaluation.comparison import Pair
+from maxent_tc.experiments import paper
+from maxent_tc.experiments.comparison import Pair
 from maxent_tc.features.text.segment import SEGMENTERS, Segmenter, spaced_words
 
 TRAIN, TEST = sample_path("train"), sample_path("test")

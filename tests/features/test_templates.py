@@ -10,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import maxent_tc
-from maxent_tc import Document, EventCollection, limits
+from maxent_tc import Document, EventCollection
 from maxent_tc.backends import load_backend
 from maxent_tc.errors import TemplateError
 from maxent_tc.features.template.builtin import TEMPLATES
 from maxent_tc.features.template.parser import parse_template
-from maxent_tc.progress import silent
+from maxent_tc.plugin import limits
+from maxent_tc.support.progress import silent
 from maxent_tc.training.counting import count_corpus
 from maxent_tc.training.extras import Extras
 from maxent_tc.training.featurising import featurise

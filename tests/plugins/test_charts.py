@@ -3,7 +3,7 @@ import warnings
 import pytest
 
 from maxent_tc import MaxentError
-from maxent_tc.charts import Panel, Series, draw
+from maxent_tc.output.charts import Panel, Series, draw
 
 
 def chart(name):

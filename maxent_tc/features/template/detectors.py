@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ... import limits
 from ...errors import TemplateError, suggest
+from ...support import limits
 from ..text.patterns import READY_MADE
 from .scanner import Scanner
 from .tree import Subject

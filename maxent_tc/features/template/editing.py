@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ... import registry
+from ...support import registry
 from .attributes import ATTRIBUTES, DOCUMENT_ATTRIBUTES
 from .scanner import Scanner, Symbol
 

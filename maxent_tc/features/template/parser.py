@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ... import limits, registry
 from ...errors import suggest
+from ...support import limits, registry
 from .attributes import ATTRIBUTES, DOCUMENT_ATTRIBUTES, Attribute
 from .bands import read_bands
 from .detectors import read_list, read_ngrams, read_pattern

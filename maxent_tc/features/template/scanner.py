@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ... import limits
 from ...errors import TemplateError
+from ...support import limits
 
 _SYMBOL = re.compile(
     r"""(?P<blank>[^\S\n]+|\#[^\n]*|\ufeff)

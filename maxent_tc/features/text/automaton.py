@@ -13,7 +13,7 @@ from collections.abc import Callable
 from itertools import chain
 from typing import NamedTuple
 
-from ... import limits
+from ...support import limits
 
 _ATOM = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*\]|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|\\.|.")
 _REPEAT = re.compile(r"[*+?]|\{(?=,?[0-9])([0-9]{0,9})(,?)([0-9]{0,9})\}")

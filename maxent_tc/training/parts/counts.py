@@ -13,7 +13,6 @@ from ...backends import load_backend
 from ...backends.counting import Backend, Block
 from ...backends.protocol import Array, Sparse
 from ...backends.rows import stacked
-from ...cluster import Cluster, Held
 from ...document import Document, batches
 from ...errors import CorpusError, RecipeError
 from ...features.counts import Counts, blocks_of, count_batches
@@ -22,8 +21,9 @@ from ...features.featuriser import Featuriser, Vocabulary
 from ...features.fields import Schema
 from ...features.outcomes import Outcomes
 from ...maxent.events import EventCollection
-from ...progress import Progress, Reporter, silent
 from ...recipe import Recipe
+from ...support.cluster import Cluster, Held
+from ...support.progress import Progress, Reporter, silent
 from ..counting import check_counts
 from ..extras import Extras, Gatherer
 from ..fitting import as_trained

@@ -19,12 +19,12 @@ from operator import getitem
 from typing import NamedTuple
 from zlib import crc32
 
-from ...cluster import Cluster, Held, warn_once, with_warnings
 from ...corpus.options import ReadOptions
 from ...corpus.read import Corpus
 from ...document import Document, batches
 from ...errors import CorpusError
-from ...progress import Progress, Reporter
+from ...support.cluster import Cluster, Held, warn_once, with_warnings
+from ...support.progress import Progress, Reporter
 
 _MEMORY_FOR_A_BYTE, _LARGEST_PART = 150, 128e6  # of text, while it is counted
 _LARGEST_RANGE = 4_000_000  # bytes

@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 from ...backends import load_backend
 from ...backends.protocol import Accumulator, Arithmetic, Array, Matrix, Sparse
-from ...cluster import Cluster, Held
 from ...maxent.batches import Crowding
 from ...maxent.contexts import matrix_of
 from ...maxent.dual import DualSolver
 from ...maxent.events import EventCollection
 from ...maxent.sharing import problem_for
 from ...maxent.smoothing import Smoothing
+from ...support.cluster import Cluster, Held
 
 
 class Part(NamedTuple):

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
+from ..errors import MaxentWarning, PluginError, warn
 from . import registry
-from .errors import MaxentWarning, PluginError, warn
 
 T = TypeVar("T")
 Held = Any  # stands for a value that stays on a worker, for as long as this is kept

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from ..backends.protocol import Array
 from ..features.counts import Counts
-from ..progress import Reporter
 from ..recipe import Recipe
+from ..support.progress import Reporter
 from ..training.featurising import event_weights
 from ..training.fitting import fit_counts
 from ..validation.out_of_fold import Learnt, out_of_fold

@@ -9,8 +9,8 @@ import re
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
+from ..errors import MaxentError
 from .atomic import check_writable, is_standard_output
-from .errors import MaxentError
 
 SAMPLE_BYTES = 1 << 20
 

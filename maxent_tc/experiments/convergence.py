@@ -8,10 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..backends import load_backend
-from ..charts import Panel, Series, draw
 from ..document import Document
 from ..errors import RecipeError
-from ..keywords import (
+from ..maxent.fit import TRAINERS, run
+from ..maxent.sharing import problem_for
+from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..maxent.trace import TracePoint
+from ..output.charts import Panel, Series, draw
+from ..recipe import Recipe
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -20,12 +25,7 @@ from ..keywords import (
     WordList,
     options_for,
 )
-from ..maxent.fit import TRAINERS, run
-from ..maxent.sharing import problem_for
-from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
-from ..maxent.trace import TracePoint
-from ..progress import ProgressChoice, reporting
-from ..recipe import Recipe
+from ..support.progress import ProgressChoice, reporting
 from ..training.counting import count_corpus
 from ..training.featurising import featurise
 from ..training.labelling import suited

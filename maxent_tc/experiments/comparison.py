@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ..errors import MaxentError, suggest
-from ..notebook import html_table
+from ..output.notebook import html_table
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation
 from ..validation.significance import LEVEL, mcnemar

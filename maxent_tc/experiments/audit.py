@@ -10,8 +10,12 @@ from typing import Any
 
 from ..backends import load_backend
 from ..document import Document, as_documents, labels_of
+from ..evaluation.labelled import only_taught
 from ..features.counts import Counts
-from ..keywords import (
+from ..maxent.smoothing import SmoothingChoice
+from ..prediction import Prediction
+from ..recipe import Recipe
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -21,16 +25,12 @@ from ..keywords import (
     options_for,
     plain,
 )
-from ..maxent.smoothing import SmoothingChoice
-from ..prediction import Prediction
-from ..progress import ProgressChoice, reported, reporting
-from ..recipe import Recipe
+from ..support.progress import ProgressChoice, reported, reporting
 from ..training.counting import count_corpus
 from ..training.fitting import fit_counts
 from ..training.options import RecipeChoice, make_recipe
 from ..validation.out_of_fold import Learnt, out_of_fold
 from ..validation.splits import fair_folds
-from .labelled import only_taught
 
 FOLDS = 5
 _START = 40  # characters of each text that are kept

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from .. import registry
 from ..backends import load_backend
 from ..document import Document, as_documents
 from ..errors import (
@@ -19,8 +18,12 @@ from ..errors import (
     suggest,
     warn,
 )
+from ..evaluation.labelled import for_testing, only_taught
 from ..features.counts import Counts
-from ..keywords import (
+from ..maxent.smoothing import SmoothingChoice
+from ..recipe import Recipe
+from ..support import registry
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -30,9 +33,7 @@ from ..keywords import (
     options_for,
     plain,
 )
-from ..maxent.smoothing import SmoothingChoice
-from ..progress import ProgressChoice, reported, reporting, silent
-from ..recipe import Recipe
+from ..support.progress import ProgressChoice, reported, reporting, silent
 from ..training.counting import count_corpus
 from ..training.extras import Descriptions, Extras, Texts, described, descriptions_of
 from ..training.fitting import learn
@@ -41,7 +42,6 @@ from ..validation import splits
 from ..validation.out_of_fold import Answers, Learnt, judge, out_of_fold
 from .baselines import BASELINES
 from .comparison import Comparison, Labels, Result
-from .labelled import for_testing, only_taught
 from .peers import CHAR_SVM, Baseline, load_peer, peer_answers
 
 FOLDS = 5

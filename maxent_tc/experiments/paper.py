@@ -6,10 +6,14 @@ import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..charts import Panel, Series, draw
 from ..document import Document
 from ..errors import RecipeError
-from ..keywords import (
+from ..evaluation.labelled import one_label_only
+from ..evaluation.tables import PAIR_HEADER, Table, accuracy_table, pair_cells, percent
+from ..maxent.smoothing import SmoothingChoice
+from ..output.charts import Panel, Series, draw
+from ..recipe import Recipe
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -18,15 +22,11 @@ from ..keywords import (
     WordList,
     options_for,
 )
-from ..maxent.smoothing import SmoothingChoice
-from ..progress import ProgressChoice
-from ..recipe import Recipe
+from ..support.progress import ProgressChoice
 from ..training.options import make_recipe
 from ..validation.metrics import Scores
 from .compare import compare
 from .comparison import Comparison, Pair
-from .labelled import one_label_only
-from .tables import PAIR_HEADER, Table, accuracy_table, pair_cells, percent
 
 FOLDS = 3  # the paper tests on a third of its second corpus
 FIGURES = {"figure2.png": "recall", "figure3.png": "precision"}

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from ..errors import MaxentError, PluginError
 from . import registry
-from .errors import MaxentError, PluginError
 from .keywords import plain
 
 T = TypeVar("T")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, BinaryIO, cast
 
-from . import registry
-from .errors import PluginError
+from ..errors import PluginError
+from ..support import registry
 
 # It takes a file, rows of one length with the header first, a signature to end the file with
 # (a zip comment), and the index of the column that the user is to edit.

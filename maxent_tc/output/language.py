@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from .errors import MaxentError
+from ..errors import MaxentError
 
 Language = Literal["en", "zh"]
 
@@ -41,7 +41,7 @@ def translator(
 ) -> Callable[..., str]:
     """A function `say(english, *values, **named)` that formats a string in this language.
     A string that has no translation stays in English. `chinese` is a table of your own."""
-    from .data.chinese import CHINESE
+    from ..data.chinese import CHINESE
 
     table = (chinese or CHINESE) if language_of(language) == "zh" else {}
 

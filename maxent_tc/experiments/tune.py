@@ -10,12 +10,15 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..atomic import replacing
 from ..backends import load_backend
 from ..document import Document
 from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError, TemplateError
+from ..evaluation.labelled import one_label_only
 from ..features.template.editing import written_tables
-from ..keywords import (
+from ..maxent.smoothing import SmoothingChoice
+from ..output.atomic import replacing
+from ..recipe import Recipe
+from ..support.keywords import (
     LabelWeights,
     NameOrPath,
     Names,
@@ -25,13 +28,10 @@ from ..keywords import (
     options_for,
     plain,
 )
-from ..maxent.smoothing import SmoothingChoice
-from ..progress import Progress, ProgressChoice, reporting
-from ..recipe import Recipe
+from ..support.progress import Progress, ProgressChoice, reporting
 from ..training.counting import count_corpus
 from ..training.options import RecipeChoice, make_recipe
 from ..validation.splits import fair_folds
-from .labelled import one_label_only
 from .moves import Move, moves_for
 from .scoring import Score, cross_validate
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
-from .. import registry
 from ..document import Document, labels_of
 from ..errors import MissingLibraryError, PluginError
 from ..prediction import Prediction
+from ..support import registry
 
 # From training documents and unlabelled test documents to the labels given to each of the latter.
 Baseline = Callable[[Sequence[Document], Sequence[Document]], Iterable[Collection[str]]]

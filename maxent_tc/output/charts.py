@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from . import registry
+from ..errors import MaxentError, PluginError
+from ..support import registry
 from .atomic import replacing
-from .errors import MaxentError, PluginError
 
 _FORMATS = ("png", "svg", "pdf")
 

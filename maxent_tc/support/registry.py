@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
 
-from .errors import MissingLibraryError, PluginError, RecipeError, suggest
+from ..errors import MissingLibraryError, PluginError, RecipeError, suggest
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ def kinds() -> list[str]:
     """The kinds of component that plugins can offer. Empty where pluggy is not installed."""
     if not can_load_plugins():
         return []
-    from . import hooks
+    from .. import hooks
 
     return list(hooks.HOOKS)
 
@@ -35,7 +35,7 @@ def offers(kind: str) -> Mapping[str, list[Offer]]:
     """Every plugin's components of one kind, by name. Empty where pluggy is not installed."""
     if not can_load_plugins():
         return {}
-    from . import hooks
+    from .. import hooks
 
     return hooks.collect(kind)
 
@@ -46,7 +46,7 @@ def can_load_plugins() -> bool:
 
 def _is_a_copy() -> bool:
     # Exported, or inside an application. Plugins import maxent_tc, and would get another one.
-    return __package__ != "maxent_tc"
+    return __package__ != "maxent_tc.support"
 
 
 def how_to_get(packages: str) -> str:

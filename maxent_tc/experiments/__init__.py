@@ -1,0 +1,1 @@
+"""Train many models to learn something about them: `compare`, `tune`, `audit` and `trace`."""

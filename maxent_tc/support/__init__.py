@@ -1,0 +1,1 @@
+"""Small helpers that every stage uses: limits, keywords, progress and the search for plugins."""
