@@ -16,11 +16,9 @@ from their docstrings. [keywords.py](../maxent_tc/support/keywords.py) defines t
 types of the options."""
 
 
-def prose(node):
+def prose(docstring):
     """A docstring as Markdown, with each section such as Args as a list."""
-    text = re.sub(
-        r"(?m)^(Args|Attributes|Returns|Raises):$", r"**\1**\n", ast.get_docstring(node) or ""
-    )
+    text = re.sub(r"(?m)^(Args|Attributes|Returns|Raises):$", r"**\1**\n", docstring or "")
     return re.sub(r"(?m)^    (?=\S)", "- ", re.sub(r"(?m)^    (\*?\w+): ", r"- `\1`: ", text))
 
 
@@ -28,14 +26,26 @@ def code(text):
     return f"```text\n{text}\n```"
 
 
-def function(node):
+def with_options_by_name(node, value):
+    """Put the recipe options, which a decorator adds, in the place of `**options`."""
+    written = {argument.arg for argument in [*node.args.args, *node.args.kwonlyargs]}
+    for name, parameter in inspect.signature(value).parameters.items():
+        if name not in written:
+            node.args.kwonlyargs.append(ast.arg(name, ast.Name(parameter.annotation)))
+            node.args.kw_defaults.append(ast.Constant(parameter.default))
+    node.args.kwarg = None
+    return node
+
+
+def function(node, docstring):
+    returns = ast.unparse(node.returns).strip("'")
     if any(ast.unparse(mark).endswith("property") for mark in node.decorator_list):
-        return [code(f"{node.name}: {ast.unparse(node.returns)}"), prose(node)]
+        return [code(f"{node.name}: {returns}"), prose(docstring)]
     arguments = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(node.args))
-    line = f"{node.name}({arguments}) -> {ast.unparse(node.returns)}"
+    line = f"{node.name}({arguments}) -> {returns}"
     if len(line) > 100:
         line = re.sub(r"(?:(?<=\()|(?<=,) )(?=\*?\w+: |\*,)", "\n    ", line)
-    return [code(line), prose(node)]
+    return [code(line), prose(docstring)]
 
 
 def entry(name):
@@ -43,9 +53,11 @@ def entry(name):
     [node] = ast.parse(textwrap.dedent(inspect.getsource(value))).body
     yield f"## `{name}`"
     if isinstance(node, ast.FunctionDef):
-        yield from function(node)
+        if hasattr(value, "__signature__"):
+            node = with_options_by_name(node, value)
+        yield from function(node, inspect.getdoc(value))
         return
-    yield prose(node)
+    yield prose(ast.get_docstring(node))
     if issubclass(value, Exception):
         yield f"It is a kind of `{value.__base__.__name__}`."
     annotated = (ast.unparse(item) for item in node.body if isinstance(item, ast.AnnAssign))
@@ -54,7 +66,7 @@ def entry(name):
     for item in node.body:
         if isinstance(item, ast.FunctionDef) and not item.name.startswith("_"):
             yield f"### `{name}.{item.name}`"
-            yield from function(item)
+            yield from function(item, ast.get_docstring(item))
 
 
 def page():

@@ -1,12 +1,11 @@
 """A recipe: the whole configuration, as plain data."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 from .errors import PluginError, RecipeError, suggest
 from .features.template.builtin import TEMPLATES
@@ -54,16 +53,12 @@ class Recipe:
     level_separator: str = ""  # between a parent's name and its child's
 
     def __post_init__(self) -> None:
-        for name, allowed in _TYPES.items():
+        for name, kind in _TYPES.items():
             value = _as_data(name, getattr(self, name))
             if value is _TO_SUIT:
                 continue
             object.__setattr__(self, name, value)
-            if (
-                not isinstance(value, allowed)
-                or (isinstance(value, bool) and allowed is not bool)  # True is an int to Python
-                or (isinstance(value, tuple) and not all(isinstance(item, str) for item in value))
-            ):
+            if not _has_type(value, kind):
                 raise RecipeError(f"a recipe's {name} cannot be {value!r:.60}")
         if self.cutoff is not None and not 1 <= self.cutoff <= 10**9:
             raise RecipeError(f"cutoff must be 1 or more, not {self.cutoff}")
@@ -81,7 +76,7 @@ class Recipe:
         return dataclasses.asdict(self)
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> Recipe:
+    def from_dict(cls, values: Mapping[str, Any]) -> "Recipe":
         _check_option_names(values)
         return cls(**values)
 
@@ -121,6 +116,9 @@ class Recipe:
         )
 
 
+_TYPES = {each.name: each.type for each in dataclasses.fields(Recipe)}
+
+
 def whole_script_table() -> str:
     table = registry.service("script-table")
     if table is None:
@@ -130,15 +128,14 @@ def whole_script_table() -> str:
     return str(table())
 
 
-_TYPES: dict[str, Any] = {
-    **dict.fromkeys(("name", "segmenter", "user_dict", "template", "smoothing", "trainer"), str),
-    **dict.fromkeys(("normalisers", "stopwords"), tuple),
-    **dict.fromkeys(("cutoff", "iterations"), int | None),
-    **dict.fromkeys(("pos_filter", "both_scripts", "multi_label"), bool),
-    "level_separator": str,
-    "tolerance": int | float | None,
-    "label_weights": str | dict | None,
-}
+def _has_type(value: Any, kind: Any) -> bool:
+    if isinstance(kind, UnionType):
+        return any(_has_type(value, each) for each in get_args(kind))
+    if isinstance(value, bool):  # True is an int to Python
+        return kind is bool
+    if isinstance(value, tuple) and not all(isinstance(item, str) for item in value):
+        return False
+    return isinstance(value, (int, float) if kind is float else get_origin(kind) or kind)
 
 
 def _as_data(name: str, value: Any) -> Any:

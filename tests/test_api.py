@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import runpy
+import typing
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,18 @@ def test_signatures_keep_in_step_with_the_fields(name):
     assert not undescribed
     with pytest.raises(TypeError, match="cutof"):
         function(cutof=1)
+
+
+def test_every_option_is_a_field_of_the_recipe():
+    assert typing.get_type_hints(make_recipe).keys() == {"recipe", "return", *Recipe().to_dict()}
+
+
+def test_the_estimator_takes_every_option():
+    pytest.importorskip("sklearn")
+    from maxent_tc_plugins.sklearn import MaxentClassifier
+
+    missing = Recipe().to_dict().keys() - MaxentClassifier().get_params().keys()
+    assert missing == {"name", "label_weights"}  # the second is its class_weight
 
 
 def test_the_reference_is_up_to_date():

@@ -6,31 +6,27 @@ import collections
 import dataclasses
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..backends import load_backend
 from ..document import Document, as_documents, labels_of
 from ..evaluation.labelled import only_taught
 from ..features.counts import Counts
-from ..maxent.smoothing import SmoothingChoice
 from ..prediction import Prediction
-from ..recipe import Recipe
 from ..support.keywords import (
-    LabelWeights,
-    NameOrPath,
-    Names,
-    Number,
     Whole,
-    WordList,
-    options_for,
     plain,
 )
 from ..support.progress import ProgressChoice, reported, reporting
 from ..training.counting import count_corpus
 from ..training.fitting import fit_counts
 from ..training.options import RecipeChoice, make_recipe
+from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.out_of_fold import Learnt, out_of_fold
 from ..validation.splits import fair_folds
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 FOLDS = 5
 _START = 40  # characters of each text that are kept
@@ -74,6 +70,7 @@ class Audit:
         return dataclasses.asdict(self)
 
 
+@takes_recipe_options
 def audit(
     documents: Iterable[Document],
     recipe: RecipeChoice = "default",
@@ -81,22 +78,7 @@ def audit(
     *,
     folds: Whole | None = None,
     progress: ProgressChoice = None,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    smoothing: SmoothingChoice | None = None,
-    trainer: str | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[RecipeOptions],
 ) -> Audit:
     """Find labels that are probably wrong, judging each by a model trained on the other folds.
 
@@ -116,7 +98,6 @@ def audit(
         RecipeError: An option, or a combination of options, cannot be honoured.
         CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    options = options_for(Recipe, locals())
     recipe, xp = make_recipe(recipe, **options), load_backend(backend)
     entries: list[Entry] = []
     with reporting(progress) as report:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ..backends import load_backend
 from ..document import Document, as_documents
@@ -20,16 +21,11 @@ from ..errors import (
 )
 from ..evaluation.labelled import for_testing, only_taught
 from ..features.counts import Counts
-from ..maxent.smoothing import SmoothingChoice
 from ..recipe import Recipe
 from ..support import registry
 from ..support.keywords import (
-    LabelWeights,
     NameOrPath,
-    Names,
-    Number,
     Whole,
-    WordList,
     options_for,
     plain,
 )
@@ -38,11 +34,15 @@ from ..training.counting import count_corpus
 from ..training.extras import Descriptions, Extras, Texts, described, descriptions_of
 from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
+from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation import splits
 from ..validation.out_of_fold import Answers, Learnt, judge, out_of_fold
 from .baselines import BASELINES
 from .comparison import Comparison, Labels, Result
 from .peers import CHAR_SVM, Baseline, load_peer, peer_answers
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 FOLDS = 5
 _NO_BASELINES = (
@@ -52,6 +52,7 @@ _NO_BASELINES = (
 Recipes = RecipeChoice | Iterable[RecipeChoice] | Mapping[str, RecipeChoice]
 
 
+@takes_recipe_options
 def compare(
     documents: Iterable[Document],
     recipes: Recipes | None = None,
@@ -65,22 +66,7 @@ def compare(
     unlabelled: Texts | None = None,
     label_descriptions: Descriptions | None = None,
     label_names: bool = True,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    smoothing: SmoothingChoice | None = None,
-    trainer: str | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[RecipeOptions],
 ) -> Comparison:
     """Test recipes and baselines on a test set, or by stratified cross-validation.
 
@@ -110,7 +96,7 @@ def compare(
         RecipeError: An option, or a combination of options, cannot be honoured.
         CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    options, extras = options_for(Recipe, locals()), Extras(**options_for(Extras, locals()))
+    extras = Extras(**options_for(Extras, locals()))
     if test is not None and folds is not None:
         raise MaxentError("give a test set or a number of folds, not both")
     folds = plain(folds)

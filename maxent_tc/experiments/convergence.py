@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..backends import load_backend
 from ..document import Document
@@ -16,20 +16,15 @@ from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
 from ..maxent.trace import TracePoint
 from ..output.charts import Panel, Series, draw
 from ..recipe import Recipe
-from ..support.keywords import (
-    LabelWeights,
-    NameOrPath,
-    Names,
-    Number,
-    Whole,
-    WordList,
-    options_for,
-)
 from ..support.progress import ProgressChoice, reporting
 from ..training.counting import count_corpus
 from ..training.featurising import featurise
 from ..training.labelling import suited
 from ..training.options import RecipeChoice, make_recipe
+from ..training.recipe_options import OptionsButTrainer, takes_recipe_options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _PRIOR = "gaussian:1"
 _ITERATIONS = 100
@@ -73,28 +68,15 @@ class Convergence:
         ]
 
 
+@takes_recipe_options
 def trace_training(
     documents: Iterable[Document],
     recipe: RecipeChoice = "default",
     backend: str = "auto",
     *,
     trainer: str | Iterable[str] | None = None,
-    smoothing: SmoothingChoice | None = None,
     progress: ProgressChoice = None,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[OptionsButTrainer],
 ) -> Convergence:
     """Run several trainers on the same events, and measure each iteration.
 
@@ -115,8 +97,7 @@ def trace_training(
         RecipeError: An option, or a combination of options, cannot be honoured.
         CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    options = options_for(Recipe, locals())
-    del options["trainer"], options["smoothing"]  # these two are chosen for each trace
+    smoothing = options.pop("smoothing")  # like the trainer, it is chosen for each trace
     recipes = _recipes(make_recipe(recipe, **options), trainer, smoothing)
     shared, xp = recipes[0], load_backend(backend)
     with reporting(progress) as report:

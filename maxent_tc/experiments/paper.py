@@ -4,29 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..document import Document
 from ..errors import RecipeError
 from ..evaluation.labelled import one_label_only
 from ..evaluation.tables import PAIR_HEADER, Table, accuracy_table, pair_cells, percent
-from ..maxent.smoothing import SmoothingChoice
 from ..output.charts import Panel, Series, draw
-from ..recipe import Recipe
-from ..support.keywords import (
-    LabelWeights,
-    NameOrPath,
-    Names,
-    Number,
-    Whole,
-    WordList,
-    options_for,
-)
+from ..support.keywords import Whole
 from ..support.progress import ProgressChoice
 from ..training.options import make_recipe
+from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.metrics import Scores
 from .compare import compare
 from .comparison import Comparison, Pair
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 FOLDS = 3  # the paper tests on a third of its second corpus
 FIGURES = {"figure2.png": "recall", "figure3.png": "precision"}
@@ -62,6 +56,7 @@ _CLAIMS = [
 ]
 
 
+@takes_recipe_options
 def compare_as_paper(
     documents: Iterable[Document],
     *,
@@ -69,22 +64,7 @@ def compare_as_paper(
     folds: Whole | None = None,
     backend: str = "auto",
     progress: ProgressChoice = None,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    smoothing: SmoothingChoice | None = None,
-    trainer: str | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[RecipeOptions],
 ) -> Comparison:
     """Run the paper's experiments.
 
@@ -107,7 +87,6 @@ def compare_as_paper(
         RecipeError: An option, or a combination of options, cannot be honoured.
         CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    options = options_for(Recipe, locals())
     for name in ("template", "smoothing"):
         if options.get(name) is not None:
             raise RecipeError(f"the paper's experiments vary the {name}, so it cannot be given")

@@ -9,31 +9,30 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..backends import load_backend
 from ..document import Document
 from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError, TemplateError
 from ..evaluation.labelled import one_label_only
 from ..features.template.editing import written_tables
-from ..maxent.smoothing import SmoothingChoice
 from ..output.atomic import replacing
 from ..recipe import Recipe
 from ..support.keywords import (
-    LabelWeights,
-    NameOrPath,
-    Names,
     Number,
     Whole,
-    WordList,
-    options_for,
     plain,
 )
 from ..support.progress import Progress, ProgressChoice, reporting
 from ..training.counting import count_corpus
 from ..training.options import RecipeChoice, make_recipe
+from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.splits import fair_folds
 from .moves import Move, moves_for
 from .scoring import Score, cross_validate
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 FOLDS, SECONDS = 3, 60.0
 _FACTORS = (2.0, 1.4)  # the finer is tried once the coarser gains nothing
@@ -70,6 +69,7 @@ def is_recipe_file(path: str | os.PathLike[str]) -> bool:
     return os.fspath(path).lower().endswith(".json")
 
 
+@takes_recipe_options
 def tune(
     documents: Iterable[Document],
     recipe: RecipeChoice = "default",
@@ -79,22 +79,7 @@ def tune(
     folds: Whole | None = None,
     keep_prior: bool = False,
     progress: ProgressChoice = None,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    smoothing: SmoothingChoice | None = None,
-    trainer: str | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[RecipeOptions],
 ) -> Tuning:
     """Improve a recipe by changing one thing at a time, and keeping what clearly helps.
 
@@ -118,7 +103,6 @@ def tune(
         CorpusError: The documents cannot be read, or cannot be trained on.
         MaxentError: The time is too short to cross-validate once.
     """
-    options = options_for(Recipe, locals())
     seconds = plain(seconds)
     if not (isinstance(seconds, int | float) and seconds > 0):
         raise RecipeError(f"seconds must be above 0, not {seconds!r:.60}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..backends import load_backend
 from ..classifier import Classifier
@@ -16,18 +16,13 @@ from ..features.featuriser import BIAS, Featuriser, Vocabulary
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Bands, Call, Expression, Rule, Weight
 from ..features.text.terms import ZONES, Extractor
-from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
-from ..support.keywords import (
-    LabelWeights,
-    NameOrPath,
-    Names,
-    Number,
-    Whole,
-    WordList,
-    options_for,
-)
 from ..training.options import RecipeChoice, make_recipe
+from ..training.recipe_options import RecipeOptions, takes_recipe_options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _TRAINING_OPTIONS = frozenset(
     "multi_label level_separator cutoff trainer iterations tolerance label_weights".split()
@@ -87,28 +82,14 @@ def named_features(
     return _named(model.featuriser, title, body, label)
 
 
+@takes_recipe_options
 def document_steps(
     source: Classifier | RecipeChoice,
     body: str,
     title: str = "",
     *,
     label: str | None = None,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    smoothing: SmoothingChoice | None = None,
-    trainer: str | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[RecipeOptions],
 ) -> DocumentSteps:
     """Follow one document from its text to its feature values.
 
@@ -134,7 +115,6 @@ def document_steps(
     Raises:
         RecipeError: An option, or a combination of options, cannot be honoured.
     """
-    options = options_for(Recipe, locals())
     check_text(title, body)
     given = {name for name, value in options.items() if value is not None}
     if isinstance(source, Classifier):

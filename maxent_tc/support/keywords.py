@@ -22,12 +22,16 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def reusable(value: Any) -> Any:
+    """As `plain`, and a list for an iterator, which the first of several recipes would spend."""
+    return list(value) if isinstance(value, Iterator) else plain(value)
+
+
 def options_for(target: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Of a function's `locals()` on entry, those that are fields of the dataclass `target`.
 
     So a signature names each option for editors and type checkers, and no body repeats them.
     """
-    given = {field.name: plain(arguments[field.name]) for field in fields(target)}
-    # An iterator would be spent on the first of several recipes. Unlabelled text is read only once.
-    spent = [name for name, v in given.items() if isinstance(v, Iterator) and name != "unlabelled"]
-    return given | {name: list(given[name]) for name in spent}
+    given = {field.name: arguments[field.name] for field in fields(target)}
+    # Unlabelled text may be large, and is read only once.
+    return {name: (plain if name == "unlabelled" else reusable)(given[name]) for name in given}

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..corpus.decoding import read_text
 from ..errors import RecipeError, suggest
@@ -15,41 +15,22 @@ from ..features.text.segment import SEGMENTERS
 from ..features.text.stopwords import STOPWORD_LISTS
 from ..maxent.dual import require_prior
 from ..maxent.fit import TRAINERS, check_stopping
-from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..maxent.smoothing import resolve_smoothing
 from ..recipe import OPENCC, RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe
 from ..support import registry
-from ..support.keywords import (
-    LabelWeights,
-    NameOrPath,
-    Names,
-    Number,
-    Whole,
-    WordList,
-    options_for,
-)
+from ..support.keywords import Names
+from .recipe_options import RecipeOptions, takes_recipe_options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 RecipeChoice = str | os.PathLike[str] | Recipe
 
 
+@takes_recipe_options
 def make_recipe(
     recipe: RecipeChoice = "default",
-    *,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    smoothing: SmoothingChoice | None = None,
-    trainer: str | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[RecipeOptions],
 ) -> Recipe:
     """A recipe with some of its fields replaced.
 
@@ -57,22 +38,7 @@ def make_recipe(
 
     Args:
         recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
-        name: What to call the recipe.
-        normalisers: Names in the order to apply them, such as ["html", "fold"].
-        both_scripts: Serve Simplified and Traditional text alike. Training needs OpenCC.
-        multi_label: A document may have several labels or none. Lists of labels imply it.
-        level_separator: What stands between a parent's name and its child's in a label.
-        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
-        user_dict: Words for the segmenter, as a path or a list of lines.
-        pos_filter: Drop function words by their POS tags.
-        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
-        template: A feature template's name, path or text.
-        cutoff: The number of documents that a term must be in.
-        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
-        trainer: "dual", "gis", "iis" or a plugin's.
-        iterations: The most iterations to run.
-        tolerance: Stop when the trainer is this close to the solution.
-        label_weights: "balanced", or a number for each label.
+        **options: Changes to the recipe, which `RecipeOptions` describes.
 
     Returns:
         A checked `Recipe` that holds the contents of any files that were named.
@@ -80,9 +46,8 @@ def make_recipe(
     Raises:
         RecipeError: An option, or a combination of options, cannot be honoured.
     """
-    options = options_for(Recipe, locals())
     base = _base(recipe)
-    changes = {name: value for name, value in options.items() if value is not None}
+    changes: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if base.label_weights is not None:
         changes.setdefault("label_weights", base.label_weights)  # to have it checked
     for name, resolve in _RESOLVERS.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..backends import load_backend
 from ..classifier import Classifier
@@ -14,18 +14,15 @@ from ..corpus.remembering import remembered_columns
 from ..corpus.spool import spooling
 from ..errors import RecipeError
 from ..features.counts import Counts
-from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
+from ..maxent.smoothing import resolve_smoothing
 from ..output.overwriting import check_report
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..support.cluster import connect
 from ..support.keywords import (
-    LabelWeights,
     NameOrPath,
-    Names,
     Number,
     Whole,
-    WordList,
     options_for,
     plain,
 )
@@ -41,9 +38,14 @@ from .fitting import as_trained, fit_counts, learn
 from .labelling import suited
 from .options import RecipeChoice, make_recipe
 from .packing import pack
+from .recipe_options import RecipeOptions, takes_recipe_options
 from .shrinking import fit_within, parse_size
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
+
+@takes_recipe_options
 def train(
     documents: Iterable[Any] = (),
     recipe: RecipeChoice | Iterable[Any] = "default",
@@ -62,22 +64,7 @@ def train(
     unlabelled: Texts | None = None,
     label_descriptions: Descriptions | None = None,
     label_names: bool = True,
-    name: str | None = None,
-    normalisers: Names | None = None,
-    both_scripts: bool | None = None,
-    multi_label: bool | None = None,
-    level_separator: str | None = None,
-    segmenter: str | None = None,
-    user_dict: WordList | None = None,
-    pos_filter: bool | None = None,
-    stopwords: WordList | None = None,
-    template: NameOrPath | None = None,
-    cutoff: Whole | None = None,
-    smoothing: SmoothingChoice | None = None,
-    trainer: str | None = None,
-    iterations: Whole | None = None,
-    tolerance: Number | None = None,
-    label_weights: LabelWeights | None = None,
+    **options: Unpack[RecipeOptions],
 ) -> Classifier:
     """Train a classifier on labelled documents.
 
@@ -103,22 +90,7 @@ def train(
         unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
         label_descriptions: A few words for each label, as a mapping or a file.
         label_names: False keeps it from learning from the labels' own names.
-        name: What to call the recipe.
-        normalisers: Names in the order to apply them, such as ["html", "fold"].
-        both_scripts: Serve Simplified and Traditional text alike. Training needs OpenCC.
-        multi_label: A document may have several labels or none. Lists of labels imply it.
-        level_separator: What stands between a parent's name and its child's in a label.
-        segmenter: "chars", "spaces", "tagged", "jieba" or another plugin's.
-        user_dict: Words for the segmenter, as a path or a list of lines.
-        pos_filter: Drop function words by their POS tags.
-        stopwords: "none", "builtin", a plugin's list, a path or a list of words.
-        template: A feature template's name, path or text.
-        cutoff: The number of documents that a term must be in.
-        smoothing: "auto", "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
-        trainer: "dual", "gis", "iis" or a plugin's.
-        iterations: The most iterations to run.
-        tolerance: Stop when the trainer is this close to the solution.
-        label_weights: "balanced", or a number for each label.
+        **options: Changes to the recipe, which `RecipeOptions` describes.
 
     Returns:
         The `Classifier`. Its `training["validation"]` has the figures from any validation split.
@@ -127,7 +99,7 @@ def train(
         RecipeError: An option, or a combination of options, cannot be honoured.
         CorpusError: The documents cannot be read, or cannot be trained on.
     """
-    options, extras = options_for(Recipe, locals()), Extras(**options_for(Extras, locals()))
+    extras = Extras(**options_for(Extras, locals()))
     budget = None if max_size is None else parse_size(plain(max_size))
     if isinstance(recipe, Iterable) and not isinstance(recipe, str | bytes | Mapping):
         if labels is not None:
