@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import maxent_tc
 from maxent_tc.data import sample_path
+from maxent_tc.validation.answers import Answers
 
 settings.register_profile(
     "seeded",
@@ -126,3 +127,17 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def summarise():
+    """The evaluation of (true label, answer or None, probability) for each document."""
+
+    def evaluation(results):
+        answers = Answers(multi_label=False)
+        for true, label, p in results:
+            chosen = (label,) if label else ()
+            answers.add((true,), maxent_tc.Prediction(label, p, len(chosen), chosen, [p], chosen))
+        return answers.evaluation()
+
+    return evaluation

@@ -7,11 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import maxent_tc
-from maxent_tc.validation.metrics import summarise
 
 
 @given(st.lists(st.tuples(st.booleans(), st.floats(0.01, 1)), min_size=1))
-def test_a_rounded_threshold_answers_the_same_documents(answers):
+def test_a_rounded_threshold_answers_the_same_documents(summarise, answers):
     found = summarise(("a", "a" if right else "b", p) for right, p in answers)
     for cut in found.points():
         rounded = found.rounded(cut)

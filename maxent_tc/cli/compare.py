@@ -14,9 +14,10 @@ from ..corpus.read import Corpus
 from ..errors import MaxentError
 from ..evaluation.old_and_new import compare_models
 from ..evaluation.old_and_new_tables import model_tables, verdict_lines
-from ..evaluation.tables import Table, as_markdown, as_text, comparison_tables
+from ..evaluation.tables import Table, as_markdown, as_text
 from ..experiments import paper
 from ..experiments.compare import FOLDS, compare
+from ..experiments.tables import comparison_tables
 from ..output.atomic import replacing
 from ..output.charts import require_drawing
 from ..output.overwriting import CHART, COMPARISON, MODEL

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import sys
-from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import tee
 from typing import Any
@@ -17,10 +15,8 @@ from ..errors import MaxentError, warn
 from ..output.display import listed
 from ..output.overwriting import check_report
 from ..prediction import Policy, Prediction, check_threshold, decide
-from ..training.cross_validation import CrossValidation
-from ..validation.label_sets import summarise_sets
-from ..validation.levels import Levels, at_the_leaves
-from ..validation.metrics import Evaluation, summarise
+from ..validation.answers import Answers
+from ..validation.metrics import Evaluation
 from ..validation.sketch import Overlap
 from .labelled import for_testing
 from .mistakes import ConfidentMistakes
@@ -52,7 +48,7 @@ def evaluate(
     tested = overlap.watch(for_testing(model.reading(documents), model.multi_label))
     mistakes = None if report is None else ConfidentMistakes(model.labels)
     pairs = predictions_beside(model, tested, threshold)
-    evaluation = _evaluate_pairs(model, pairs, threshold, mistakes)
+    evaluation = _evaluation(model, enumerate(pairs), threshold, mistakes)
     if trained_on := overlap.trained_on():
         warn(
             f"the model was trained on about {trained_on:,} of these {evaluation.documents:,} "
@@ -67,31 +63,31 @@ def evaluate(
 def report_on_training(
     path: str | os.PathLike[str],
     model: Classifier,
-    found: CrossValidation | None,
+    predictions: Mapping[int, Prediction],
+    model_of: Callable[[int], Classifier],
+    folds: int,
     documents: Iterable[Document],
     language: str | None,
 ) -> None:
-    """From the answers of the folds' models, at the final model's threshold."""
-    if found is None:
+    """From the out-of-fold predictions, by row, at the final model's threshold. `model_of` gives
+    the model that answered for a row. With no predictions, the page says that there were too few
+    documents to test on."""
+    if not predictions:
         write_report(path, model, None, [], language)
         return
-    answers, makers = found.answers, list[Classifier]()
 
-    def pairs() -> Iterator[tuple[Document, Prediction]]:
-        for row, document in enumerate(documents):
-            if row in answers:
-                maker, p = found.models[row], answers[row].distribution
-                makers.append(maker)
-                if model.multi_label:
-                    labels = labels_of(document, row + 1, may_be_none=True)
-                    document = replace(document, label=None, labels=labels)
-                policy = Policy(maker.labels, model.threshold, model.multi_label, maker.hierarchy)
-                yield document, decide(policy, p, p.index(max(p)), answers[row].known_share)
+    def as_in_use(row: int, document: Document) -> tuple[Document, Prediction]:
+        if model.multi_label:
+            labels = labels_of(document, row + 1, may_be_none=True)
+            document = replace(document, label=None, labels=labels)
+        maker, p = model_of(row), predictions[row].distribution
+        policy = Policy(maker.labels, model.threshold, model.multi_label, maker.hierarchy)
+        return document, decide(policy, p, p.index(max(p)), predictions[row].known_share)
 
+    rows = ((row, as_in_use(row, d)) for row, d in enumerate(documents) if row in predictions)
     mistakes = ConfidentMistakes(model.labels)
-    evaluation = _evaluate_pairs(model, pairs(), model.threshold, mistakes)
-    explained = mistakes.explained(makers.__getitem__)
-    write_report(path, model, evaluation, explained, language, found.folds)
+    evaluation = _evaluation(model, rows, model.threshold, mistakes)
+    write_report(path, model, evaluation, mistakes.explained(model_of), language, folds)
 
 
 def predictions_beside(
@@ -102,34 +98,18 @@ def predictions_beside(
     return zip(ours, found, strict=True)
 
 
-def _down_to_leaves(
-    pairs: Iterable[tuple[Document, Prediction]], levels: Levels, threshold: float
-) -> Iterator[tuple[Document, Prediction]]:
-    for number, (document, prediction) in enumerate(pairs, 1):
-        leaves = at_the_leaves(prediction, threshold)
-        levels.add(labels_of(document, number), prediction.chosen, leaves.chosen)
-        yield document, leaves
-
-
-def _evaluate_pairs(
+def _evaluation(
     model: Classifier,
-    pairs: Iterable[tuple[Document, Prediction]],
+    rows: Iterable[tuple[int, tuple[Document, Prediction]]],
     threshold: float,
     mistakes: ConfidentMistakes | None,
 ) -> Evaluation:
-    if levels := Levels(model.hierarchy) if model.hierarchy else None:
-        pairs = _down_to_leaves(pairs, levels, threshold)
-    if mistakes:
-        pairs = mistakes.watch(pairs)
-    evaluation: Evaluation
-    if model.multi_label:
-        evaluation = summarise_sets((document.labels or (), found) for document, found in pairs)
-    elif threshold:
-        evaluation = _with_and_without_threshold(pairs)
-    else:
-        evaluation = summarise(
-            (d.label or "", found.label, found.probability) for d, found in pairs
-        )
+    answers = Answers(model.multi_label, threshold, model.hierarchy)
+    for row, (document, prediction) in rows:
+        scored = answers.add(labels_of(document, row + 1), prediction)
+        if mistakes:
+            mistakes.add(row, document, scored)
+    evaluation = answers.evaluation()
     if unknown := sorted(evaluation.per_label.keys() - set(model.labels)):
         affected = sum(evaluation.per_label[label].support for label in unknown)
         names = listed(list(map(repr, unknown)))
@@ -137,26 +117,4 @@ def _evaluate_pairs(
         warn(f"the model does not know the label(s) {names}: {affected:,} {outcome}")
     true = {label for label, scores in evaluation.per_label.items() if scores.support}
     absent = tuple(label for label in model.labels if label not in true)
-    return replace(
-        evaluation,
-        unknown_labels=tuple(unknown),
-        absent_labels=absent,
-        threshold=threshold,
-        levels=levels.figures() if levels else {},
-    )
-
-
-def _with_and_without_threshold(pairs: Iterable[tuple[Document, Prediction]]) -> Evaluation:
-    truth, likeliest, probabilities = list[str](), list[str | None](), array("d")
-
-    def results() -> Iterator[tuple[str, str | None, float]]:
-        for document, found in pairs:
-            p = found.distribution
-            truth.append(sys.intern(document.label or ""))
-            likeliest.append(found.labels[p.index(max(p))] if found.known_share else None)
-            probabilities.append(found.probability)
-            yield truth[-1], found.label, found.probability
-
-    evaluation = summarise(results())
-    whole = summarise(zip(truth, likeliest, probabilities, strict=True))
-    return replace(evaluation, unthresholded=whole)
+    return replace(evaluation, unknown_labels=tuple(unknown), absent_labels=absent)

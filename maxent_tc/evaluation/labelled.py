@@ -10,9 +10,8 @@ from dataclasses import replace
 from ..corpus.given import labelled
 from ..corpus.read import Corpus, as_test_set
 from ..document import Document, as_documents, labels_of
-from ..errors import CorpusError, RecipeError
+from ..errors import CorpusError
 from ..features.counts import Counts
-from ..recipe import Recipe
 
 
 def for_testing(documents: Iterable[Document], multi_label: bool) -> Iterator[Document]:
@@ -39,18 +38,6 @@ def _as_lists(corpus: Corpus) -> Corpus:
     twin = copy.copy(corpus)  # the caller's own keeps its options
     twin.options = replace(corpus.options, multi_label=True)
     return twin
-
-
-def one_label_only(
-    documents: Iterable[Document], recipe: Recipe, reason: str
-) -> Iterator[Document]:
-    """Refuse at the first sign that the model would be multi-label."""
-    if recipe.multi_label:
-        raise RecipeError(reason)
-    for document in as_documents(documents):
-        if document.labels is not None:
-            raise CorpusError(reason)
-        yield document
 
 
 def only_taught(counts: Counts) -> Counts:

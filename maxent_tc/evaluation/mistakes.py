@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..classifier import Classifier
@@ -33,14 +33,10 @@ class ConfidentMistakes:
         self._known = set(labels)  # under any other label, a document cannot but be wrong
         self._heap: list[tuple[float, int, str, Document, Prediction]] = []
 
-    def watch(
-        self, pairs: Iterable[tuple[Document, Prediction]]
-    ) -> Iterator[tuple[Document, Prediction]]:
-        for number, (document, prediction) in enumerate(pairs):
-            if worst := self._worst(document, prediction):
-                keep = heapq.heappush if len(self._heap) < _MISTAKES else heapq.heappushpop
-                keep(self._heap, (worst[0], -number, worst[1], document, prediction))
-            yield document, prediction
+    def add(self, row: int, document: Document, prediction: Prediction) -> None:
+        if worst := self._worst(document, prediction):
+            keep = heapq.heappush if len(self._heap) < _MISTAKES else heapq.heappushpop
+            keep(self._heap, (worst[0], -row, worst[1], document, prediction))
 
     def _worst(self, document: Document, found: Prediction) -> tuple[float, str] | None:
         """How sure the worst mistake is, if there is one, and the label to explain."""
@@ -54,10 +50,10 @@ class ConfidentMistakes:
         return max((p[c] if c in found.chosen else 1 - p[c], c) for c in wrong_labels)
 
     def explained(self, model_of: Callable[[int], Classifier]) -> list[Mistake]:
-        """The surest first. `model_of` gives the model that answered at a place in the stream."""
+        """The surest first. `model_of` gives the model that answered for a row."""
         return [
-            Mistake(document, found, model_of(-place).explain(document, label=label))
-            for _, place, label, document, found in sorted(self._heap, reverse=True)
+            Mistake(document, found, model_of(-negated_row).explain(document, label=label))
+            for _, negated_row, label, document, found in sorted(self._heap, reverse=True)
         ]
 
 

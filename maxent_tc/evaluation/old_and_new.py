@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 from ..classifier import Classifier
@@ -11,10 +12,9 @@ from ..corpus.given import labelled
 from ..document import Document, labels_of
 from ..errors import CorpusError, MaxentError, warn
 from ..output.display import listed
-from ..validation.label_sets import Tally
-from ..validation.levels import at_the_leaves
-from ..validation.metrics import Level
-from ..validation.significance import LEVEL, difference_interval, mcnemar, wilson_interval
+from ..validation.answers import Answers
+from ..validation.metrics import Labels, Level
+from ..validation.significance import LEVEL, PairedTest, paired_test, wilson_interval
 from ..validation.sketch import Overlap
 from .labelled import for_testing
 
@@ -22,30 +22,13 @@ IN_USE, NO_THRESHOLDS, OLD_LABELS = "in use", "without thresholds", "on the old 
 NOTABLE_LOSS = 0.03  # a test that cannot rule out such a loss of accuracy is too small to tell
 _TEXT_KEPT = 40  # characters
 
-_Labels = tuple[str, ...]
-
-
-class PairedTest(NamedTuple):
-    """McNemar's exact test. `difference` is the new model's accuracy less the old one's."""
-
-    documents: int
-    difference: float
-    interval: tuple[float, float]
-    newly_right: int
-    newly_wrong: int
-    p: float
-
-    @property
-    def worse(self) -> bool:
-        return self.p < LEVEL and self.difference < 0
-
 
 class NewlyWrong(NamedTuple):
     id: str  # or else its number, from 1
     text: str  # its start
-    true: _Labels
-    old: _Labels
-    new: _Labels
+    true: Labels
+    old: Labels
+    new: Labels
 
 
 class ModelResult(NamedTuple):
@@ -149,44 +132,35 @@ def compare_models(
             f"the old model reads {len(old_documents):,} test documents and the new one "
             f"{len(documents):,}, which are not the same rows with the same labels"
         )
-    before, after = _run("old", old, old_documents, truth), _run("new", new, documents, truth)
+    old_result, before = _run("old", old, old_documents, truth)
+    new_result, after = _run("new", new, documents, truth)
 
-    tests = {IN_USE: _paired(zip(before.right, after.right, strict=True))}
+    was_right, is_right = before.right(), after.right()
+    tests = {IN_USE: paired_test(was_right, is_right)}
     # A multi-label model has no answer without its threshold.
     if old.threshold != new.threshold and not several:
-        pairs = zip(before.likeliest_right, after.likeliest_right, strict=True)
-        tests[NO_THRESHOLDS] = _paired(pairs)
-    known = set(old.labels)
-    familiar = [row for row, own in enumerate(truth) if known.issuperset(own)]
-    if 0 < len(familiar) < len(truth):
-        tests[OLD_LABELS] = _paired((before.right[row], after.right[row]) for row in familiar)
+        tests[NO_THRESHOLDS] = paired_test(before.at(0.0).right(), after.at(0.0).right())
+    familiar = list(map(set(old.labels).issuperset, truth))
+    if any(familiar) and not all(familiar):
+        tests[OLD_LABELS] = paired_test(compress(was_right, familiar), compress(is_right, familiar))
     newly_wrong = [
-        NewlyWrong(d.id or str(row + 1), _start(d), truth[row], before.given[row], after.given[row])
-        for row, d in enumerate(documents)
-        if before.right[row] and not after.right[row]
+        NewlyWrong(d.id or str(n + 1), _start(d), truth[n], before.chosen[n], after.chosen[n])
+        for n, d in enumerate(documents)
+        if was_right[n] and not is_right[n]
     ]
-    return ModelComparison(before.result, after.result, tests, newly_wrong)
+    return ModelComparison(old_result, new_result, tests, newly_wrong)
 
 
-class _Run(NamedTuple):
-    result: ModelResult
-    given: list[_Labels]
-    right: list[bool]
-    likeliest_right: list[bool]
-
-
-def _run(name: str, model: Classifier, documents: list[Document], truth: list[_Labels]) -> _Run:
-    overlap, tally = Overlap(model.header.sketch), Tally()
-    given, right, likeliest_right = [], [], []
+def _run(
+    name: str, model: Classifier, documents: list[Document], truth: list[Labels]
+) -> tuple[ModelResult, Answers]:
+    overlap = Overlap(model.header.sketch)
+    answers = Answers(model.multi_label, model.threshold, model.hierarchy)
     predictions = model.with_text_labels().classify_many(overlap.watch(documents))
     for true, found in zip(truth, predictions, strict=True):
-        scored = at_the_leaves(found, model.threshold) if model.hierarchy else found
-        tally.add(true, scored.chosen)
-        given.append(tuple(sorted(found.chosen)))
-        right.append(set(scored.chosen) == set(true))
-        likeliest_right.append(bool(found.known_share) and (found.top(1)[0][0],) == true)
-    figures = tally.figures()
-    if unknown := sorted(tally.true.keys() - set(model.labels)):
+        answers.add(true, found)
+    figures = answers.figures()
+    if unknown := sorted(set().union(*truth) - set(model.labels)):
         warn(
             f"the {name} model does not know the label(s) {listed(list(map(repr, unknown)))}, "
             "so it gets their documents wrong"
@@ -197,18 +171,11 @@ def _run(name: str, model: Classifier, documents: list[Document], truth: list[_L
             "documents, which flatters it: test on documents that neither model has seen"
         )
     result = ModelResult(figures, model.labels, model.multi_label, model.threshold, trained_on)
-    return _Run(result, given, right, likeliest_right)
+    return result, answers
 
 
-def _truth(documents: list[Document]) -> list[_Labels]:
+def _truth(documents: list[Document]) -> list[Labels]:
     return [tuple(sorted(labels_of(d, number))) for number, d in enumerate(documents, 1)]
-
-
-def _paired(rights: Iterable[tuple[bool, bool]]) -> PairedTest:
-    leads = [new - old for old, new in rights]
-    wins, losses, count = leads.count(1), leads.count(-1), len(leads)
-    interval = difference_interval(wins, losses, count)
-    return PairedTest(count, (wins - losses) / count, interval, wins, losses, mcnemar(wins, losses))
 
 
 def _start(document: Document) -> str:

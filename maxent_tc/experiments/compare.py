@@ -21,6 +21,7 @@ from ..errors import (
 )
 from ..evaluation.labelled import for_testing, only_taught
 from ..features.counts import Counts
+from ..prediction import Prediction
 from ..recipe import Recipe
 from ..support import registry
 from ..support.keywords import (
@@ -36,7 +37,7 @@ from ..training.fitting import learn
 from ..training.options import RecipeChoice, make_recipe
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation import splits
-from ..validation.out_of_fold import Answers, Learnt, judge, out_of_fold
+from ..validation.out_of_fold import Learnt, judge, out_of_fold
 from .baselines import BASELINES
 from .comparison import Comparison, Labels, Result
 from .peers import CHAR_SVM, Baseline, load_peer, peer_answers
@@ -177,7 +178,7 @@ def compare(
         return Comparison(results, truth, len(tests) if test is None else None, places, notes)
 
 
-def _result(counts: Counts, answers: Answers, judged: Sequence[int]) -> Result:
+def _result(counts: Counts, answers: Mapping[int, Prediction], judged: Sequence[int]) -> Result:
     predictions = [
         tuple(sorted(found.chosen)) if counts.label_sets else found.label
         for found in answers.values()

@@ -11,7 +11,7 @@ from ..errors import MaxentError, suggest
 from ..output.notebook import html_table
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation
-from ..validation.significance import LEVEL, mcnemar
+from ..validation.significance import LEVEL, paired_test
 
 Labels = str | tuple[str, ...]  # a label, or for a multi-label model a sorted tuple of them
 
@@ -67,11 +67,12 @@ class Comparison:
         """McNemar's exact test of two results."""
         for name in {first, second} - self.results.keys():
             raise MaxentError(f"{name!r} was not compared; {suggest(name, self.results)}")
-        ours, theirs = self.results[first].predictions, self.results[second].predictions
-        leads = [(ours[n] == self.truth[n]) - (theirs[n] == self.truth[n]) for n in self.judged]
-        wins, losses = leads.count(1), leads.count(-1)
-        difference = (wins - losses) / len(leads)
-        return Pair(first, second, difference, wins, losses, mcnemar(wins, losses))
+        test = paired_test(old=self._right(second), new=self._right(first))
+        return Pair(first, second, test.difference, test.newly_right, test.newly_wrong, test.p)
+
+    def _right(self, name: str) -> list[bool]:
+        predictions = self.results[name].predictions
+        return [predictions[place] == self.truth[place] for place in self.judged]
 
     def pairs(self) -> list[Pair]:
         """Every pair, the more accurate first."""

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..document import Document
 from ..errors import RecipeError
-from ..evaluation.labelled import one_label_only
-from ..evaluation.tables import PAIR_HEADER, Table, accuracy_table, pair_cells, percent
+from ..evaluation.tables import Table, percent
 from ..output.charts import Panel, Series, draw
 from ..support.keywords import Whole
 from ..support.progress import ProgressChoice
@@ -18,6 +17,8 @@ from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.metrics import Scores
 from .compare import compare
 from .comparison import Comparison, Pair
+from .one_label import one_label_only
+from .tables import PAIR_HEADER, accuracy_table, pair_cells
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

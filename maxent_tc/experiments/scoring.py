@@ -13,6 +13,7 @@ from ..support.progress import Reporter
 from ..training.featurising import event_weights
 from ..training.fitting import fit_counts
 from ..validation.out_of_fold import Learnt, out_of_fold
+from ..validation.significance import standard_errors
 
 _STANDARD_ERRORS = 2.0
 _SMALLEST_GAIN = 0.002  # as a share of the loss
@@ -31,11 +32,8 @@ class Score:
     def clearly_beats(self, other: Score) -> bool:
         """A paired test, text by text."""
         gains = [theirs - ours for theirs, ours in zip(other.shares, self.shares, strict=True)]
-        gain, texts = sum(gains), len(gains)
-        if texts < 2:
-            return False
-        error = math.sqrt(sum((part - gain / texts) ** 2 for part in gains) * texts / (texts - 1))
-        return gain > max(_STANDARD_ERRORS * error, _SMALLEST_GAIN * other.loss, 1e-6)
+        worthwhile = sum(gains) > max(_SMALLEST_GAIN * other.loss, 1e-6)
+        return worthwhile and standard_errors(gains) > _STANDARD_ERRORS
 
 
 def cross_validate(

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 from ..backends import load_backend
 from ..document import Document
 from ..errors import CorpusError, MaxentError, MaxentWarning, RecipeError, TemplateError
-from ..evaluation.labelled import one_label_only
 from ..features.template.editing import written_tables
 from ..output.atomic import replacing
 from ..recipe import Recipe
@@ -29,6 +28,7 @@ from ..training.options import RecipeChoice, make_recipe
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.splits import fair_folds
 from .moves import Move, moves_for
+from .one_label import one_label_only
 from .scoring import Score, cross_validate
 
 if TYPE_CHECKING:

@@ -139,7 +139,11 @@ def train(
         if spool and report is not None:
             from ..evaluation.evaluate import report_on_training
 
-            report_on_training(report, model, found, spool.again(), language)
+            predictions, models = (found.answers, found.models) if found else ({}, {})
+            folds = found.folds if found else 0
+            report_on_training(
+                report, model, predictions, models.__getitem__, folds, spool.again(), language
+            )
         return model
 
 

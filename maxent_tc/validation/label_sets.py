@@ -6,14 +6,13 @@ import functools
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
-from ..errors import CorpusError
 from ..prediction import Prediction
-from .metrics import Bin, Evaluation, Level, OperatingPoint, bins_of, mean_scores, scores_of
+from .metrics import Bin, Evaluation, Labels, OperatingPoint, bins_of, figures_of
 
 LOWEST_THRESHOLD = 0.01  # keeping every label of every document would fill the memory
 # Nearly all labels are rightly given nearly 0, and they would hide any error in calibration.
@@ -74,57 +73,54 @@ class MultiLabelEvaluation(Evaluation):
         return figures | {"exact_match": self.exact_match}
 
 
-class Tally:
-    """Counts true labels against those given, a document at a time."""
+class LabelProbabilities:
+    """Of each document's labels, those that are given, likeliest, or not negligible."""
 
     def __init__(self) -> None:
-        self.true, self.given, self.right = Counter[str](), Counter[str](), Counter[str]()
-        self.documents = self.exact = self.unanswered = 0
+        self._rows, self._labels, self._probabilities = array("i"), list[str](), array("d")
+        self._likeliest = bytearray()
 
-    def add(self, truth: Collection[str], given: Collection[str]) -> None:
-        truth, given = set(truth), set(given)
-        self.documents += 1
-        self.exact += truth == given
-        self.unanswered += not given
-        for label in truth:
-            self.true[label] += 1
-        for label in given:
-            self.given[label] += 1
-            self.right[label] += label in truth
-
-    def figures(self) -> Level:
-        if not self.documents:
-            raise CorpusError("there are no documents to evaluate")
-        true, given, right = self.true, self.given, self.right
-        per_label = {c: scores_of(right[c], given[c], true[c]) for c in sorted({*true, *given})}
-        micro = scores_of(right.total(), given.total(), true.total())
-        macro = mean_scores(per_label.values())
-        return Level(self.exact / self.documents, micro, macro, per_label, self.unanswered)
-
-
-def summarise_sets(results: Iterable[tuple[Collection[str], Prediction]]) -> MultiLabelEvaluation:
-    """From each document's true labels and its prediction."""
-    tally, confidences, hits = Tally(), array("d"), bytearray()
-    stated, applied = array("d"), bytearray()
-    for truth, found in results:
-        tally.add(truth, found.chosen)
+    def add(self, row: int, found: Prediction) -> None:
         if not found.known_share:  # no threshold gives it a label
-            continue
+            return
         best = max(found.distribution)
-        lowest = 0.0 if len(found.chosen) > 1 else min(best, LOWEST_THRESHOLD)
+        lowest, chosen = min(best, LOWEST_THRESHOLD), found.chosen
         for label, p in zip(found.labels, found.distribution, strict=True):
-            if p < lowest:
-                continue
-            if p >= LOWEST_THRESHOLD or label in found.chosen:
-                confidences.append(p)
-                hits.append(label in truth)
-            if p >= LOWEST_CALIBRATED or p == best:
-                stated.append(p)
-                applied.append(label in truth)
-    exact, micro, macro, per_label, unanswered = tally.figures()
+            if p >= lowest or label in chosen:
+                self._rows.append(row)
+                self._labels.append(label)
+                self._probabilities.append(p)
+                self._likeliest.append(p == best)
+
+    def __iter__(self) -> Iterator[tuple[int, str, float, int]]:
+        """(row, label, probability, whether it is the row's likeliest)."""
+        return zip(self._rows, self._labels, self._probabilities, self._likeliest, strict=True)
+
+    def reaching(self, threshold: float, rows: int) -> list[Labels]:
+        """For each row, the labels that this threshold gives."""
+        given: list[Labels] = [()] * rows
+        for row, label, p, _ in self:
+            if p >= threshold:
+                given[row] += (label,)
+        return given
+
+
+def multi_label_evaluation(
+    truth: Sequence[Labels], given: Sequence[Labels], probabilities: LabelProbabilities
+) -> MultiLabelEvaluation:
+    exact, micro, macro, per_label, unanswered = figures_of(Counter(zip(truth, given, strict=True)))
+    confidences, hits = array("d"), bytearray()  # for thresholds
+    stated, applied = array("d"), bytearray()  # for calibration
+    for row, label, p, likeliest in probabilities:
+        if p >= LOWEST_THRESHOLD or label in given[row]:
+            confidences.append(p)
+            hits.append(label in truth[row])
+        if p >= LOWEST_CALIBRATED or likeliest:
+            stated.append(p)
+            applied.append(label in truth[row])
     return MultiLabelEvaluation(
-        *(tally.documents, exact, micro, macro, per_label, {}, confidences, hits),
-        given=tally.given,
+        *(len(truth), exact, micro, macro, per_label, {}, confidences, hits),
+        given=Counter(chain.from_iterable(given)),
         bins=bins_of(stated, applied),
         given_none=unanswered,
     )

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Iterable
 
 from ..maxent.hierarchy import Hierarchy, ancestors, at_level
 from ..prediction import Prediction
-from .label_sets import Tally
-from .metrics import Level
+from .metrics import Labels, Level, figures_of
 
 
 def at_the_leaves(found: Prediction, threshold: float) -> Prediction:
@@ -19,20 +19,20 @@ def at_the_leaves(found: Prediction, threshold: float) -> Prediction:
     return found._replace(label=label, probability=max(found.distribution), chosen=chosen)
 
 
-class Levels:
-    """A label answers for all its ancestors. A stand-in is no answer below its own level."""
+def figures_by_level(
+    outcomes: Counter[tuple[Labels, Labels, Labels]], hierarchy: Hierarchy
+) -> dict[int, Level]:
+    """From the number of documents with each triple of true labels, labels chosen, and the leaves
+    among those. A label answers for all its ancestors. A stand-in is no answer below its level."""
+    separator, deepest = hierarchy.separator, hierarchy.levels
 
-    def __init__(self, hierarchy: Hierarchy) -> None:
-        self.separator = hierarchy.separator
-        self.tallies = {level: Tally() for level in range(1, hierarchy.levels + 1)}
+    def raised(labels: Iterable[str], level: int) -> Labels:
+        return tuple(sorted({at_level(label, level, separator) for label in labels}))
 
-    def add(self, truth: Collection[str], chosen: Collection[str], leaves: Collection[str]) -> None:
-        separator, deepest = self.separator, len(self.tallies)
+    levels = {level: Counter[tuple[Labels, Labels]]() for level in range(1, deepest + 1)}
+    for (truth, chosen, leaves), documents in outcomes.items():
         for level in range(1, deepest):
             given = [c for c in chosen if c in leaves or len(ancestors(c, separator)) + 1 >= level]
-            true, answers = ([at_level(c, level, separator) for c in own] for own in (truth, given))
-            self.tallies[level].add(true, answers)
-        self.tallies[deepest].add(truth, leaves)
-
-    def figures(self) -> dict[int, Level]:
-        return {level: tally.figures() for level, tally in self.tallies.items()}
+            levels[level][raised(truth, level), raised(given, level)] += documents
+        levels[deepest][truth, leaves] += documents
+    return {level: figures_of(own) for level, own in levels.items()}

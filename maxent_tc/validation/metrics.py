@@ -1,9 +1,8 @@
-"""From (true label, predicted label, probability) to the figures of a test."""
+"""The figures of a test: precision and recall, calibration, and what each threshold gives."""
 
 from __future__ import annotations
 
 import math
-from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -23,6 +22,8 @@ _SELDOM = 0.2  # a recall
 # samples of 500, less fell short on new text, and more refused to answer for noisy reviews.
 _STANDARD_ERRORS = 0.84
 _FEWEST_ANSWERS = 10
+
+Labels = tuple[str, ...]  # of one document
 
 
 class Scores(NamedTuple):
@@ -96,16 +97,48 @@ def precision_figures(precision: float, answers: int) -> dict[str, Any]:
     return {"answers": answers, "precision_interval": list(interval)}
 
 
-def scores_of(right: int, predicted: int, true: int) -> Scores:
+def figures_of(outcomes: Counter[tuple[Labels, Labels]]) -> Level:
+    """From the number of documents with each pair of true labels and labels given."""
+    if not outcomes:
+        raise CorpusError("there are no documents to evaluate")
+    true, given, right = Counter[str](), Counter[str](), Counter[str]()
+    exact = unanswered = 0
+    for (truth, answer), documents in outcomes.items():
+        if truth == answer:
+            exact += documents
+        if not answer:
+            unanswered += documents
+        for label in truth:
+            true[label] += documents
+        for label in answer:
+            given[label] += documents
+            if label in truth:
+                right[label] += documents
+    per_label = {c: _scores(right[c], given[c], true[c]) for c in sorted({*true, *given})}
+    micro, macro = _scores(right.total(), given.total(), true.total()), _mean(per_label.values())
+    return Level(exact / outcomes.total(), micro, macro, per_label, unanswered)
+
+
+def _scores(right: int, predicted: int, true: int) -> Scores:
     return Scores(
         right / (predicted or 1), right / (true or 1), 2 * right / (predicted + true or 1), true
     )
 
 
-def mean_scores(labels: Collection[Scores]) -> Scores:
+def _mean(labels: Collection[Scores]) -> Scores:
     precision, recall, f1, support = (sum(each[i] for each in labels) for i in range(4))
     count = len(labels) or 1
     return Scores(precision / count, recall / count, f1 / count, int(support))
+
+
+def confusion_of(
+    outcomes: Counter[tuple[Labels, Labels]], labels: Iterable[str]
+) -> dict[str, Counter[str | None]]:
+    """For one label each: the documents by true label, and then by answer."""
+    confusion = {label: Counter[str | None]() for label in labels}
+    for ((true,), answer), documents in outcomes.items():
+        confusion[true][answer[0] if answer else None] = documents
+    return confusion
 
 
 @dataclass(frozen=True)
@@ -301,26 +334,3 @@ class Evaluation:
                 for true, row in self.confusion.items()
             },
         } | ({"levels": levels} if levels else {})
-
-
-def summarise(results: Iterable[tuple[str, str | None, float]]) -> Evaluation:
-    confusion: dict[str, Counter[str | None]] = {}
-    predictions: Counter[str] = Counter()
-    confidences, hits = array("d"), bytearray()
-    for true, predicted, probability in results:
-        if true not in confusion:
-            confusion[true] = Counter()
-        confusion[true][predicted] += 1
-        if predicted is not None:
-            predictions[predicted] += 1
-            confidences.append(probability)
-            hits.append(predicted == true)
-    if not confusion:
-        raise CorpusError("there are no documents to evaluate")
-    rows = {label: confusion.get(label, Counter()) for label in sorted({*confusion, *predictions})}
-    per_label = {
-        label: scores_of(row[label], predictions[label], row.total()) for label, row in rows.items()
-    }
-    documents = sum(scores.support for scores in per_label.values())
-    micro, macro = scores_of(sum(hits), len(hits), documents), mean_scores(per_label.values())
-    return Evaluation(documents, micro.recall, micro, macro, per_label, rows, confidences, hits)

@@ -11,10 +11,8 @@ from ..backends.protocol import Array
 from ..features.counts import Counts
 from ..features.featuriser import Featuriser
 from ..prediction import Model, Policy, Prediction, predict
-from .label_sets import summarise_sets
-from .metrics import Evaluation, summarise
-
-Answers = Mapping[int, Prediction]  # by row
+from .answers import Answers
+from .metrics import Evaluation
 
 
 class Learnt(NamedTuple):
@@ -49,12 +47,13 @@ def out_of_fold(
     return dict(sorted(answers.items()))
 
 
-def judge(counts: Counts, answers: Answers, rows: Sequence[int] | None = None) -> Evaluation:
+def judge(
+    counts: Counts, answers: Mapping[int, Prediction], rows: Sequence[int] | None = None
+) -> Evaluation:
     """On these rows, or else on one for each group of near-copies."""
     if rows is None:
         rows = counts.representatives(answers)
-    if counts.label_sets:
-        given = map(answers.__getitem__, rows)
-        return summarise_sets(zip(counts.true_sets(rows), given, strict=True))
-    pairs = zip(counts.truth(rows), map(answers.__getitem__, rows), strict=True)
-    return summarise((true, found.label, found.probability) for true, found in pairs)
+    table = Answers(multi_label=bool(counts.label_sets))
+    for row, truth in zip(rows, counts.true_sets(rows), strict=True):
+        table.add(truth, answers[row])
+    return table.evaluation()

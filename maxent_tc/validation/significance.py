@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Sequence
 from statistics import NormalDist
+from typing import NamedTuple
 
 LEVEL = 0.05
 _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
@@ -56,3 +58,39 @@ def mcnemar(wins: int, losses: int) -> float:
         tail += ways
         ways = ways * (tosses - heads) // (heads + 1)
     return min(2 * tail / (1 << tosses), 1.0)
+
+
+class PairedTest(NamedTuple):
+    """McNemar's exact test. `difference` is the new model's accuracy less the old one's."""
+
+    documents: int
+    difference: float
+    interval: tuple[float, float]
+    newly_right: int
+    newly_wrong: int
+    p: float
+
+    @property
+    def worse(self) -> bool:
+        return self.p < LEVEL and self.difference < 0
+
+
+def paired_test(old: Iterable[bool], new: Iterable[bool]) -> PairedTest:
+    """From whether each of two models got each of the same documents right."""
+    leads = [after - before for before, after in zip(old, new, strict=True)]
+    wins, losses, count = leads.count(1), leads.count(-1), len(leads)
+    interval = difference_interval(wins, losses, count)
+    return PairedTest(count, (wins - losses) / count, interval, wins, losses, mcnemar(wins, losses))
+
+
+def standard_errors(gains: Sequence[float]) -> float:
+    """The sum of paired differences, in units of its standard error: Student's paired t.
+
+    It is 0 for fewer than two, and infinite if they are all the same and not 0.
+    """
+    total, count = sum(gains), len(gains)
+    if count < 2 or not total:
+        return 0.0
+    mean = total / count
+    variance = sum((gain - mean) ** 2 for gain in gains) / (count - 1)
+    return total / math.sqrt(count * variance) if variance else math.copysign(math.inf, total)

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import maxent_tc
 from maxent_tc import Document, MaxentError, MaxentWarning
-from maxent_tc.validation.metrics import summarise
 
 results = st.lists(
     st.tuples(
@@ -35,7 +34,7 @@ def small(backend):
 
 
 @given(results=results)
-def test_figures_equal_those_of_scikit_learn(oracle, results):
+def test_figures_equal_those_of_scikit_learn(summarise, oracle, results):
     found = summarise(results)
     true, predicted = [row[0] for row in results], [row[1] or "" for row in results]
     labels = sorted({*true, *predicted} - {""})
@@ -56,7 +55,7 @@ def test_figures_equal_those_of_scikit_learn(oracle, results):
 
 
 @given(results)
-def test_a_cut_is_what_its_threshold_gives(results):
+def test_a_cut_is_what_its_threshold_gives(summarise, results):
     cuts = summarise(results).points()
     assert [cut.threshold for cut in cuts] == sorted({p for _, b, p in results if b}, reverse=True)
     for threshold, precision, coverage in cuts:
@@ -64,7 +63,7 @@ def test_a_cut_is_what_its_threshold_gives(results):
         assert (precision, coverage) == (sum(hits) / len(hits), len(hits) / len(results))
 
 
-def test_calibration_and_the_threshold_for_a_precision():
+def test_calibration_and_the_threshold_for_a_precision(summarise):
     found = summarise([("a", "a", 1.0), ("a", "a", 0.9), ("a", "b", 0.6), ("a", "a", 0.6)])
     assert found.calibration() == [(0.6, 0.5, 2), (0.95, 1.0, 2)]
     assert found.calibration_error == pytest.approx((0.1 + 0.05) / 2)

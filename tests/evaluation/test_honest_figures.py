@@ -11,7 +11,6 @@ import maxent_tc
 from maxent_tc import Document, MaxentWarning, ModelFileError, TooFewDocumentsError
 from maxent_tc.data import sample_path
 from maxent_tc.storage.file import encode
-from maxent_tc.validation.metrics import summarise
 from maxent_tc.validation.significance import stated
 
 LETTERS = [chr(0x4E00 + n) for n in range(60)]
@@ -45,7 +44,7 @@ def test_labels_that_the_test_lacks_are_named(model, sample_test):
     assert found.to_dict()["absent_labels"] == ["体育"]
 
 
-def test_the_documents_said_to_be_needed_are_enough():
+def test_the_documents_said_to_be_needed_are_enough(summarise):
     right = [("a", "a", 0.99)]
     for precision, needed in (0.5, 10), (0.95, 14):
         with pytest.raises(TooFewDocumentsError, match=f"about {needed} "):
@@ -55,7 +54,7 @@ def test_the_documents_said_to_be_needed_are_enough():
         summarise(right * 1000).threshold_for(1)
 
 
-def test_the_precision_holds_on_average():
+def test_the_precision_holds_on_average(summarise):
     # Answers are right as often as they say, so the true precision above t is (1 + t) / 2.
     chance, reached = random.Random(0), []
     for _ in range(40):

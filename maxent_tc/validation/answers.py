@@ -1,0 +1,117 @@
+"""The table behind every figure: each tested document's true labels, and a model's answer."""
+
+from __future__ import annotations
+
+import copy
+from array import array
+from collections import Counter
+from dataclasses import replace
+from itertools import compress
+from operator import eq
+
+from ..maxent.hierarchy import Hierarchy
+from ..prediction import Prediction
+from .label_sets import LabelProbabilities, multi_label_evaluation
+from .levels import at_the_leaves, figures_by_level
+from .metrics import Evaluation, Labels, Level, confusion_of, figures_of
+
+
+class Answers:
+    """A row for each document. It keeps a few dozen bytes of each prediction, so that a test set
+    can be streamed.
+
+    `threshold` is the one that the predictions were made with. With a `hierarchy`, a parent that
+    is given in place of a child counts at its own level, and is no answer in any other figure.
+    """
+
+    def __init__(
+        self, multi_label: bool, threshold: float = 0.0, hierarchy: Hierarchy | None = None
+    ) -> None:
+        self.multi_label, self.threshold, self.hierarchy = multi_label, threshold, hierarchy
+        self.truth: list[Labels] = []
+        self.chosen: list[Labels] = []  # as the user gets them, with any parents
+        self.given: list[Labels] = []  # as they are scored, without
+        self._likeliest: list[Labels] = []  # one label, or none if nothing in the text is known
+        self._highest = array("d")  # its probability
+        self._probabilities = LabelProbabilities()  # only a multi-label model needs more
+        self._shared = _SharedLabels()
+
+    def add(self, truth: Labels, found: Prediction) -> Prediction:
+        """Returns the prediction as it is scored."""
+        given = chosen = self._shared[found.chosen]
+        if self.hierarchy:
+            found = at_the_leaves(found, self.threshold)
+            given = self._shared[found.chosen]
+        if self.multi_label:
+            self._probabilities.add(len(self.truth), found)
+        else:
+            self._likeliest.append(given or self._shared[_likeliest(found)])
+            self._highest.append(found.probability)
+        self.truth.append(self._shared[truth])
+        self.chosen.append(chosen)
+        self.given.append(given)
+        return found
+
+    def right(self) -> list[bool]:
+        """For each document, whether it was given all its labels and no other."""
+        return list(map(eq, self.truth, self.given))
+
+    def at(self, threshold: float) -> Answers:
+        """The answers under another threshold, with no parents. It is for reading, not adding to.
+        For several labels, a threshold under `LOWEST_THRESHOLD` misses some."""
+        if self.multi_label:
+            reaching = self._probabilities.reaching(threshold, len(self.truth))
+            given = [self._shared[labels] for labels in reaching]
+        else:
+            rows = zip(self._likeliest, self._highest, strict=True)
+            given = [label if p >= threshold else () for label, p in rows]
+        other = copy.copy(self)
+        other.threshold, other.hierarchy = threshold, None
+        other.chosen = other.given = given
+        return other
+
+    def figures(self) -> Level:
+        """Precision and recall. Unlike `evaluation`, it lets a model that gives one label be
+        tested on documents that have several."""
+        return figures_of(self._outcomes())
+
+    def evaluation(self) -> Evaluation:
+        if self.multi_label:
+            found: Evaluation = multi_label_evaluation(self.truth, self.given, self._probabilities)
+        else:
+            found = self._one_label_evaluation()
+        if self.hierarchy:
+            outcomes = Counter(zip(self.truth, self.chosen, self.given, strict=True))
+            found = replace(found, levels=figures_by_level(outcomes, self.hierarchy))
+        return replace(found, threshold=self.threshold)
+
+    def _one_label_evaluation(self) -> Evaluation:
+        outcomes = self._outcomes()
+        accuracy, micro, macro, per_label, _ = figures_of(outcomes)
+        return Evaluation(
+            documents=len(self.truth),
+            accuracy=accuracy,
+            micro=micro,
+            macro=macro,
+            per_label=per_label,
+            confusion=confusion_of(outcomes, per_label),
+            confidences=array("d", compress(self._highest, self.given)),
+            hits=bytearray(compress(self.right(), self.given)),
+            unthresholded=self.at(0.0).evaluation() if self.threshold else None,
+        )
+
+    def _outcomes(self) -> Counter[tuple[Labels, Labels]]:
+        return Counter(zip(self.truth, self.given, strict=True))
+
+
+class _SharedLabels(dict[Labels, Labels]):
+    """Labels in sorted order, so that they compare as sets. Rows share these tuples."""
+
+    def __missing__(self, labels: Labels) -> Labels:
+        self[labels] = tuple(sorted(set(labels)))
+        return self[labels]
+
+
+def _likeliest(found: Prediction) -> Labels:
+    p = found.distribution
+    return (found.labels[p.index(max(p))],) if found.known_share else ()
