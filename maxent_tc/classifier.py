@@ -16,17 +16,15 @@ from .backends.counting import TextScorer
 from .backends.python.single import is_simple, single_scorer
 from .document import Document, Text, batches, is_frame, text_of
 from .errors import MaxentError
-from .features.evidence import Evidence
 from .features.featuriser import Featuriser
 from .features.fields import SchemaWatch
 from .features.template.tree import Template
 from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
 from .features.values import extra_attributes
-from .maxent.calibration import Calibration
-from .maxent.hierarchy import Hierarchy
+from .hierarchy import Hierarchy
+from .maxent.evidence import Evidence
 from .maxent.model import MaxentModel
-from .maxent.multi_label import calibrated_model
 from .maxent.weights import WeightTable, weight_table
 from .output.atomic import replacing
 from .prediction import Policy, Prediction, Predictions, check_threshold, decide, predict
@@ -128,10 +126,8 @@ class Classifier:
     @functools.cached_property
     def featuriser(self) -> Featuriser:
         """The half that turns a text into a row of feature values."""
-        vocabulary, usual = self.parameters.vocabulary, self.header.usual_text
-        return Featuriser(
-            self.extractor, self.template, vocabulary, self._python, usual, self.header.schema
-        )
+        vocabulary, schema = self.parameters.vocabulary, self.header.schema
+        return Featuriser(self.extractor, self.template, vocabulary, self._python, schema)
 
     @functools.cached_property
     def linear_model(self) -> MaxentModel:
@@ -139,8 +135,7 @@ class Classifier:
         header = self.header
         _, steps, pairs = self.parameters
         weights = weight_table(steps, len(self.labels), header.step, pairs)
-        found = Calibration(1.0, header.doubt, header.shares, header.offset, header.rivalry)
-        return calibrated_model(self.labels, weights, header.off_value, found, self.multi_label)
+        return MaxentModel(self.labels, weights, header.off_value, (), header.calibration)
 
     def classify(
         self, body: str | Document, title: str = "", *, threshold: float | None = None
@@ -204,7 +199,7 @@ class Classifier:
         from .explain.explanation import explain
 
         label = None if label is None else str(label)
-        text, documents, usual = text_of(body, title), self._fitted(body), self.header.usual_text
+        text, documents = text_of(body, title), self._fitted(body)
         policy, takes_arrays = self._policy._replace(labels=self.labels), self._takes_arrays(text)
         scores, evidence = self._scores(text, documents)
         if takes_arrays:  # as in `classify`, to the last digit
@@ -213,7 +208,7 @@ class Classifier:
             prediction = self._decided(policy, scores, evidence)
         if evidence.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
-        found = prediction, scores, usual and usual.trust(evidence)
+        found = prediction, scores, evidence
         return explain(self.featuriser, self.linear_model, *found, *text, documents, label)
 
     def update(
@@ -248,8 +243,10 @@ class Classifier:
                 "an exported file only classifies: update the saved model with maxent_tc "
                 "installed, and export it again"
             ) from None
-        model: Classifier = updating.update(self, documents, labels, backend, progress)
-        return model
+        header, parameters = updating.update(
+            self.header, self.parameters, documents, labels, backend, progress
+        )
+        return Classifier(header, lambda template: parameters, header.training["backend"])
 
     def _fitted(self, body: str | Document) -> Sequence[Document]:
         if isinstance(body, Document) and (body.fields or body.categories):
@@ -290,8 +287,7 @@ class Classifier:
         return list(map(add, scores, self._bias)) if self._bias else scores, evidence
 
     def _decided(self, policy: Policy, scores: list[float], evidence: Evidence) -> Prediction:
-        usual = self.header.usual_text
-        p = self.linear_model.distribution(scores, usual and usual.trust(evidence))
+        p = self.header.calibration.distribution(scores, evidence)
         return decide(policy, p, p.index(max(p)), evidence.known_share)
 
     @functools.cached_property

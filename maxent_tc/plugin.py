@@ -16,7 +16,7 @@ from .corpus.sources import check_expansion
 from .document import Text
 from .errors import CorpusError, MaxentError, MissingLibraryError, PluginError, warn
 from .experiments.peers import Baseline
-from .features.evidence import Evidence, evidence_of
+from .features.evidence import evidence_of
 from .features.featuriser import Featuriser
 from .features.template.attributes import Attribute
 from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
@@ -32,6 +32,7 @@ from .features.text.segment import (
 )
 from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .features.vectors import TermVectors, VectorSource, WordVectors
+from .maxent.evidence import Evidence
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .maxent.weights import WeightTable

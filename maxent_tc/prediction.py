@@ -12,8 +12,8 @@ from .backends.counting import Block
 from .backends.protocol import Arithmetic, Array, Sparse
 from .errors import MaxentError
 from .features.featuriser import Featuriser
-from .maxent.doubt import Trust
-from .maxent.hierarchy import Hierarchy
+from .hierarchy import Hierarchy
+from .maxent.evidence import Evidence
 from .support.label_types import ByLabel
 
 
@@ -157,7 +157,7 @@ class Model(Protocol):
 
     @property
     def labels(self) -> Sequence[str]: ...
-    def distributions(self, rows: Sparse, xp: Arithmetic, trust: Trust | None, /) -> Array: ...
+    def distributions(self, rows: Sparse, xp: Arithmetic, found: Evidence | None, /) -> Array: ...
 
 
 def decide(policy: Policy, p: list[float], best: int, known_share: float) -> Prediction:
@@ -191,7 +191,7 @@ def decide_all(
 
 def predict(featuriser: Featuriser, model: Model, block: Block, policy: Policy) -> list[Prediction]:
     xp, evidence = featuriser.xp, featuriser.evidence(block)
-    table = model.distributions(featuriser.rows(block), xp, featuriser.trust(evidence))
+    table = model.distributions(featuriser.rows(block), xp, evidence)
     return decide_all(policy, table, evidence.known_share, xp)
 
 

@@ -9,9 +9,9 @@ from .protocol import Arithmetic, Array, Sparse
 
 if TYPE_CHECKING:
     from ..document import Text
-    from ..features.evidence import Evidence
     from ..features.template.attributes import Attribute
     from ..features.text.terms import Extractor
+    from ..maxent.evidence import Evidence
 
 # A posting is what an index keeps of a term in a document: here count * COUNT_STEP + zone.
 COUNT_STEP = 4

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..document import Document
-from ..training.extras import read_unlabelled
+from ..training.few_labels.reading import read_unlabelled
 from .terminal import say
 
 _HINTS = {

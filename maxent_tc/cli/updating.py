@@ -10,21 +10,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..classifier import Classifier, load
-from ..corpus.options import flag
 from ..errors import MaxentError
 from ..output.atomic import is_standard_output, replacing
 from ..output.display import listed, printable
 from ..output.overwriting import MODEL
+from ..training.refusals import refuse
 from .arguments import open_corpus
 from .inputs import summarised
 from .outputs import check_output, printing_beside
 from .recipe_arguments import recipe_options
 from .terminal import progress_bars
-
-_NEED_ALL_DOCUMENTS = (
-    *("max_size", "cluster", "precision", "report", "language"),
-    *("vectors", "unlabelled", "label_descriptions", "no_label_names"),
-)
 
 
 class _Default(str):
@@ -89,22 +84,9 @@ def _taking_turns(path: str) -> Iterator[None]:
 
 
 def _refuse_options(arguments: argparse.Namespace, old: Classifier) -> None:
-    changed = [
-        name
-        for name in recipe_options(arguments)
-        if not (name == "multi_label" and old.multi_label)
-    ]
-    changed += [] if isinstance(arguments.recipe, _Default) else ["recipe"]
-    given = [name for name in _NEED_ALL_DOCUMENTS if getattr(arguments, name) not in (None, False)]
-    for names, reason in (
-        (changed, "the old weights have a meaning only under the old model's recipe"),
-        (given, "it is for training on all the documents"),
-    ):
-        if names:
-            raise MaxentError(
-                f"--from cannot go with {', '.join(map(flag, names))}: {reason}. "
-                "Leave it out, or train again on all the documents"
-            )
+    given = {name: value for name, value in vars(arguments).items() if value is not False}
+    given |= recipe_options(arguments) | ({"multi_label": None} if old.multi_label else {})
+    refuse(["update"], given | ({"recipe": None} if isinstance(arguments.recipe, _Default) else {}))
 
 
 def _summarise(old: Classifier, new: Classifier, output: str, size: int) -> None:

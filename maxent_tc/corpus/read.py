@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from ..document import Document, is_frame
 from ..errors import CorpusError, MaxentWarning
+from ..features.fields import Schema
 from ..support.keywords import (
     Column,
     NameOrPath,
@@ -91,6 +92,12 @@ def read_corpus(
     if not all(isinstance(file, str | os.PathLike) and file != "-" for file in files):
         raise CorpusError("corrections are read from files: give their paths")
     return Corpus(paths, options, [os.fspath(file) for file in files])
+
+
+def for_model(
+    documents: Iterable[Document], schema: Schema, columns: Mapping[str, str]
+) -> Iterable[Document]:
+    return documents.expecting(*schema, columns) if isinstance(documents, Corpus) else documents
 
 
 def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:

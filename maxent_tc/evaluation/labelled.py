@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -11,7 +10,6 @@ from ..corpus.given import labelled
 from ..corpus.read import Corpus, as_test_set
 from ..document import Document, as_documents, labels_of
 from ..errors import CorpusError
-from ..features.counts import Counts
 
 
 def for_testing(documents: Iterable[Document], multi_label: bool) -> Iterator[Document]:
@@ -38,22 +36,3 @@ def _as_lists(corpus: Corpus) -> Corpus:
     twin = copy.copy(corpus)  # the caller's own keeps its options
     twin.options = replace(corpus.options, multi_label=True)
     return twin
-
-
-def only_taught(counts: Counts) -> Counts:
-    """A part of a corpus with several labels, less the labels that only the rest of it has."""
-    if not counts.label_sets:
-        return counts
-    met = {counts.label_sets[outcome] for outcome in counts.outcomes}
-    kept = sorted({label for own in met for label in own})
-    if len(kept) in (0, len(counts.labels)):
-        return counts
-    place = {label: number for number, label in enumerate(kept)}
-    sets = list(dict.fromkeys([*zip(kept), *sorted(met)]))
-    outcome_of = {own: outcome for outcome, own in enumerate(sets)}
-    return replace(
-        counts,
-        labels=[counts.labels[label] for label in kept],
-        label_sets=[tuple(map(place.__getitem__, own)) for own in sets],
-        outcomes=array("i", (outcome_of[counts.label_sets[old]] for old in counts.outcomes)),
-    )

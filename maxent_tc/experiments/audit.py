@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from ..backends import load_backend
 from ..document import Document, as_documents, labels_of
-from ..evaluation.labelled import only_taught
-from ..features.counts import Counts
+from ..features.dataset import Dataset
 from ..prediction import Prediction
 from ..support.keywords import (
     Whole,
     plain,
 )
-from ..support.progress import ProgressChoice, reported, reporting
+from ..support.progress import ProgressChoice, reported, reporting, silent
 from ..training.counting import count_corpus
-from ..training.fitting import fit_counts
 from ..training.options import RecipeChoice, make_recipe
+from ..training.procedure import as_train_would
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.out_of_fold import Learnt, out_of_fold
 from ..validation.splits import fair_folds
@@ -101,33 +100,32 @@ def audit(
     recipe, xp = make_recipe(recipe, **options), load_backend(backend)
     entries: list[Entry] = []
     with reporting(progress) as report:
-        [counts] = count_corpus(_noted(documents, entries), [recipe], xp, report)
+        [data] = count_corpus(_noted(documents, entries), [recipe], xp, report)
 
-        def without_doubt(training: Counts) -> Learnt:
-            return fit_counts(only_taught(training), recipe, last_use=True).credulous().learnt()
+        def learn(training: Dataset) -> Learnt:
+            return as_train_would(recipe, silent, training).without_caution().learnt()
 
-        tests = reported(fair_folds(counts, plain(folds), FOLDS), "cross-validating", report)
-        answers = out_of_fold(counts, tests, without_doubt)
+        tests = reported(fair_folds(data, plain(folds), FOLDS), "cross-validating", report)
+        answers, several = out_of_fold(data, tests, learn), data.targets.link.several
         suspects: list[Suspect] = []
-        if counts.label_sets:
+        if several:
             entries = [dataclasses.replace(entry, label=None) for entry in entries]
         firsts: dict[tuple[int, int], int] = {}
+        originals = {row: group[0] for group in data.copies.near for row in group}
         for row, found in answers.items():
-            if firsts.setdefault((counts.originals[row], counts.outcomes[row]), row) != row:
+            if firsts.setdefault((originals.get(row, row), data.targets.outcomes[row]), row) != row:
                 continue  # a repeated text is judged once for each of its labels
-            suspects += (_among_several if counts.label_sets else _for_one)(entries[row], found)
+            suspects += (_among_several if several else _for_one)(entries[row], found)
         suspects.sort(key=lambda suspect: (suspect.probability, suspect.number))
 
-        copies = collections.defaultdict(list)
-        for original, entry in zip(counts.identical, entries, strict=True):
-            copies[original].append(entry)
-        conflicts = [group for group in copies.values() if len({e.labels for e in group}) > 1]
+        copies = ([entries[row] for row in group] for group in data.copies.identical)
+        conflicts = [group for group in copies if len({entry.labels for entry in group}) > 1]
         unjudged = [
             entry
             for row, entry in enumerate(entries)
             if row not in answers or not set(entry.labels).issubset(answers[row].labels)
         ]
-        per_label = _per_label(counts.labels, suspects) if counts.label_sets else {}
+        per_label = _per_label(data.targets.labels, suspects) if several else {}
         return Audit(len(entries), suspects, conflicts, unjudged, per_label)
 
 
@@ -149,7 +147,7 @@ def _among_several(entry: Entry, found: Prediction) -> Iterator[Suspect]:
             yield _suspect(entry, None, 1 - p, label, p)
 
 
-def _per_label(labels: list[str], suspects: list[Suspect]) -> dict[str, dict[str, int]]:
+def _per_label(labels: Iterable[str], suspects: list[Suspect]) -> dict[str, dict[str, int]]:
     missing = collections.Counter(suspect.suggested for suspect in suspects)
     wrong = collections.Counter(suspect.label for suspect in suspects)
     return {label: {"missing": missing[label], "wrong": wrong[label]} for label in labels}

@@ -10,12 +10,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..backends.protocol import Arithmetic, Array, Matrix, Sparse
-from ..features.counts import Counts
-from ..features.hints import Hints
+from ..features.auxiliary import Auxiliary
+from ..features.dataset import Dataset
 from ..features.template.builtin import TEMPLATES
-from ..maxent.events import EventCollection
+from ..maxent.design import Events
 from ..recipe import Recipe
 from ..training.featurising import featurise
+from ..training.labels import require_outcomes
+from ..training.terms import choose_terms
 from ..validation.out_of_fold import Learnt
 
 NEIGHBOURS = 10
@@ -33,15 +35,13 @@ normalise l2
 Distributions = Callable[[Sparse], Array]  # rows to a table of rows by labels
 
 
-def naive_bayes(events: EventCollection, xp: Arithmetic) -> Distributions:
+def naive_bayes(events: Events, xp: Arithmetic) -> Distributions:
     """Multinomial, with add-one smoothing: p(c|d) is in proportion to p(c) Π p(w|c)^count(w)."""
-    labels = range(len(events.labels))
-    pairs = zip(events.outcomes, events.weights, strict=True)
-    mass = [[weight * (label == own) for label in labels] for own, weight in pairs]
-    counts = xp.matrix(events.contexts).expectations(_table(mass, xp)) + 1
-    totals = _table([[sum(column) for column in zip(*xp.to_rows(counts), strict=True)]], xp)
-    log_likelihoods = xp.log(counts / xp.take(totals, xp.integers([0] * len(counts))))
-    priors = [math.log(sum(column)) for column in zip(*mass, strict=True)]
+    design, targets = events
+    mass = targets.table(xp) * xp.table(xp.floats(targets.weights), 1)
+    counts = design.matrix(xp).expectations(mass) + 1
+    log_likelihoods = xp.log(counts / xp.take(xp.column_sums(counts), xp.arange(len(counts)) * 0))
+    priors = list(map(math.log, targets.shares()))
 
     def distributions(rows: Sparse) -> Array:
         scores = xp.matrix(rows).scores(log_likelihoods)
@@ -50,14 +50,14 @@ def naive_bayes(events: EventCollection, xp: Arithmetic) -> Distributions:
     return distributions
 
 
-def nearest_neighbours(events: EventCollection, xp: Arithmetic) -> Distributions:
+def nearest_neighbours(events: Events, xp: Arithmetic) -> Distributions:
     """The ten most similar events vote, each with its similarity times its weight."""
-    matrix = xp.matrix(events.contexts)
+    matrix, targets = events.design.matrix(xp), events.targets
 
     def vote(cosines: array[float]) -> list[float]:
-        votes = [0.0] * len(events.labels)
-        for event in heapq.nlargest(NEIGHBOURS, range(len(events)), key=cosines.__getitem__):
-            votes[events.outcomes[event]] += cosines[event] * events.weights[event]
+        votes = [0.0] * len(targets.labels)
+        for event in heapq.nlargest(NEIGHBOURS, range(len(targets)), key=cosines.__getitem__):
+            votes[targets.strata[event]] += cosines[event] * targets.weights[event]
         total = sum(votes)
         return [share / total if total else 1 / len(votes) for share in votes]
 
@@ -87,19 +87,22 @@ class _Model(NamedTuple):
     labels: Sequence[str]
     of_rows: Distributions
 
-    def distributions(self, rows: Sparse, xp: Arithmetic, trust: object) -> Array:
+    def distributions(self, rows: Sparse, xp: Arithmetic, found: object) -> Array:
         return self.of_rows(rows)
 
 
 class Baseline(NamedTuple):
     template: str  # gives the terms their values
-    fit: Callable[[EventCollection, Arithmetic], Distributions]
+    fit: Callable[[Events, Arithmetic], Distributions]
 
-    def learn(self, recipe: Recipe, counts: Counts) -> Learnt:
+    def learn(self, recipe: Recipe, data: Dataset) -> Learnt:
         """From the terms that the recipe keeps."""
         recipe = replace(recipe, template=self.template, label_weights=None)
-        featuriser, numbers, events, _ = featurise(replace(counts.weighed(), hints=Hints()), recipe)
-        return Learnt(featuriser, _Model(events.labels, self.fit(events, counts.xp)), numbers)
+        data = replace(data.weighed(), auxiliary=Auxiliary())
+        require_outcomes(data.targets)
+        featuriser, terms, events, *_ = featurise(data, recipe, choose_terms(data, recipe.cutoff))
+        model = _Model(data.targets.labels, self.fit(events, data.counts.xp))
+        return Learnt(featuriser, model, terms.numbers)
 
 
 BASELINES = {

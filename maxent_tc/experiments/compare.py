@@ -19,8 +19,8 @@ from ..errors import (
     suggest,
     warn,
 )
-from ..evaluation.labelled import for_testing, only_taught
-from ..features.counts import Counts
+from ..evaluation.labelled import for_testing
+from ..features.dataset import Dataset
 from ..prediction import Prediction
 from ..recipe import Recipe
 from ..support import registry
@@ -32,12 +32,13 @@ from ..support.keywords import (
 )
 from ..support.progress import ProgressChoice, reported, reporting, silent
 from ..training.counting import count_corpus
-from ..training.extras import Descriptions, Extras, Texts, described, descriptions_of
-from ..training.fitting import learn
+from ..training.extras import Descriptions, Extras, Texts
+from ..training.few_labels.reading import described, descriptions_of
 from ..training.options import RecipeChoice, make_recipe
+from ..training.procedure import as_train_would
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation import splits
-from ..validation.out_of_fold import Learnt, judge, out_of_fold
+from ..validation.out_of_fold import Learnt, answers_of, out_of_fold
 from .baselines import BASELINES
 from .comparison import Comparison, Labels, Result
 from .peers import CHAR_SVM, Baseline, load_peer, peer_answers
@@ -131,13 +132,15 @@ def compare(
         documents = (_covering if test is None else described)(documents, descriptions)
     reading = _Reading(documents, test, list(chosen.values()), keep=bool(peers))
     with reporting(progress) as report:
-        counts = count_corpus(reading, list(chosen.values()), load_backend(backend), report, extras)
-        if baselines and counts[0].label_sets:
+        datasets = count_corpus(
+            reading, list(chosen.values()), load_backend(backend), report, extras
+        )
+        if baselines and datasets[0].targets.link.several:
             if asked_for:
                 raise RecipeError(f"{_NO_BASELINES}: use {CHAR_SVM}")
             warn(f"naive Bayes is left out: {_NO_BASELINES}")
             baselines = []
-        corpus, everything = counts[0], range(len(counts[0].outcomes))
+        corpus, everything = datasets[0], range(len(datasets[0]))
         tested = everything if test is None else everything[reading.training :]
         tests: Sequence[Sequence[int]] = [tested]
         if test is None:
@@ -150,7 +153,7 @@ def compare(
 
         learners = {
             name: (own, partial(_learn, recipe))
-            for (name, recipe), own in zip(chosen.items(), counts, strict=True)
+            for (name, recipe), own in zip(chosen.items(), datasets, strict=True)
         }
         first = next(iter(chosen.values()))
         learners |= {name: (corpus, partial(BASELINES[name].learn, first)) for name in baselines}
@@ -163,7 +166,7 @@ def compare(
                 results[name] = _result(own, out_of_fold(own, steps, learner), judged)
                 continue
             try:
-                several = bool(corpus.label_sets)
+                several = corpus.targets.link.several
                 answers = peer_answers(name, peers[name], reading.kept, steps, several)
             except CorpusError as error:
                 if asked_for:
@@ -172,22 +175,21 @@ def compare(
             else:
                 results[name] = replace(_result(corpus, answers, judged), has_probabilities=False)
         places = [row - tested.start for row in judged]
-        truth: Sequence[Labels] = (
-            corpus.true_sets(tested) if corpus.label_sets else corpus.truth(tested)
-        )
+        truth: list[Labels] = [
+            own if corpus.targets.link.several else own[0]
+            for own in corpus.targets.labels_of(tested)
+        ]
         return Comparison(results, truth, len(tests) if test is None else None, places, notes)
 
 
-def _result(counts: Counts, answers: Mapping[int, Prediction], judged: Sequence[int]) -> Result:
-    predictions = [
-        tuple(sorted(found.chosen)) if counts.label_sets else found.label
-        for found in answers.values()
-    ]
-    return Result(judge(counts, answers, judged), predictions)
+def _result(data: Dataset, found: Mapping[int, Prediction], judged: Sequence[int]) -> Result:
+    several = data.targets.link.several
+    labels = [tuple(sorted(each.chosen)) if several else each.label for each in found.values()]
+    return Result(answers_of(data, {row: found[row] for row in judged}).evaluation(), labels)
 
 
-def _learn(recipe: Recipe, counts: Counts) -> Learnt:
-    return learn(recipe, silent, only_taught(counts))
+def _learn(recipe: Recipe, data: Dataset) -> Learnt:
+    return as_train_would(recipe, silent, data).learnt()
 
 
 class _Reading:
@@ -263,33 +265,35 @@ def _check_names(recipes: list[str], baselines: list[str]) -> None:
             raise RecipeError(f"{name!r} is named twice: each recipe needs a name of its own")
 
 
-def _check_folds(corpus: Counts, tests: Sequence[Sequence[int]]) -> None:
-    weighed = [(row, o) for row, o in enumerate(corpus.outcomes) if corpus.document_weights[row]]
+def _check_folds(corpus: Dataset, tests: Sequence[Sequence[int]]) -> None:
+    targets = corpus.targets
+    weighed = [(row, o) for row, o in enumerate(targets.outcomes) if targets.weights[row]]
     labels = {o for _, o in weighed}
     for tested in map(set, tests):
         taught = {o for row, o in weighed if row not in tested}
         if len(taught) < 2 <= len(labels):
-            lost = min(labels - taught)
-            [own] = corpus.true_sets([corpus.outcomes.index(lost)])
+            [own] = targets.labels_of([targets.outcomes.index(min(labels - taught))])
             raise CorpusError(
-                f"{list(own) if corpus.label_sets else own[0]!r} has too few different texts to "
+                f"{list(own) if targets.link.several else own[0]!r} has too few different texts to "
                 "cross-validate: one fold takes them all, and leaves under two labels to train on. "
                 "Add texts, or give a test set"
             )
 
 
-def _check_test_set(corpus: Counts, rows: range) -> None:
+def _check_test_set(corpus: Dataset, rows: range) -> None:
     if not rows:
         raise CorpusError("there are no documents to test on")
     if not rows.start:
         raise CorpusError("there are no documents to train on")
-    if seen := sum(corpus.groups[row] < rows.start for row in rows):
+    if seen := sum(
+        row in rows for own in corpus.copies.linked if own[0] not in rows for row in own
+    ):
         warn(
             f"{seen:,} test document(s) are also in the training set, or nearly so, "
             "which flatters the results"
         )
-    known = {label for own in corpus.true_sets(range(rows.start)) for label in own}
-    if unknown := [min(new) for own in corpus.true_sets(rows) if (new := set(own) - known)]:
+    known = {label for own in corpus.targets.labels_of(range(rows.start)) for label in own}
+    if unknown := [min(new) for own in corpus.targets.labels_of(rows) if (new := set(own) - known)]:
         warn(
             f"{len(unknown):,} test document(s) count as wrong, as no training document has "
             f"their label, the first being {unknown[0]!r}"

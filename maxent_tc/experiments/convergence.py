@@ -11,7 +11,7 @@ from ..backends import load_backend
 from ..document import Document
 from ..errors import RecipeError
 from ..maxent.fit import TRAINERS, run
-from ..maxent.sharing import problem_for
+from ..maxent.problem import Problem
 from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
 from ..maxent.trace import TracePoint
 from ..output.charts import Panel, Series, draw
@@ -19,9 +19,10 @@ from ..recipe import Recipe
 from ..support.progress import ProgressChoice, reporting
 from ..training.counting import count_corpus
 from ..training.featurising import featurise
-from ..training.labelling import suited
 from ..training.options import RecipeChoice, make_recipe
+from ..training.procedure import prepared
 from ..training.recipe_options import OptionsButTrainer, takes_recipe_options
+from ..training.terms import choose_terms
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -101,17 +102,18 @@ def trace_training(
     recipes = _recipes(make_recipe(recipe, **options), trainer, smoothing)
     shared, xp = recipes[0], load_backend(backend)
     with reporting(progress) as report:
-        [counts] = count_corpus(documents, [shared], xp, report)
-        events = featurise(counts.weighed(), suited(shared, counts), last_use=True).events
+        [data] = count_corpus(documents, [shared], xp, report)
+        data, shared = prepared(data, shared)
+        events = featurise(data, shared, choose_terms(data, shared.cutoff)).events
         traces: dict[str, list[TracePoint]] = {}
         for each in recipes:
             # A problem remembers what it has worked out, which would favour later trainers.
-            problem = problem_for(
-                events, resolve_smoothing(each.smoothing), xp, each.level_separator
-            )
+            problem = Problem(events, resolve_smoothing(each.smoothing), xp)
             points = traces[each.trainer] = []
             run(problem, each.trainer, each.iterations, each.tolerance, report, points)
-        return Convergence(len(events), len(problem.cells), shared.smoothing, xp.NAME, traces)
+        return Convergence(
+            len(events.targets), len(problem.cells), shared.smoothing, xp.NAME, traces
+        )
 
 
 def _recipes(

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..backends.protocol import Array
-from ..features.counts import Counts
+from ..features.dataset import Dataset
 from ..recipe import Recipe
 from ..support.progress import Reporter
-from ..training.featurising import event_weights
-from ..training.fitting import fit_counts
-from ..validation.out_of_fold import Learnt, out_of_fold
+from ..training.featurising import weighted
+from ..training.procedure import learn, needs_validation, prepared
+from ..validation.out_of_fold import Learnt, answers_of, out_of_fold
 from ..validation.significance import standard_errors
+from ..validation.splits import one_fold
 
 _STANDARD_ERRORS = 2.0
 _SMALLEST_GAIN = 0.002  # as a share of the loss
@@ -36,30 +37,29 @@ class Score:
         return worthwhile and standard_errors(gains) > _STANDARD_ERRORS
 
 
-def cross_validate(
-    counts: Counts, recipe: Recipe, tests: Sequence[Sequence[int]], progress: Reporter
+def score_recipe(
+    data: Dataset, recipe: Recipe, tests: Sequence[Sequence[int]], progress: Reporter
 ) -> Score:
     """The loss is taken at the best temperature, so merely louder scores gain nothing. Unlike
     accuracy it is smooth; unlike log loss it is bounded, so a few wrong labels cannot steer it."""
-    xp, labels = counts.xp, len(counts.labels)
+    xp, labels = data.counts.xp, len(data.targets.labels)
 
-    def without_doubt(training: Counts) -> Learnt:
-        return (
-            fit_counts(training, recipe, progress, last_use=True, quick=True).credulous().learnt()
-        )
+    def learnt(training: Dataset) -> Learnt:
+        # The loss has its own temperature, so one fold is enough, and only to choose the prior.
+        training, suited = prepared(training, recipe)
+        folds = one_fold(training) if needs_validation(suited) else []
+        return learn(training, suited, folds, progress).without_caution().learnt()
 
-    answers = out_of_fold(counts, tests, without_doubt)
-    answers = {row: answers[row] for row in counts.representatives(answers)}
+    answers = out_of_fold(data, tests, learnt)
+    answers = {row: answers[row] for row in data.representatives(answers)}
     rows, found = list(answers), (answer.probabilities for answer in answers.values())
-    p = xp.floats([each.get(label, 0.0) for each in found for label in counts.labels])
+    p = xp.floats([each.get(label, 0.0) for each in found for label in data.targets.labels])
     scores = xp.log(xp.table(p, labels) + 1e-300)
     scores = scores - xp.row_sums(scores) / labels
     scores = scores / (math.sqrt(xp.total(scores * scores) / len(rows)) or 1)
 
-    truth = [counts.outcomes[row] for row in rows]
-    targets = xp.table(xp.floats([own == c for own in truth for c in range(labels)]), labels)
-    texts = counts.representatives(range(len(counts)))
-    weights = dict(zip(texts, event_weights(counts.select(texts), recipe), strict=True))
+    targets, texts = data.targets.take(rows).table(xp), data.representatives(range(len(data)))
+    weights = dict(zip(texts, weighted(data.targets.take(texts), recipe).weights, strict=True))
     importance = xp.floats([weights[row] for row in rows])
     importance = importance / (xp.total(importance) or 1)
 
@@ -69,9 +69,7 @@ def cross_validate(
 
     best = _lowest(lambda place: xp.total(losses(place)), *_LOG_TEMPERATURES)
     shares = list(xp.to_array(losses(best), "d"))
-    right = xp.floats(
-        [a.label == true for a, true in zip(answers.values(), counts.truth(rows), strict=True)]
-    )
+    right = xp.floats(answers_of(data, answers).right())
     return Score(xp.total(right * importance), sum(shares), shares)
 
 

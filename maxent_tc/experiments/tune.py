@@ -29,7 +29,7 @@ from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.splits import fair_folds
 from .moves import Move, moves_for
 from .one_label import one_label_only
-from .scoring import Score, cross_validate
+from .scoring import Score, score_recipe
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -124,11 +124,11 @@ def tune(
             report(step)
 
         try:
-            [counts] = count_corpus(documents, [start], xp, reading)
-            tests = fair_folds(counts, plain(folds), FOLDS)
+            [data] = count_corpus(documents, [start], xp, reading)
+            tests = fair_folds(data, plain(folds), FOLDS)
             if not tests:
                 raise CorpusError("too few documents to tune on: no label has two different texts")
-            before = cross_validate(counts, start, tests, clock.check)
+            before = score_recipe(data, start, tests, clock.check)
         except _TimeUpError:
             raise MaxentError(
                 f"{seconds:g} seconds are too few to read the corpus and cross-validate once: "
@@ -138,7 +138,7 @@ def tune(
         def score(candidate: Recipe) -> Score:
             clock.check()
             report(Progress("tuning", trials, None, f"loss {after.loss:.4f}"))
-            return cross_validate(counts, candidate, tests, clock.check)
+            return score_recipe(data, candidate, tests, clock.check)
 
         best, after, trials, finished = start, before, 0, False
         with contextlib.suppress(_TimeUpError):

@@ -15,9 +15,8 @@ from ..document import Document
 from ..errors import MaxentError, suggest
 from ..features.featuriser import BIAS, Featuriser
 from ..features.text.segment import EDGE, WORD_MARK
-from ..maxent.doubt import Trust
+from ..maxent.evidence import Evidence
 from ..maxent.model import MaxentModel
-from ..maxent.multi_label import MultiLabelModel
 from ..maxent.weights import WeightTable
 from ..output.display import printable, table
 from ..prediction import MultiLabelPrediction, Prediction
@@ -204,7 +203,7 @@ def explain(
     model: MaxentModel,
     prediction: Prediction,
     scores: Sequence[float],
-    trust: Trust | None,
+    evidence: Evidence,
     title: str,
     body: str,
     documents: Sequence[Document] = (),
@@ -216,7 +215,8 @@ def explain(
     rivals = (c for c in range(len(labels)) if c != first)
     second = max(rivals, key=scores.__getitem__, default=None)
     # With several labels, a label stands against its own "no", which scores 0.
-    opponent = None if isinstance(model, MultiLabelModel) else second
+    found = model.calibration
+    opponent = None if found.link.several else second
 
     leads = weights.of_label(row, first)
     if opponent is not None:
@@ -229,13 +229,12 @@ def explain(
             others.append((BIAS, contribution))
         else:
             by_term[term] = by_term.get(term, 0.0) + contribution
-    cautious = bool(trust and min(trust) < 1)
+    cautious = found.noise or (found.usual and min(found.usual.reliability(evidence)) < 1)
     total = math.fsum([*by_term.values(), *(contribution for _, contribution in others)])
     p = prediction.distribution
-    if isinstance(model, MultiLabelModel):
-        rival = 0.0 if second is None else -model.rivalry * scores[second]
-        others += [pair for pair in [(OFFSET, model.offset), (RIVAL, rival)] if pair[1]]
-        total, cautious = total + model.offset + rival, cautious or model.doubt > 0
+    rival = 0.0 if second is None else -found.rivalry * scores[second]
+    others += [pair for pair in [(OFFSET, found.offset), (RIVAL, rival)] if pair[1]]
+    total += found.offset + rival
     if cautious:
         against = 1 - p[first] if opponent is None else p[opponent]
         others.append((CAUTION, math.log((p[first] + 1e-300) / (against + 1e-300)) - total))

@@ -1,59 +1,84 @@
-"""Find near-copies among counted documents, in linear time."""
+"""Find the documents that repeat each other, exactly or nearly, in linear time."""
 
 from __future__ import annotations
 
 import math
 from array import array
-from bisect import bisect_right
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain, compress, count
+from operator import ne
+from typing import NamedTuple
 
-from ..backends.counting import Backend, Block
-from ..backends.protocol import Array
+from .counts import Counts, df_of
 
 # Two texts are near-copies if they share this many distinctive terms, and this part of each one's.
 _FEWEST_SHARED, _PERCENT = 8, 60
 _HASHES, _FEWEST_AGREEING = 12, 6
 _BANDS = [(n, (n + 5) % _HASHES) for n in range(_HASHES)]
 
+Groups = list[list[int]]  # each has two rows or more, ascending
 
-def find_originals(
-    blocks: Sequence[Block], fingerprints: Array, identical: Sequence[int], xp: Backend
-) -> array[int]:
-    """For each document, the first of its group. `identical` has the first with the same text."""
-    sums = array("q")
-    for block in blocks:
+
+class Copies(NamedTuple):
+    identical: Groups  # in every field and category: training counts these once
+    near: Groups  # near-copies, whatever their categories: one text, for the rule on rare terms
+    linked: Groups  # those, and rows with one body: every split keeps them on one side
+    times: Mapping[int, int] = {}  # for a row that its copies were merged into, their number
+
+    def take(self, rows: Sequence[int]) -> Copies:
+        wanted = {*self.times, *chain.from_iterable(self.linked)}
+        places = {row: place for place, row in enumerate(rows) if row in wanted}
+
+        def remaining(groups: Groups) -> Groups:
+            kept = ([places[row] for row in group if row in places] for group in groups)
+            return [group for group in kept if len(group) > 1]
+
+        times = {places[row]: times for row, times in self.times.items() if row in places}
+        return Copies(
+            remaining(self.identical), remaining(self.near), remaining(self.linked), times
+        )
+
+    def documents_in(self, rows: Iterable[int]) -> int:
+        return sum(self.times.get(row, 1) for row in rows)
+
+
+def find_copies(counts: Counts, identical: Groups, same_body: Groups) -> Copies:
+    xp, fingerprints, sums = counts.xp, counts.counter.fingerprints(), array("q")
+    for block in counts.blocks:
         sums += xp.to_array(xp.segment_sums(block.offsets, xp.take(fingerprints, block.terms)), "q")
     # Equal sums mean the same letters, whatever the digits and punctuation among them.
-    firsts: dict[int, int] = {}
-    originals = [
-        firsts.setdefault(total, row) if total else identical[row] for row, total in enumerate(sums)
-    ]
-    repeats = [original != row for row, original in enumerate(originals)]
-    leaders = _leaders(blocks, fingerprints, repeats, xp)
-    return array("i", map(leaders.get, originals, originals))
+    same_letters = joined(identical, groups_of(sums))
+    near = joined(same_letters, _similar(counts, later_rows(same_letters)))
+    return Copies(identical, near, joined(near, same_body))
 
 
-def joined_by_body(originals: Sequence[int], bodies: Sequence[int]) -> array[int]:
-    """For each document, the first that a chain of near-copies and equal bodies links it to.
-    `bodies` has a hash of each, which is 0 for an empty one."""
-    groups = array("i", originals)
-    if len(set(bodies)) == len(bodies):
-        return groups
+def groups_of(keys: Sequence[Hashable]) -> Groups:
+    """The rows that have equal keys. A key of 0 stands for none."""
+    firsts, later = dict[Hashable, int](), defaultdict[int, list[int]](list)
+    originals = list(map(firsts.setdefault, keys, count()))
+    for row in compress(count(), map(ne, originals, count())):
+        if keys[row]:
+            later[originals[row]].append(row)
+    return [[first, *others] for first, others in later.items()]
 
-    def first(row: int) -> int:
-        while groups[row] != row:
-            groups[row] = groups[groups[row]]
-            row = groups[row]
-        return row
 
-    with_body: dict[int, int] = {}
-    for row, body in enumerate(bodies):
-        if body and (other := with_body.setdefault(body, row)) != row:
-            earlier, later = sorted((first(row), first(other)))
-            groups[later] = earlier
-    return array("i", map(first, range(len(groups))))
+def joined(*groupings: Groups) -> Groups:
+    """Groups that have a row in common become one."""
+    group_of: dict[int, list[int]] = {}
+    for rows in chain.from_iterable(groupings):
+        parts = [group_of.setdefault(row, [row]) for row in rows]
+        largest = max(parts, key=len)
+        for part in parts:
+            if group_of[part[0]] is not largest:
+                largest += part
+                group_of.update(dict.fromkeys(part, largest))
+    return sorted(sorted(group) for row, group in group_of.items() if row == group[0])
+
+
+def later_rows(groups: Groups) -> list[int]:
+    """All but the first of each group, ascending."""
+    return sorted(row for group in groups for row in group[1:])
 
 
 def _most_texts(texts: int) -> int:
@@ -61,33 +86,28 @@ def _most_texts(texts: int) -> int:
     return min(max(20, math.isqrt(texts) // 2), max(3, texts // 2))
 
 
-def _leaders(
-    blocks: Sequence[Block], fingerprints: Array, repeats: list[bool], xp: Backend
-) -> dict[int, int]:
-    """For a row that shares most of its distinctive terms with an earlier one, that one."""
-    df = xp.zeros(len(fingerprints))
-    for repeat, numbers, documents in xp.document_frequencies(blocks, repeats):
-        if not repeat:
-            xp.add_at(df, numbers, documents)
-    distinctive = fingerprints * (_most_texts(repeats.count(False)) + 1 - df > 0)
-    starts = [0, *accumulate(len(block.sizes) for block in blocks)]
-    offsets = [xp.to_array(block.offsets, "q") for block in blocks]
-
-    @lru_cache(maxsize=256)
-    def terms_of(row: int) -> set[int]:
-        number = bisect_right(starts, row) - 1
-        place, ends = row - starts[number], offsets[number]
-        terms = blocks[number].terms[ends[place] : ends[place + 1]]
-        return set(filter(None, xp.to_array(xp.take(distinctive, terms), "q")))
+def _similar(counts: Counts, repeats: list[int]) -> Groups:
+    """Pairs of a row and an earlier one with which it shares most of its distinctive terms."""
+    xp, skipped = counts.xp, [False] * counts.documents
+    for row in repeats:
+        skipped[row] = True
+    df = counts.df - df_of(list(counts.blocks_of(repeats)), len(counts.counter), xp)
+    most = _most_texts(counts.documents - len(repeats))
+    distinctive = counts.counter.fingerprints() * (most + 1 - df > 0)
+    pairs = xp.similar_rows(
+        counts.blocks,
+        *(distinctive * (df > 1), skipped, _HASHES, _BANDS, _FEWEST_AGREEING, _FEWEST_SHARED),
+    )
+    terms = counts.terms_of(sorted({row for pair in pairs for row in pair}))
+    is_distinctive = xp.to_array(distinctive > 0, "b").__getitem__
+    terms = {row: array("i", filter(is_distinctive, own)) for row, own in terms.items()}
 
     leaders: dict[int, int] = {}
-    for row, earlier in xp.similar_rows(
-        blocks, distinctive * (df > 1), repeats, _HASHES, _BANDS, _FEWEST_AGREEING, _FEWEST_SHARED
-    ):
+    for row, earlier in pairs:
         if row not in leaders:
             leader = leaders.get(earlier, earlier)  # so that no chain of small changes is a group
-            ours, theirs = terms_of(row), terms_of(leader)
-            shared = len(ours & theirs)
+            ours, theirs = terms[row], terms[leader]
+            shared = len(set(ours).intersection(theirs))
             if shared >= _FEWEST_SHARED and 100 * shared >= _PERCENT * max(len(ours), len(theirs)):
                 leaders[row] = leader
-    return leaders
+    return [[leader, row] for row, leader in leaders.items()]

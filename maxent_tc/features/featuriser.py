@@ -11,10 +11,10 @@ from typing import NamedTuple, Protocol
 from ..backends.counting import COUNT_STEP, Backend, Block
 from ..backends.protocol import Array, Sparse
 from ..document import Document, Text
-from ..maxent.doubt import Trust
+from ..maxent.evidence import Evidence
 from ..maxent.weights import WeightTable
 from .documents import DocumentCounter
-from .evidence import MARKS, Evidence, UsualText, evidence_of, marks_table, term_marks
+from .evidence import MARKS, evidence_of, marks_table, term_marks
 from .fields import Schema
 from .template.tree import Template
 from .text.terms import Extractor
@@ -81,7 +81,6 @@ class Featuriser:
     template: Template
     vocabulary: Vocabulary
     xp: Backend
-    usual: UsualText | None = None
     schema: Schema = field(default_factory=Schema)
 
     @property
@@ -90,9 +89,6 @@ class Featuriser:
 
     def on(self, xp: Backend) -> Featuriser:
         return self if xp is self.xp else replace(self, xp=xp)
-
-    def expecting(self, usual: UsualText | None) -> Featuriser:
-        return replace(self, usual=usual)
 
     @functools.cached_property
     def words(self) -> WordColumns:
@@ -123,6 +119,14 @@ class Featuriser:
         found = self.rows(self.count([(title, body)], documents))
         return dict(zip(found.columns, found.values, strict=True))
 
+    def columns_of(self, terms: Array) -> Array:
+        """Those of these terms, in their order, and then that of any bias."""
+        xp, slots = self.xp, self.template.slots
+        words = xp.arange(len(terms) * slots)
+        columns = xp.to_array(xp.take(terms, words // slots) * slots + words % slots, "q")
+        columns.extend(range(self.words.width, self.width))
+        return xp.integers(columns)
+
     def term_of(self, column: int) -> str | None:
         return self.terms_of([column])[0]
 
@@ -132,21 +136,18 @@ class Featuriser:
         width = len(terms) * slots
         return [terms[column // slots] if column < width else None for column in columns]
 
-    def marks(self, statistics: Mapping[str, array[float]], known: Array) -> WeightTable:
-        """What each term adds to the evidence. `known` is 0 for a term that is not to count."""
-        xp, (terms, places, _) = self.xp, self.vocabulary
-        punctuation = xp.zeros(len(terms))
-        xp.put(punctuation, xp.integers(places), xp.zeros(len(places)) + 1)
-        table = marks_table(known, punctuation, term_marks(statistics, len(terms), xp), xp)
-        return WeightTable(table, MARKS, 1.0)
-
     @functools.cached_property
     def known_marks(self) -> WeightTable:
-        return self.marks(self.vocabulary.statistics, self.xp.zeros(len(self.vocabulary.terms)) + 1)
+        """What each term adds to the evidence."""
+        xp, (terms, places, statistics) = self.xp, self.vocabulary
+        punctuation = xp.zeros(len(terms))
+        xp.put(punctuation, xp.integers(places), xp.zeros(len(places)) + 1)
+        table = marks_table(punctuation, term_marks(statistics, len(terms), xp), xp)
+        return WeightTable(table, MARKS, 1.0)
 
-    def evidence(self, block: Block, marks: WeightTable | None = None) -> Evidence:
+    def evidence(self, block: Block) -> Evidence:
         """For all the texts of a block, as arrays."""
-        xp, marks = self.xp, marks or self.known_marks
+        xp, marks = self.xp, self.known_marks
         offsets, terms = xp.to_array(block.offsets, "q"), xp.to_array(block.terms, "i")
         tokens = Sparse(offsets, terms, xp.to_array(block.postings // COUNT_STEP, "f"), len(marks))
         sums, starts = (
@@ -155,13 +156,6 @@ class Featuriser:
         )
         return evidence_of(block.sizes, *(xp.take(sums, starts + place) for place in range(MARKS)))
 
-    def each_evidence(self, block: Block, marks: WeightTable | None = None) -> list[Evidence]:
-        columns = (self.xp.to_array(column, "d") for column in self.evidence(block, marks))
+    def each_evidence(self, block: Block) -> list[Evidence]:
+        columns = (self.xp.to_array(column, "d") for column in self.evidence(block))
         return list(map(Evidence, *columns))
-
-    def trust(self, evidence: Evidence) -> Trust | None:
-        """As columns. None for a model that trusts every text alike."""
-        xp, usual = self.xp, self.usual
-        if usual is None:
-            return None
-        return Trust(*(xp.table(each, 1) for each in usual.trust(evidence, xp.minimum, xp.maximum)))

@@ -1,4 +1,4 @@
-"""Number the documents' labels, or their sets of labels, as they are read."""
+"""From the documents' labels to their targets. The kind of label is decided here, and only here."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from ..document import Document, labels_of
 from ..errors import CorpusError
+from ..maxent.links import link_for
+from ..maxent.targets import Targets
 from ..support import limits
 
 
@@ -15,32 +17,27 @@ class Outcomes:
         """With `multi_label`, a document with no label has none. Otherwise that is a mistake."""
         self.may_be_none = self.several = multi_label
         self.numbers: dict[object, int] = {}  # by what a document has: a label, or a tuple
-        self.sets: list[tuple[str, ...]] = []
+        self.sets: dict[tuple[str, ...], int] = {}  # the same numbers, by the sorted labels
         self.labels: set[str] = set()
+        self.outcomes, self.weights = array("i"), array("d")
 
-    def of(self, batch: Sequence[Document], before: int) -> list[int]:
-        """A provisional number for each document. `before` documents were read before these."""
+    def add(self, batch: Sequence[Document]) -> None:
         given = [d.label if d.labels is None else d.labels for d in batch]
         for place, key in enumerate(given) if set(given) - self.numbers.keys() else ():
             if key not in self.numbers:
-                self.numbers[key] = len(self.sets)
-                self.sets.append(labels_of(batch[place], before + place + 1, self.may_be_none))
-                self.labels.update(self.sets[-1])
+                own = labels_of(batch[place], len(self.outcomes) + place + 1, self.may_be_none)
+                self.numbers[key] = self.sets.setdefault(tuple(sorted(own)), len(self.sets))
+                self.labels.update(own)
                 self.several |= isinstance(key, tuple)
         if len(self.labels) > limits.LABELS:
             raise CorpusError(
                 f"over the limit of {limits.LABELS:,} labels: are these really the labels?"
             )
-        return list(map(self.numbers.__getitem__, given))
+        self.outcomes.fromlist(list(map(self.numbers.__getitem__, given)))
+        self.weights.fromlist([document.weight for document in batch])
 
-    def in_order(
-        self, provisional: array[int]
-    ) -> tuple[list[str], list[tuple[int, ...]], array[int]]:
-        """The sorted labels, any sets of them, and each document's outcome, as in `Counts`."""
+    def targets(self) -> Targets:
         labels = sorted(self.labels)
         places = {label: place for place, label in enumerate(labels)}
-        met = [tuple(sorted(map(places.__getitem__, own))) for own in self.sets]
-        sets = list(dict.fromkeys([*zip(range(len(labels))), *sorted(met)]))
-        outcome_of = {own: outcome for outcome, own in enumerate(sets)}
-        final = list(map(outcome_of.__getitem__, met))
-        return labels, sets if self.several else [], array("i", map(final.__getitem__, provisional))
+        rows = [{places[label]: 1.0 for label in own} for own in self.sets]
+        return Targets(labels, rows, self.outcomes, self.weights, link_for(self.several))

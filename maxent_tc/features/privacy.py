@@ -2,74 +2,71 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Mapping
+from itertools import chain
 
 from ..backends.protocol import Array
-from .counts import Counts
+from .copies import Copies
+from .dataset import Dataset
 
+DIFFERENT_TEXTS = 2  # that a term needs by default. A single character needs one fewer.
 _FORM_LETTERS = 3  # so many must have a term, and so many lack it, for it to tell them apart
 
+_Terms = Mapping[int, "array[int]"]  # by row
 
-def kept_terms(counts: Counts, df: Array, cutoff: int | None) -> Array:
-    """For each counted term, whether these documents let it into a model. It needs `cutoff`
-    different texts: by default two, or one for a single character. `df` counts copies too."""
+
+def kept_terms(data: Dataset, cutoff: int | None) -> Array:
+    """For each counted term, whether these documents let it into a model."""
+    counts, xp, texts = data.counts, data.counts.xp, data.counts.df
     if cutoff == 1:
-        return df > 0
-    xp, texts = counts.xp, _different_texts(counts, df)
+        return texts > 0
+    terms = counts.terms_of(sorted({*data.copies.times, *chain.from_iterable(data.copies.linked)}))
+    repeats = _repeats(data.copies, terms)
+    xp.add_at(texts, xp.integers(list(repeats)), -xp.floats(list(repeats.values())))
     if cutoff:
         return texts >= cutoff
-    kept = texts + counts.counter.single_characters() >= 2
-    telling = xp.integers(sorted(_telling_form_letters_apart(counts, kept)))
+    kept = texts + counts.counter.single_characters() * (texts > 0) >= DIFFERENT_TEXTS
+    telling = xp.integers(sorted(_telling_form_letters_apart(data, terms, kept)))
     xp.put(kept, telling, xp.zeros(len(telling)) + 1)
     return kept
 
 
-def _different_texts(counts: Counts, df: Array) -> Array:
-    """Near-copies are one text. So are the rows of a group, for a term that all of them have."""
-    xp, texts = counts.xp, counts.xp.copy(df)
-    for _, terms, rows in _frequencies_within(counts, counts.originals):
-        xp.add_at(texts, terms, 1 - rows)
-    sizes = Counter(counts.groups)
-    different = Counter(dict(zip(counts.originals, counts.groups, strict=True)).values())
-    mixed = [group if different[group] > 1 else -1 - row for row, group in enumerate(counts.groups)]
-    for group, terms, rows in _frequencies_within(counts, mixed):
-        xp.add_at(texts, terms, (rows >= sizes[group]) * (1 - different[group]))
-    return texts
+def _repeats(copies: Copies, terms: _Terms) -> Counter[int]:
+    """For each term, the rows that have it without being a further text. Near-copies are one
+    text. So are the rows with one body, for a term that all of them have."""
+    repeats, later = Counter[int](), set[int]()
+    for first, *others in copies.near:
+        seen = set(terms[first])
+        for row in others:
+            repeats.update(seen.intersection(terms[row]))
+            seen.update(terms[row])
+        later.update(others)
+    for group in copies.linked:
+        if further := sum(row not in later for row in group) - 1:
+            shared = set(terms[group[0]]).intersection(*map(terms.__getitem__, group))
+            repeats.update(dict.fromkeys(shared, further))
+    return repeats
 
 
-def _frequencies_within(
-    counts: Counts, groups: Sequence[int]
-) -> Iterator[tuple[int, Array, Array]]:
-    """For each group of several rows: its terms, and the rows that have each."""
-    sizes = Counter(groups)
-    rows = [row for row, group in enumerate(groups) if sizes[group] > 1]
-    blocks = list(counts.blocks_of(rows))
-    return counts.xp.document_frequencies(blocks, [groups[row] for row in rows])
-
-
-def _telling_form_letters_apart(counts: Counts, kept: Array) -> set[int]:
+def _telling_form_letters_apart(data: Dataset, terms: _Terms, kept: Array) -> set[int]:
     """Repeated texts that have the same `kept` words but different labels are form letters.
     A code or a category is then all that there is to learn from, so the rule must not drop it."""
-    xp, documents = counts.xp, Counter[int]()
-    for original, times in zip(counts.originals, counts.times, strict=True):
-        documents[original] += times
-    rows = [row for row, own in enumerate(counts.originals) if documents[own] >= _FORM_LETTERS]
-    if len({counts.outcomes[row] for row in rows}) < 2:
+    copies, outcomes, xp = data.copies, data.targets.outcomes, data.counts.xp
+    groups = [*copies.near, *([row] for row in copies.times)]
+    rows = {row for own in groups if copies.documents_in(own) >= _FORM_LETTERS for row in own}
+    if len({outcomes[row] for row in rows}) < 2:
         return set()
-    words, forms, remaining = counts.counter.fingerprints() * kept, defaultdict(list), iter(rows)
-    for block in counts.blocks_of(rows):
-        sums = xp.to_array(xp.segment_sums(block.offsets, xp.take(words, block.terms)), "q")
-        spans = pairwise(xp.to_array(block.offsets, "q"))
-        for form, (start, end), row in zip(sums, spans, remaining, strict=False):
-            forms[form].append((row, block.terms[start:end]))
+    words, forms = xp.to_array(data.counts.counter.fingerprints() * kept, "q"), defaultdict(list)
+    for row in rows:
+        forms[sum(map(words.__getitem__, terms[row]))].append(row)
 
     telling: set[int] = set()
     for letters in forms.values():
-        if len({counts.outcomes[row] for row, _ in letters}) > 1:
-            having, total = Counter[int](), sum(counts.times[row] for row, _ in letters)
-            for row, terms in letters:
-                having.update(dict.fromkeys(xp.to_array(terms, "q"), counts.times[row]))
+        if len({outcomes[row] for row in letters}) > 1:
+            having, total = Counter[int](), copies.documents_in(letters)
+            for row in letters:
+                having.update(dict.fromkeys(terms[row], copies.times.get(row, 1)))
             telling.update(t for t, n in having.items() if min(n, total - n) >= _FORM_LETTERS)
     return telling

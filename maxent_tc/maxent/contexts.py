@@ -9,24 +9,32 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ..backends.protocol import Arithmetic, Matrix, Sparse
+from ..backends.protocol import Sparse
 from ..errors import CorpusError
 
-Context = Mapping[Any, float] | Iterable[Hashable]
+Context = Mapping[Any, Any] | Iterable[Hashable]
 
 
 def predicate_values(context: Context) -> Mapping[Hashable, float]:
-    """A context is a mapping from predicates to values, or a list of predicates to count."""
+    """A context is a list of predicates to count, or a mapping from predicates to numbers.
+    As in NLTK, a mapping may also have names with text, False or None: each pair is a predicate."""
     if isinstance(context, str | bytes) or not isinstance(context, Iterable):
         raise CorpusError(f"a context is a mapping or a list of predicates, not {context!r:.60}")
     try:
         values = context if isinstance(context, Mapping) else Counter(context)
     except TypeError as error:
         raise CorpusError(f"a predicate must be hashable: {error}") from error
+    found: dict[Hashable, float] = {}
     for predicate, value in values.items():
-        if not is_number(value):
-            raise CorpusError(f"predicate {predicate!r} needs a finite number, not {value!r:.60}")
-    return {predicate: float(value) for predicate, value in values.items() if value}
+        if value is None or value is False or isinstance(value, str | tuple):
+            found[predicate, value] = 1.0
+        elif not is_number(value):
+            raise CorpusError(
+                f"predicate {predicate!r} needs a finite number or text, not {value!r:.60}"
+            )
+        elif value:
+            found[predicate] = float(value)
+    return found
 
 
 def is_number(value: Any) -> bool:
@@ -61,10 +69,3 @@ def without_rare(
         kept.values.extend(values[entry] for entry in entries)
         kept.offsets.append(len(kept.columns))
     return [predicates[column] for column in common], kept
-
-
-def matrix_of(contexts: Sparse, xp: Arithmetic, scale: float, shift: float) -> Matrix:
-    if (scale, shift) != (1, 0):
-        values = xp.floats(contexts.values) * scale + array("f", [shift])[0]
-        contexts = contexts._replace(values=xp.to_array(values, "f"))
-    return xp.matrix(contexts)

@@ -13,31 +13,26 @@ from __future__ import annotations
 
 import copy
 import math
-from itertools import starmap
 
 from ..backends.protocol import Arithmetic, Array
 from ..errors import RecipeError
-from .batches import Crowding, batches, unsettled
-from .links import ONE_LABEL, Link
+from .batches import Damping, batches
+from .links import Link
 from .problem import Problem, Steps
-from .sharing import SharingProblem
 from .smoothing import Smoothing
 
 _TINY = 1e-30  # keeps 0 out of logarithms and divisors
 
 
 def dual(problem: Problem) -> Steps:
-    variance = require_prior(problem.smoothing)
-    solver = DualSolver(problem, variance, largest_variance=variance)
+    solver = DualSolver(problem, require_prior(problem.smoothing))
     rows = problem.xp.nonzero(problem.xp.flat(problem.event_weights))
     while True:
         distance = solver.sweep(rows)
-        yield solver.weights(), distance
+        yield problem.xp.flat(solver.weights.table()), distance
 
 
-def dual_step(
-    p: Array, q: Array, a: Array, xp: Arithmetic, link: Link = ONE_LABEL
-) -> tuple[Array, Array]:
+def dual_step(p: Array, q: Array, a: Array, link: Link, xp: Arithmetic) -> tuple[Array, Array]:
     """For each event, the change in q, and KL(q ‖ p). With a = σ² |f(d)|², a move to q + t (p - q)
     gains at least  t KL + (t (1 - t) - t² a / 2) s.  Go to the top of that parabola."""
     # KL = Σ_c q log(q / p), which only rounding takes below 0
@@ -54,70 +49,62 @@ class DualSolver:
     """Holds q and λ, and keeps them in step."""
 
     def __init__(
-        self,
-        problem: Problem,
-        variance: float,
-        largest_variance: float,
-        earlier: Array | None = None,
+        self, problem: Problem, variance: float, start: Array | None = None, widest: float = 0.0
     ) -> None:
-        """`earlier` has the scores that the events get from any weights that λ is added to."""
-        self.problem, self.variance, self.earlier = problem, variance, earlier
-        self.q = problem.xp.copy(problem.empirical)  # so λ starts at 0
-        limit = largest_variance * problem.xp.total(problem.event_weights)
-        whole = {} if problem.link is ONE_LABEL else {"whole": True}
-        self.accumulator = problem.matrix.accumulator(problem.labels, limit, **whole)  # λ
+        """The prior is centred on 0, or on the weights `start`, to which λ is then added.
+        `widest` is the largest variance that it may be `widened` to."""
+        xp, (design, targets) = problem.xp, (problem.design, problem.targets)
+        self.problem, self.variance = problem, variance
+        self.q = xp.copy(problem.empirical)  # so λ starts at 0
+        limit = max(variance, widest) * xp.total(problem.event_weights)
+        self.weights = design.zero_weights(problem.matrix, targets, limit)  # λ
         # |f(d)|². An event that counts twice moves λ twice as far.
         self.squared_norms = problem.matrix.squared_norms() * problem.event_weights
-        self.crowding, self.sweeps = Crowding(), 0
+        # What each score has besides λ. A margin puts the true labels that far behind.
+        self.margin = problem.smoothing.margin
+        self.head_start = None if start is None else problem.matrix.scores(start)
+        self.damping, self.sweeps = Damping(), 0
 
     def sweep(self, rows: Array) -> float:
         """Step each of these events once. Returns the root of their mean KL(q ‖ p), which is
         the duality gap: 0 at the optimum."""
-        if elsewhere := self.problem.events._sweep_elsewhere:
-            return elsewhere(self, rows)
-        self.sweeps += 1
-        self.crowding.start_sweep()
-        steps = batches(rows, self.sweeps, self.problem.xp, self.problem.link)
-        gap = sum(starmap(self._step_batch, steps))
+        self.sweeps, gap = self.sweeps + 1, 0.0
+        for part in self.weights.parts(rows):
+            self.damping.start_sweep()
+            for batch in batches(part, self.sweeps, self.problem.link, self.problem.xp):
+                gap += self._step(batch)
         return math.sqrt(gap / len(rows))
 
-    def _step_batch(self, rows: Array, pace: float) -> float:
+    def _step(self, rows: Array) -> float:
         problem, xp = self.problem, self.problem.xp
-        batch = self.accumulator.select(rows)
-        scores, margin = self.accumulator.scores(batch), problem.smoothing.margin
-        total = scores if self.earlier is None else scores + xp.take(self.earlier, rows)
-        if margin:
-            total = total - margin * (xp.take(problem.empirical, rows) - 0.5)
-        p = problem.link.probabilities(total, xp)
-        q, a = xp.take(self.q, rows), self.variance * xp.take(self.squared_norms, rows)
-        move, kl = dual_step(p, q, a * self.crowding.factor, xp, problem.link)
-        if isinstance(problem, SharingProblem):
-            move = problem.shortened(move)
-        gap = xp.total(kl)
-        move = move * (pace * unsettled(kl, gap / len(rows), xp))
+        scores = total = self.weights.scores(rows)
+        if self.head_start is not None:
+            total = total + xp.take(self.head_start, rows)
+        if self.margin:
+            total = total - self.margin * (xp.take(problem.empirical, rows) - 0.5)
+        p, q = problem.link.probabilities(total, xp), xp.take(self.q, rows)
+        a = self.variance * xp.take(self.squared_norms, rows)
+        move, kl = dual_step(p, q, a * self.damping.factor, problem.link, xp)
 
         event_weights = xp.take(problem.event_weights, rows)
-        pull = -self.variance * event_weights
-        self.accumulator.add(batch, move * pull)  # Δλ = -σ² Σ_d f(d) Δq
+        change = move * (-self.variance * event_weights)  # Δλ = -σ² Σ_d f(d) Δq
+        self.weights.add(rows, change)
 
-        if self.crowding.is_due(len(rows)):  # take back any overshoot
-            together = xp.total((scores - self.accumulator.scores(batch)) * move * event_weights)
+        if self.damping.is_due(len(rows)):  # take back any overshoot
+            together = xp.total((scores - self.weights.scores(rows)) * move * event_weights)
             alone = xp.total(a * xp.row_sums(move * move) * event_weights) + _TINY
-            kept = self.crowding.share_to_keep(together, alone, len(rows), pace)
+            kept = self.damping.share_to_keep(together / alone, len(rows))
             if kept < 1:
-                self.accumulator.add(batch, move * (pull * (kept - 1)))
+                self.weights.add(rows, change * (kept - 1))
                 move = move * kept
         xp.put(self.q, rows, q + move)
-        return gap
+        return xp.total(kl)
 
-    def weights(self) -> Array:
-        return self.problem.xp.flat(self.accumulator.weights())
-
-    def loosened(self, variance: float) -> DualSolver:
+    def widened(self, variance: float) -> DualSolver:
         """A solver with the same λ under a wider prior: a warm start."""
         twin, share = copy.copy(self), self.variance / variance
-        twin.variance, twin.accumulator = variance, self.accumulator.copy()
-        twin.crowding = copy.copy(self.crowding)
+        twin.variance, twin.weights = variance, self.weights.copy()
+        twin.damping = copy.copy(self.damping)
         twin.q = self.q * share + self.problem.empirical * (1 - share)
         return twin
 

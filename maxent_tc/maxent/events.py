@@ -9,12 +9,15 @@ each with a value. Every (predicate, label) pair can become a feature:
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from ..backends.protocol import Arithmetic, Array, Matrix, Sparse
+from ..backends.protocol import Sparse
 from ..errors import CorpusError, RecipeError
-from .contexts import checked_event, is_number, matrix_of, without_rare
+from .contexts import checked_event, is_number, without_rare
+from .design import Design
+from .links import link_for
+from .targets import Targets
 
 
 class EventCollection:
@@ -30,8 +33,6 @@ class EventCollection:
     outcomes: Sequence[int]  # each event's label, as an index into `labels`
     label_sets: Sequence[Sequence[int]] = ()  # for several labels, what the outcomes index
     weights: Sequence[float]  # how many times each event counts
-    # Where the rows are on a cluster, this stands in for `DualSolver.sweep`.
-    _sweep_elsewhere: Callable[[Any, Array], float] | None = None
 
     def __init__(self, events: Iterable[tuple[Any, ...]], cutoff: int = 1) -> None:
         if not (is_number(cutoff) and cutoff >= 1 and cutoff % 1 == 0):
@@ -77,11 +78,14 @@ class EventCollection:
     def __len__(self) -> int:
         return len(self.outcomes)
 
-    # For `Problem`, and no part of the public class. On a cluster the workers answer these.
+    @property
+    def design(self) -> Design:
+        """The contexts, as a trainer takes them."""
+        return Design(self.contexts)
 
-    def _smallest_value(self, xp: Arithmetic) -> float:
-        return xp.smallest(xp.floats(self.contexts.values))
-
-    def _matrix(self, xp: Arithmetic, scale: float = 1.0, shift: float = 0.0) -> Matrix:
-        """The contexts, with scale * value + shift for each value."""
-        return matrix_of(self.contexts, xp, scale, shift)
+    @property
+    def targets(self) -> Targets:
+        """The labels, as a trainer takes them."""
+        sets = self.label_sets or [[label] for label in range(len(self.labels))]
+        rows, link = [dict.fromkeys(own, 1.0) for own in sets], link_for(bool(self.label_sets))
+        return Targets(self.labels, rows, self.outcomes, self.weights, link)

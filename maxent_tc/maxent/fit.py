@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress, count, islice
+from typing import Any, TypeVar
 
 from ..backends import load_backend
 from ..backends.protocol import Array
@@ -19,20 +19,23 @@ from .iis import iis
 from .model import MaxentModel
 from .problem import Problem, Steps
 from .smoothing import Smoothing, resolve_smoothing
-from .trace import TracePoint, measure
+from .trace import TracePoint, traced
 
 Trainer = Callable[[Problem], Steps]
 TRAINERS: dict[str, Trainer] = {"gis": gis, "iis": iis, "dual": dual}
 
 MOST_ITERATIONS = 1000
 TOLERANCE = 1e-4
+_PRIOR, _TOLERANCE_BY_DEFAULT = "gaussian:1", 0.01  # probabilities are then off by about 0.01
+
+T = TypeVar("T")
 
 
 def fit(
-    events: EventCollection,
-    trainer: str | Trainer = "gis",
+    events: EventCollection | Iterable[tuple[Any, ...]],
+    trainer: str | Trainer | None = None,
     *,
-    smoothing: str | Smoothing = "none",
+    smoothing: str | Smoothing | None = None,
     iterations: Whole | None = None,
     tolerance: Number | None = None,
     backend: str = "auto",
@@ -42,9 +45,13 @@ def fit(
     """Train a maximum entropy model on any events.
 
     Args:
-        events: The contexts and their labels.
-        trainer: "gis", "iis", "dual", a plugin's, or a trainer function.
-        smoothing: "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`.
+        events: (context, label) pairs, or an `EventCollection`. A context is a list of predicates,
+            or a mapping such as NLTK's {"previous": "我", "long": True}. A number in the mapping
+            is that predicate's value.
+        trainer: "gis", "iis", "dual", a plugin's, or a trainer function. By default it is "dual"
+            under a prior, and otherwise "gis".
+        smoothing: "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`. By default "dual"
+            has "gaussian:1", and any other trainer has none.
         iterations: The most iterations to run.
         tolerance: Stop when the trainer is this close to the solution.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
@@ -54,14 +61,18 @@ def fit(
     Returns:
         The `MaxentModel`.
     """
-    if not isinstance(events, EventCollection):
-        raise CorpusError(f"fit() takes an EventCollection, not {type(events).__name__}")
+    if not isinstance(events, Iterable | EventCollection) or isinstance(events, str | Mapping):
+        raise CorpusError(f"fit() takes (context, label) pairs, not {type(events).__name__}")
+    events = events if isinstance(events, EventCollection) else EventCollection(events)
+    if smoothing is None:
+        smoothing = _PRIOR if trainer in (None, "dual") else "none"
+        tolerance = _TOLERANCE_BY_DEFAULT if trainer is None and tolerance is None else tolerance
     smoothing = resolve_smoothing(smoothing)
+    if trainer is None:
+        trainer = "dual" if smoothing.variance else "gis"
     if smoothing.automatic:
         raise RecipeError("'auto' smoothing is for train(): give a variance, as in 'gaussian:10'")
-    require_labels(
-        [events.labels[o] for o, w in zip(events.outcomes, events.weights, strict=True) if w]
-    )
+    require_labels(events.targets.take(list(compress(count(), events.weights))).labels_in_use())
     if not events.predicates:
         raise CorpusError("the events have no predicates, or none that reaches the cutoff")
     problem = Problem(events, smoothing, load_backend(backend))
@@ -101,18 +112,27 @@ def run(
     function = registry.find("trainer", trainer, TRAINERS) if isinstance(trainer, str) else trainer
     if not callable(function):
         raise RecipeError(f"a trainer is a name or a function, not {function!r:.60}")
-    weights, seconds, resumed = None, 0.0, time.perf_counter()
-    steps = islice(function(problem), iterations or MOST_ITERATIONS)
-    for iteration, (weights, distance) in enumerate(steps, 1):
-        seconds += time.perf_counter() - resumed
-        progress(Progress("training", iteration, iterations, f"off by {distance:.2g}"))
-        if trace is not None:
-            trace.append(measure(problem, weights, iteration, seconds))
-        if distance < (TOLERANCE if tolerance is None else tolerance):
-            break
-        if iteration == MOST_ITERATIONS and iterations is None:
-            warn(f"training stopped after {iteration} iterations, still off by {distance:.2g}")
-        resumed = time.perf_counter()
+    steps = function(problem) if trace is None else traced(problem, function(problem), trace)
+    tolerance = TOLERANCE if tolerance is None else tolerance
+    weights, distance = until(steps, iterations or MOST_ITERATIONS, tolerance, progress, iterations)
     if weights is None or not problem.xp.total(abs(weights)) < float("inf"):
         raise RecipeError(f"the trainer {trainer!r} gave no weights, or some that are not finite")
+    if iterations is None and distance >= tolerance:
+        warn(f"training stopped after {MOST_ITERATIONS} iterations, still off by {distance:.2g}")
     return weights
+
+
+def until(
+    steps: Iterator[tuple[T, float]],
+    most: int,
+    tolerance: float,
+    progress: Reporter,
+    expected: int | None = None,
+) -> tuple[T | None, float]:
+    """The first step whose distance is under the tolerance, or else the last that is allowed."""
+    state, distance, iteration = None, 0.0, 0
+    for iteration, (state, distance) in enumerate(islice(steps, most), 1):
+        progress(Progress("training", iteration, expected, f"off by {distance:.2g}"))
+        if distance < tolerance:
+            return state, distance
+    return state, distance if iteration == most else -1.0  # a trainer that ends has finished

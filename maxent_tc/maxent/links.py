@@ -1,39 +1,129 @@
-"""How scores become probabilities: one choice among the labels, or a yes or no for each."""
+"""How scores become probabilities: one choice among the labels, or a yes or no for each.
+
+All that differs between one label and several is here. Nothing else asks which link it has.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from ..backends.protocol import Arithmetic, Array
+if TYPE_CHECKING:
+    from ..backends.protocol import Arithmetic, Array
 
-_Term = Callable[[Array, Array], Array]
-LARGEST_SCORE = 500.0  # exp() overflows at 710
+    Term = Callable[[Array, Array], Array]
 
-
-class Link(NamedTuple):
-    probabilities: Callable[[Array, Arithmetic], Array]
-    # Σ term(q, p) over the outcomes of each distribution in two tables of probabilities.
-    summed: Callable[[_Term, Array, Array, Arithmetic], Array]
-    squared: Callable[[Array, Arithmetic], Array]  # Σ change² over the same outcomes
-    weighted_outcomes: float  # the share of a distribution's outcomes that have weights
+_LARGEST_SCORE = 500.0  # exp() overflows at 710
 
 
-def sigmoid(scores: Array, xp: Arithmetic) -> Array:
-    """exp(score) / Z for two outcomes, where "no" has no features and so scores 0."""
-    scores = xp.floats(scores)  # 32 bits would round 1 - p too coarsely for a trainer to finish
-    return 1 / (1 + xp.exp(xp.minimum(-scores, LARGEST_SCORE)))
+@dataclass(frozen=True)
+class Softmax:
+    """Exactly one label applies: p(c|d) = exp(score) / Z(d), equations 6 and 7."""
+
+    several = False  # whether an event may have several labels, or none
+    weighted_outcomes = 1.0  # the share of a distribution's outcomes that have weights
+    largest_batch = 512  # a larger one is no faster, and its events see staler weights
+    calibrated = ("temperature",)
+
+    def distribution(self, scores: Sequence[float]) -> list[float]:
+        top = max(scores)  # this cancels in Z, and keeps exp() from overflowing
+        powers = [math.exp(score - top) for score in scores]
+        z = sum(powers)
+        return [power / z for power in powers]
+
+    def probabilities(self, scores: Array, xp: Arithmetic) -> Array:
+        """The `distribution` of each row of a table."""
+        return xp.softmax(scores)
+
+    def summed(self, term: Term, q: Array, p: Array, xp: Arithmetic) -> Array:
+        """Σ term(q, p) over the outcomes of each distribution."""
+        return xp.row_sums(term(q, p))
+
+    def squared(self, change: Array, xp: Arithmetic) -> Array:
+        """Σ change² over the same outcomes."""
+        return xp.row_sums(change * change)
+
+    def derivative(self, p: Array, direction: Array | float, xp: Arithmetic) -> Array:
+        """Of p, as the scores move in this direction."""
+        return p * (direction - xp.row_sums(p * direction))
+
+    def variance(self, p: Array) -> Array:
+        """What each cell's squared derivative is divided by, in the Fisher information."""
+        return p
+
+    def chance(self, labels: int) -> float:
+        """A label's probability where the labelling went wrong: it is any of them."""
+        return 1 / labels
+
+    def unfamiliar(self, share: Any, labels: int) -> Any:
+        """A label's probability in a context unlike those of training. Being the same for all,
+        it never changes which one wins."""
+        return 1 / labels
+
+    def centred(self, weights: Array, labels: int, xp: Arithmetic) -> Array:
+        """Less what changes no probability."""
+        return weights - xp.row_sums(weights) / labels
+
+    def weights_of_new_label(self, mean: Array, xp: Arithmetic) -> Array:
+        """From the mean of the other labels' weights: it starts level with them."""
+        return mean
+
+    def early_stop(self, labels: int) -> float:
+        """The distance from the optimum at which accuracy has settled. It is the root of an
+        entropy, and so grows with the root of log(labels)."""
+        return 1.1 * math.sqrt(math.log(labels))
 
 
-ONE_LABEL = Link(
-    probabilities=lambda scores, xp: xp.softmax(scores),
-    summed=lambda term, q, p, xp: xp.row_sums(term(q, p)),
-    squared=lambda change, xp: xp.row_sums(change * change),
-    weighted_outcomes=1.0,
-)
-SEVERAL_LABELS = Link(
-    probabilities=sigmoid,
-    summed=lambda term, q, p, xp: term(q, p) + term(1 - q, 1 - p),
-    squared=lambda change, xp: 2 * change * change,  # "no" loses what "yes" gains
-    weighted_outcomes=0.5,
-)
+@dataclass(frozen=True)
+class YesOrNo:
+    """Each label is a choice of its own. "No" has no features and scores 0, which leaves
+    p(c applies|d) = exp(score) / (exp(score) + 1)."""
+
+    several = True
+    weighted_outcomes = 0.5
+    largest_batch = 48  # every event pushes every bias, so large batches overshoot far sooner
+    calibrated = ("temperature", "rivalry", "offset")
+
+    def distribution(self, scores: Sequence[float]) -> list[float]:
+        return [1 / (1 + math.exp(min(-score, _LARGEST_SCORE))) for score in scores]
+
+    def probabilities(self, scores: Array, xp: Arithmetic) -> Array:
+        scores = xp.floats(scores)  # 32 bits would round 1 - p too coarsely for a trainer to finish
+        return 1 / (1 + xp.exp(xp.minimum(-scores, _LARGEST_SCORE)))
+
+    def summed(self, term: Term, q: Array, p: Array, xp: Arithmetic) -> Array:
+        return term(q, p) + term(1 - q, 1 - p)
+
+    def squared(self, change: Array, xp: Arithmetic) -> Array:
+        return 2 * change * change  # "no" loses what "yes" gains
+
+    def derivative(self, p: Array, direction: Array | float, xp: Arithmetic) -> Array:
+        return p * (1 - p) * direction
+
+    def variance(self, p: Array) -> Array:
+        return p * (1 - p)
+
+    def chance(self, labels: int) -> float:
+        return 0.0  # labels are left out far more often than they are wrongly added
+
+    def unfamiliar(self, share: Any, labels: int) -> Any:
+        return share
+
+    def centred(self, weights: Array, labels: int, xp: Arithmetic) -> Array:
+        return weights
+
+    def weights_of_new_label(self, mean: Array, xp: Arithmetic) -> Array:
+        return xp.minimum(mean, 0.0)  # only the evidence against: no earlier event had it
+
+    def early_stop(self, labels: int) -> float:
+        return 0.8  # each label has a bias to find, which takes longer
+
+
+Link = Softmax | YesOrNo
+ONE_LABEL, SEVERAL_LABELS = Softmax(), YesOrNo()
+
+
+def link_for(several: bool) -> Link:
+    return SEVERAL_LABELS if several else ONE_LABEL

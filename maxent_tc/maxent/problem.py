@@ -11,30 +11,33 @@ from functools import cached_property
 
 from ..backends.protocol import Arithmetic, Array, Matrix
 from ..errors import RecipeError
+from .design import Events
 from .events import EventCollection
-from .links import ONE_LABEL, SEVERAL_LABELS
 from .smoothing import Smoothing
-from .targets import targets_of
 
 Steps = Iterator[tuple[Array, float]]  # from a trainer: its weights, and how far they are off
 
 
 class Problem:
-    def __init__(self, events: EventCollection, smoothing: Smoothing, xp: Arithmetic) -> None:
+    def __init__(
+        self, events: EventCollection | Events, smoothing: Smoothing, xp: Arithmetic
+    ) -> None:
+        self.design, self.targets = events.design, events.targets
+        if smoothing.targets:
+            self.targets = self.targets.smoothed(smoothing.targets)
         self.events, self.smoothing, self.xp = events, smoothing, xp
-        self.labels = self.width = len(events.labels)  # `width` counts any parents too
-        self.link = SEVERAL_LABELS if events.label_sets else ONE_LABEL
-        self.event_weights = xp.table(xp.floats(events.weights), 1)
+        self.labels, self.link = len(self.targets.labels), self.targets.link
+        self.event_weights = xp.table(xp.floats(self.targets.weights), 1)
         ad = smoothing.off_value
         # Equation 16 as a sum: (value - ad) for the feature's label, plus ad for every label.
         self.off_matrix: Matrix | None = None
         if ad:
             self.require_values_from(ad, "absolute discounting")
-            self.off_matrix = events._matrix(xp, scale=0, shift=ad)
-        self.matrix = self.plain_matrix = events._matrix(xp, shift=-ad)
+            self.off_matrix = self.design.matrix(xp, scale=0, shift=ad)
+        self.matrix = self.design.matrix(xp, shift=-ad)
 
     def require_values_from(self, lowest: float, who: str) -> None:
-        smallest = self.events._smallest_value(self.xp)
+        smallest = self.design.smallest_value(self.xp)
         if smallest < lowest * (1 - 1e-6):
             raise RecipeError(
                 f"{who} needs feature values of {lowest:g} or more, but one is {smallest:.3g}"
@@ -43,15 +46,14 @@ class Problem:
     @cached_property
     def empirical(self) -> Array:
         """p̃(c|d)."""
-        events = self.events
-        return targets_of(events.outcomes, events.label_sets, self.labels, self.smoothing, self.xp)
+        return self.design.empirical(self.targets, self.xp)
 
     @cached_property
     def cells(self) -> Array:
         """The features, as cells of the table of predicates by labels. A pair never seen would
         need a weight of minus infinity, so it is a feature only where a prior holds it back."""
         if self.smoothing.variance:
-            return self.xp.arange(len(self.events.predicates) * self.width)
+            return self.xp.arange(self.design.width * self.labels)
         return self.xp.nonzero(self._expected_of_all_pairs(self.empirical))
 
     @cached_property
@@ -98,15 +100,11 @@ class Problem:
         return sum(values[1:], values[0]), sum(slopes[1:], slopes[0])
 
     def as_table(self, weights: Array) -> Array:
-        size = len(self.events.predicates) * self.width
+        size = self.design.width * self.labels
         if len(weights) < size:
             weights, features = self.xp.zeros(size), weights
             self.xp.put(weights, self.cells, features)
-        return self.xp.table(weights, self.width)
-
-    def by_label(self, weights: Array) -> Array:
-        """The table that a model keeps."""
-        return self.as_table(weights)
+        return self.xp.table(weights, self.labels)
 
     def _parts(self, p: Array) -> Iterator[tuple[Matrix, Array]]:
         yield self.matrix, p * self.event_weights

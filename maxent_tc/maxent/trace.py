@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from typing import NamedTuple
 
 from ..backends.protocol import Array
-from .problem import Problem
+from .problem import Problem, Steps
 
 
 class TracePoint(NamedTuple):
@@ -15,6 +16,16 @@ class TracePoint(NamedTuple):
     penalised: float  # the same, less |λ|² / 2σ²N under a prior: what trainers maximise
     entropy: float  # equation 5
     largest_gap: float  # of any constraint, in counts
+
+
+def traced(problem: Problem, steps: Steps, trace: list[TracePoint]) -> Steps:
+    """The same steps, each of which adds a point to the trace."""
+    seconds, resumed = 0.0, time.perf_counter()
+    for iteration, (weights, distance) in enumerate(steps, 1):
+        seconds += time.perf_counter() - resumed
+        trace.append(measure(problem, weights, iteration, seconds))
+        yield weights, distance
+        resumed = time.perf_counter()
 
 
 def measure(problem: Problem, weights: Array, iteration: int, seconds: float) -> TracePoint:

@@ -16,6 +16,8 @@ _CELLS_AT_A_TIME = 100_000  # to spare memory
 class WeightTable(Mapping[int, Sequence[float]]):
     """Maps a predicate's number to its λ for each label. Each λ is a whole number of steps."""
 
+    pairs: Pairs | None = None
+
     def __init__(self, steps: array[int], labels: int, step: float) -> None:
         self.steps, self.labels, self.step = steps, labels, step
         self._scorers: dict[str, Scorer] = {}
@@ -51,6 +53,8 @@ class Pairs(NamedTuple):
 
 class SparseWeightTable(WeightTable):
     """Its steps are those of the `pairs`. Every other weight is 0."""
+
+    pairs: Pairs
 
     def __init__(self, steps: array[int], labels: int, step: float, pairs: Pairs) -> None:
         super().__init__(steps, labels, step)
@@ -88,11 +92,9 @@ def weight_table(steps: array[int], labels: int, step: float, pairs: Pairs | Non
     return SparseWeightTable(steps, labels, step, pairs)
 
 
-def rounded(weights: Array, factor: float, step: float, xp: Arithmetic) -> array[int]:
-    """The weights times `factor`, in whole steps."""
-    steps, cells = array("h"), xp.flat(weights)
-    for start in range(0, len(cells), _CELLS_AT_A_TIME):
-        steps += xp.to_array(
-            xp.rint(cells[start : start + _CELLS_AT_A_TIME] * (factor / step)), "h"
-        )
+def rounded(weights: Array, rows: Array, step: float, xp: Arithmetic) -> array[int]:
+    """These rows of the weights, in whole steps."""
+    steps, size = array("h"), max(_CELLS_AT_A_TIME // len(xp.flat(weights[:1])), 1)
+    for start in range(0, len(rows), size):
+        steps += xp.to_array(xp.rint(xp.take(weights, rows[start : start + size]) / step), "h")
     return steps

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..errors import PluginError, warn
-from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
 from ..features.fields import Schema
+from ..maxent.calibration import Calibration
 from ..maxent.weights import Pairs
 from ..recipe import Recipe
 from ..support import registry
@@ -33,18 +33,12 @@ class Header(NamedTuple):
     labels: tuple[str, ...]
     step: float  # what 1 in `Parameters.weights` is worth
     off_value: float
-    doubt: float  # the share of probability that is spread evenly over the labels
+    calibration: Calibration  # its temperature is 1, as `step` has taken that in
     plugins: tuple[PluginUse, ...]
     training: Mapping[str, Any]  # figures for people: docs/model-file.md lists them
     sketch: str = ""  # of the training texts, from which none can be recovered
-    shares: tuple[
-        float, ...
-    ] = ()  # of the labels in training, for a text of which nothing is known
-    usual_text: UsualText | None = None
     script_table: str = ""  # each Traditional character, followed by its Simplified form
     threshold: float = 0.0  # the probability from which a label is given, unless told otherwise
-    offset: float = 0.0  # these two are as in MultiLabelModel
-    rivalry: float = 0.0
     schema: Schema = Schema()  # the fields and categories that it was trained with
     columns: Mapping[str, str] = {}  # how its table was read: docs/model-file.md lists the keys
 

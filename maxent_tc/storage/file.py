@@ -16,11 +16,13 @@ from itertools import accumulate
 from typing import Any, BinaryIO
 
 from ..errors import ModelFileError
-from ..features.evidence import UsualText
 from ..features.featuriser import Vocabulary
 from ..features.fields import Schema
 from ..features.template.attributes import STATISTICS
 from ..features.template.tree import Template
+from ..maxent.calibration import Calibration
+from ..maxent.evidence import UsualEvidence
+from ..maxent.links import link_for
 from ..maxent.weights import Pairs
 from ..recipe import Recipe
 from ..support import limits
@@ -36,6 +38,9 @@ _LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
 def encode(header: Header, parameters: Parameters) -> bytes:
     vocabulary = parameters.vocabulary
     described = {**header._asdict(), "recipe": header.recipe.to_dict()}
+    found = described.pop("calibration")
+    described |= {"doubt": found.noise, "shares": found.shares, "usual_text": found.usual}
+    described |= {"offset": found.offset, "rivalry": found.rivalry}
     if any(schema := described.pop("schema")):
         described |= schema._asdict()
     if not header.columns:
@@ -201,18 +206,9 @@ def _header(described: dict[str, Any]) -> Header:
     )
     # Scores have to fit 32-bit floats.
     in_range = 0 < step < 1e30 and 0 <= off_value < 1e30 and step * off_value < 1e20
-    doubt = float(described["doubt"])
-    _require(in_range and 0 <= doubt < 1, "a number is out of range")
-    shares = tuple(map(float, described.get("shares", ())))
-    are_shares = len(shares) == len(labels) and all(0 <= share <= 1 for share in shares)
-    are_shares &= recipe.multi_label or abs(sum(shares) - 1) < 1e-6
-    _require(not shares or are_shares, "the labels' shares are amiss")
-    usual = described.get("usual_text")
-    if usual is not None:
-        usual = UsualText(*map(float, usual))
-        divisors = usual.strength, usual.tokens, usual.tolerated
-        in_range = all(1e-6 < number < 1e9 for number in divisors) and abs(usual.familiarity) < 1e9
-        _require(in_range and shares, "a number is out of range")
+    threshold = float(described.get("threshold", 0))
+    _require(in_range and 0 <= threshold <= 1, "a number is out of range")
+    calibration = _calibration(described, len(labels), recipe.multi_label)
     training, sketch = _training(dict(described["training"])), described.get("sketch", "")
     _require(
         re.fullmatch("|(([A-Za-z0-9+/]{4}){3,1026}( (?!$)|$)){1,60}", sketch), "the sketch is amiss"
@@ -220,15 +216,26 @@ def _header(described: dict[str, Any]) -> Header:
     table = described.get("script_table", "")
     in_pairs = isinstance(table, str) and len(table) % 2 == 0
     _require(in_pairs and min(table, default="\u3400") >= "\u3400", "the script table is amiss")
-    threshold, offset, rivalry = (
-        float(described.get(name, 0)) for name in ("threshold", "offset", "rivalry")
-    )
-    _require(
-        0 <= threshold <= 1 and abs(offset) < 1e9 and abs(rivalry) <= 1, "a number is out of range"
-    )
     return Header(
-        recipe, labels, step, off_value, doubt, plugins, training, sketch, shares, usual, table
-    )._replace(threshold=threshold, offset=offset, rivalry=rivalry)
+        recipe, labels, step, off_value, calibration, plugins, training, sketch, table, threshold
+    )
+
+
+def _calibration(described: dict[str, Any], labels: int, several: bool) -> Calibration:
+    noise = float(described["doubt"])
+    offset, rivalry = (float(described.get(name, 0)) for name in ("offset", "rivalry"))
+    _require(0 <= noise < 1 and abs(offset) < 1e9 and abs(rivalry) <= 1, "a number is out of range")
+    shares = tuple(map(float, described.get("shares", ())))
+    are_shares = len(shares) == labels and all(0 <= share <= 1 for share in shares)
+    are_shares &= several or abs(sum(shares) - 1) < 1e-6
+    _require(not shares or are_shares, "the labels' shares are amiss")
+    usual = described.get("usual_text")
+    if usual is not None:
+        usual = UsualEvidence(*map(float, usual))
+        divisors = usual.strength, usual.tokens, usual.tolerated
+        in_range = all(1e-6 < number < 1e9 for number in divisors) and abs(usual.familiarity) < 1e9
+        _require(in_range and shares, "a number is out of range")
+    return Calibration(link_for(several), 1.0, rivalry, offset, noise, shares, usual)
 
 
 def _schema(described: dict[str, Any]) -> Schema:

@@ -1,1 +1,1 @@
-"""Documents to a classifier: count, choose terms, build events, fit, and pack the result."""
+"""Documents to a classifier. Start at `train.py`, and then read `procedure.py`."""

@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from ..backends.counting import Backend
 from ..document import Document, batches
 from ..errors import RecipeError, suggest, warn
-from ..features.counts import Counts, count_batches
+from ..features.auxiliary import Auxiliary
+from ..features.counting import datasets_of
+from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
 from ..features.fields import Schema
 from ..features.text.segment import Token
 from ..features.values import extra_attributes
+from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
+from ..support import registry
+from ..support.cluster import connect
 from ..support.progress import Reporter
-from .extras import Extras, Gatherer, described
-from .labelling import check_labelling, require_outcomes
+from .extras import Extras, names_of
+from .labels import check_labels_named, require_outcomes
+from .refusals import refuse_for_several_labels
 
 _Cut = Callable[[str], Iterable[Token]]
 
@@ -29,10 +36,13 @@ def count_corpus(
     xp: Backend,
     progress: Reporter,
     extras: Extras | None = None,
-) -> list[Counts]:
+) -> list[Dataset]:
     """Recipes with the same terms share their counts; those with one segmenter share its cuts."""
-    gatherer = Gatherer(extras or Extras(), recipes, progress)
-    if gatherer.descriptions:
+    extras, gatherer = extras or Extras(), None
+    if extras.supplied:
+        from .few_labels.reading import Gatherer, described
+
+        gatherer = Gatherer(extras, recipes, progress)
         documents = described(documents, gatherer.descriptions)
     cuts: dict[Hashable, Any] = {}
     counters: dict[Hashable, DocumentCounter] = {}
@@ -60,19 +70,48 @@ def count_corpus(
                 cut.cache_clear()
 
     multi_label = any(recipe.multi_label for recipe in recipes)
-    counts = count_batches(forgetting(), list(counters.values()), xp, progress, multi_label)
-    by_key = dict(zip(counters, counts, strict=True))
-    for recipe, key in zip(recipes, keys, strict=True):
-        check_counts(by_key[key], recipe)
-    return gatherer.hinted([by_key[key] for key in keys])
+    found = datasets_of(forgetting(), list(counters.values()), xp, progress, multi_label)
+    datasets = list(map(dict(zip(counters, found, strict=True)).__getitem__, keys))
+    for data, recipe in zip(datasets, recipes, strict=True):
+        check_dataset(data, recipe, extras)
+
+    def with_auxiliary(data: Dataset, recipe: Recipe) -> Dataset:
+        if gatherer and resolve_smoothing(recipe.smoothing).automatic:
+            return replace(data, auxiliary=gatherer.auxiliary(data, recipe))
+        return _with_names(data, recipe, extras)
+
+    return list(map(with_auxiliary, datasets, recipes))
 
 
-def check_counts(counts: Counts, recipe: Recipe) -> None:
+@contextmanager
+def count_on_cluster(
+    where: object,
+    documents: Iterable[Document],
+    recipe: Recipe,
+    xp: Backend,
+    progress: Reporter,
+    extras: Extras,
+) -> Iterator[Dataset]:
+    """The counts stay on the workers, for as long as this context lasts."""
+    with connect(where) as cluster:
+        data = registry.service("cluster-counting")(cluster, documents, recipe, xp, progress)
+        check_dataset(data, recipe, extras)
+        yield _with_names(replace(data, dense=True), recipe, extras)
+
+
+def _with_names(data: Dataset, recipe: Recipe, extras: Extras) -> Dataset:
+    wanted = extras.label_names and resolve_smoothing(recipe.smoothing).automatic
+    return replace(data, auxiliary=Auxiliary(names_of(data, wanted, {})))
+
+
+def check_dataset(data: Dataset, recipe: Recipe, extras: Extras) -> None:
     """Before any split, because a fold may lack a label."""
-    require_outcomes(counts)
-    check_labelling(recipe, counts)
-    _check_names(recipe, counts.schema)
-    met = {flag.partition(" & ")[0] for flag in counts.counter.flags_met}
+    require_outcomes(data.targets)
+    check_labels_named(recipe, data.targets)
+    if data.targets.link.several:
+        refuse_for_several_labels(recipe, extras.unlabelled)
+    _check_names(recipe, data.counts.schema)
+    met = {flag.partition(" & ")[0] for flag in data.counts.counter.flags_met}
     for rule in recipe.parsed_template.flags:
         kind, name = rule.subject[:2]
         if kind in ("list", "pattern") and f"{kind} {name}" not in met:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
-from typing import Any, cast
+from collections.abc import Container, Iterable, Mapping
+from typing import Any, NamedTuple, cast
 
+from ..backends.protocol import Array
+from ..features.dataset import Dataset
+from ..features.featuriser import Vocabulary
 from ..features.template.attributes import ATTRIBUTES
 from ..features.text.normalise import NORMALISERS
 from ..features.text.scripts import pairs_touching
 from ..features.text.segment import SEGMENTERS
+from ..maxent.calibration import Calibration
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
@@ -18,41 +22,87 @@ from ..support import registry
 from ..support.label_types import Spelt, label_type
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import FEW_JUDGED, Evaluation
+from ..validation.sketch import sketch_of
+from .calibrating import Calibrated
 from .fitted import SCORE_ERROR, Fitted
+from .thresholds import threshold_figures
 
 
-def pack(
-    recipe: Recipe, fitted: Fitted, score_error: float = SCORE_ERROR
-) -> tuple[Header, Parameters]:
-    model, vocabulary = fitted.model(score_error), fitted.featuriser.vocabulary
-    weights = cast(WeightTable, model.weights)
-    training: dict[str, Any] = {
-        "documents": len(fitted.problem.events),
-        **fitted.copies,
-        "terms": len(vocabulary.terms),
-        "backend": fitted.problem.xp.NAME,
-    }
-    if fitted.variance:
-        training |= {
-            "variance": float(f"{fitted.variance:.4g}"),
-            "temperature": round(fitted.calibration.temperature, 4),
+class Packer(NamedTuple):
+    """All that goes into a file besides the weights."""
+
+    recipe: Recipe
+    calibration: Calibration
+    threshold: float
+    figures: Mapping[str, Any]
+    columns: Mapping[str, str]
+    sketch: str
+
+    def pack(self, fitted: Fitted, score_error: float = SCORE_ERROR) -> tuple[Header, Parameters]:
+        vocabulary, order = _in_order_of_spelling(fitted)
+        model, recipe = fitted.model(self.calibration, score_error, order), self.recipe
+        weights = cast(WeightTable, model.weights)
+        training: dict[str, Any] = {
+            "terms": len(vocabulary.terms),
+            "backend": fitted.featuriser.xp.NAME,
         }
-    if fitted.validation:
-        training |= validation_figures(fitted.validation, model.labels)
-    if fitted.hints:
-        training["hints"] = fitted.hints
-    if fitted.folds:
-        training["folds"] = fitted.folds
-    if any(isinstance(c, Spelt) for c in model.labels) and (kind := label_type(model.labels)):
-        training["label_type"] = kind
-    labels, plugins = tuple(map(str, model.labels)), _plugins_in(recipe)
-    header = Header(recipe, labels, weights.step, model.off_value, model.doubt, plugins, training)
-    header = header._replace(shares=fitted.calibration.shares, usual_text=fitted.featuriser.usual)
-    header = header._replace(script_table=script_table(recipe, vocabulary.terms))
-    _, _, _, offset, rivalry, threshold = fitted.calibration
-    header = header._replace(offset=offset, rivalry=rivalry, threshold=threshold)
-    header = header._replace(schema=fitted.featuriser.schema)
-    return header, Parameters(vocabulary, weights.steps, fitted.pairs())
+        if fitted.variance:
+            training["variance"] = float(f"{fitted.variance:.4g}")
+            training["temperature"] = round(self.calibration.temperature, 4)
+        if any(isinstance(c, Spelt) for c in model.labels) and (kind := label_type(model.labels)):
+            training["label_type"] = kind
+        header = Header(
+            recipe,
+            tuple(map(str, model.labels)),
+            weights.step,
+            model.off_value,
+            model.calibration,
+            _plugins_in(recipe),
+            {**self.figures, **training},
+            self.sketch,
+            script_table(recipe, vocabulary.terms),
+            self.threshold,
+            fitted.featuriser.schema,
+            self.columns,
+        )
+        return header, Parameters(vocabulary, weights.steps, weights.pairs)
+
+
+def packer_for(
+    data: Dataset,
+    recipe: Recipe,
+    found: Calibrated,
+    precision: float | None,
+    columns: Mapping[str, str],
+) -> Packer:
+    figures: dict[str, Any] = {**data.figures(), **({"hints": found.gains} if found.gains else {})}
+    threshold = found.threshold
+    if precision:
+        figures["precision"] = threshold_figures(found.answers, precision)
+        threshold = figures["precision"].get("threshold", threshold)
+    if found.answers:
+        figures |= _validation_figures(found.answers.evaluation(), data.targets.labels)
+        figures |= {"folds": len(found.folds)} if len(found.folds) > 1 else {}
+    if found.answers and threshold != found.threshold:  # as the model will be used
+        figures["seldom_given"] = found.answers.at(threshold).evaluation().seldom_given()
+    return Packer(recipe, found.calibration, threshold, figures, columns, sketch_of(data.checksums))
+
+
+def _in_order_of_spelling(fitted: Fitted) -> tuple[Vocabulary, Array]:
+    """The vocabulary and its columns in an order that says nothing of the texts, and packs well."""
+    featuriser, xp = fitted.featuriser, fitted.featuriser.xp
+    terms, punctuation, statistics = featuriser.vocabulary
+    in_order = fitted.counter.in_order(fitted.numbers)
+    places = xp.arange(len(fitted.counter))
+    xp.put(places, fitted.numbers, xp.arange(len(terms)))
+    order, marks = xp.take(places, in_order), xp.zeros(len(terms))
+    xp.put(marks, xp.integers(punctuation), xp.zeros(len(punctuation)) + 1)
+    vocabulary = Vocabulary(
+        fitted.counter.terms(in_order),
+        xp.to_array(xp.nonzero(xp.take(marks, order)), "i"),
+        {name: xp.to_array(xp.take(xp.floats(c), order), "f") for name, c in statistics.items()},
+    )
+    return vocabulary, featuriser.columns_of(order)
 
 
 def script_table(recipe: Recipe, terms: Iterable[str]) -> str:
@@ -67,7 +117,7 @@ def script_table(recipe: Recipe, terms: Iterable[str]) -> str:
     return whole_script_table()
 
 
-def validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, Any]:
+def _validation_figures(found: Evaluation, labels: Iterable[str]) -> dict[str, Any]:
     """Macro F1 is the mean over those of the model's `labels` that some document judged."""
     judged = {c: found.per_label[c].support if c in found.per_label else 0 for c in labels}
     f1s = [scores.f1 for scores in found.per_label.values() if scores.support]

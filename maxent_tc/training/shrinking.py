@@ -3,128 +3,94 @@
 from __future__ import annotations
 
 import math
-import re
-from array import array
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from fractions import Fraction
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ..backends.protocol import Array
 from ..errors import RecipeError
-from ..features.counts import Counts
+from ..features.auxiliary import Auxiliary
+from ..features.dataset import Dataset
 from ..features.featuriser import Vocabulary
-from ..features.hints import Hints
 from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..storage.file import encode
-from ..support.progress import Progress, Reporter
-from ..validation.out_of_fold import Learnt, judge, out_of_fold
+from ..support.progress import Progress, Reporter, reported, silent
 from ..validation.sketch import sketch_of
-from ..validation.splits import is_small, validation_tests
-from .fitted import SCORE_ERROR, Choice, Fitted
-from .fitting import fit_counts
-from .packing import pack, script_table, validation_figures
+from ..validation.splits import Folds
+from .calibrating import Calibrated, FoldScores, calibrate, trial_of
+from .fitted import SCORE_ERROR, Fitted
+from .packing import Packer, packer_for, script_table
+from .procedure import Candidate, learn, solutions
+from .solving import Solution
+from .terms import terms_of
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
 _COARSE_ERROR = 0.3
 _ROUNDING_STEPS = 5
 _FEWEST_TERMS, _BYTES_FOR_A_TERM, _BYTES_TO_SPARE = 10, 6, 250
 _ROOM_FOR_SKETCH = 1.04
-_UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
-# Adds to a header whatever else is saved, which has to fit in the budget too.
-Finish = Callable[[Header], Header]
-
-
-class _Packed(NamedTuple):
+class Shrunk(NamedTuple):
     fitted: Fitted
-    error: float
-    header: Header
-    parameters: Parameters
-    size: int
+    score_error: float
+    calibrated: Calibrated
+    packer: Packer
 
 
-def parse_size(size: int | str) -> int:
-    """Bytes, from a number or from text such as "200KB". A KB is 1,000 bytes, a KiB 1,024."""
-    pattern = r"([0-9]{1,15}(?:\.[0-9]+)?) ?((?:[kmg]i?)?)b?"
-    match = re.fullmatch(pattern, str(size).strip().lower())
-    if not match:
-        raise RecipeError(f"a size is a number of bytes, or such as 200KB or 1.5MB, not {size!r}")
-    return int(Fraction(match[1]) * _UNITS[match[2]])
-
-
-def fit_within(
-    counts: Counts, recipe: Recipe, budget: int, progress: Reporter, finish: Finish
-) -> tuple[Header, Parameters]:
-    """What shrinking costs is measured by doing all of it without the documents that judge it."""
-    counts = replace(counts, whole_tables=True)
-    full = fit_counts(counts, recipe, progress)
-    whole = _packed(recipe, full, SCORE_ERROR, {}, sketch_of(counts.checksums), finish)
-    figures: dict[str, Any] = {"full_size": whole.size} | (
-        {"hints": full.hints} if full.hints else {}
-    )
-    tests, trials = validation_tests(counts), list[Fitted]()
-
-    def learn_whole(training: Counts) -> Learnt:
-        trials.append(fit_counts(training, recipe, choice=full.choice, quick=True))
-        return trials[-1].learnt()
-
-    def learn_shrunk(training: Counts) -> Learnt:
-        small = _shrunk(training, recipe, trials.pop(0), budget, figures, finish, quick=True)
-        return small.fitted.learnt(small.error)
-
-    if tests:
-        progress(Progress("measuring the cost of shrinking", 0))
-        before = judge(counts, out_of_fold(counts, tests, learn_whole))
-        # The trials carry figures too, or they would have more room than the model they stand for.
-        figures |= validation_figures(before, counts.labels) | {"full_accuracy": before.accuracy}
-        figures |= {"folds": len(tests)} if is_small(counts) else {}
-    _require_room(whole, counts.hints, figures, budget)
-    if tests:
-        after = judge(counts, out_of_fold(counts, tests, learn_shrunk))
-        figures |= validation_figures(after, counts.labels)
-    progress(Progress("shrinking", 0))
-    small = _shrunk(counts, recipe, full, budget, figures, finish)
-    return small.header, small.parameters
-
-
-def fit_unmeasured(
-    counts: Counts, recipe: Recipe, budget: int | None, choice: Choice | None = None
-) -> tuple[Fitted, float]:
-    """The model that `train` would give, and the error to round it to. With a `choice`, it is
-    left for the caller to calibrate."""
-    full = fit_counts(counts, recipe, choice=choice, quick=bool(choice))
-    if budget is None:
-        return full, SCORE_ERROR
-    small = _shrunk(counts, recipe, full, budget, {}, lambda header: header, bool(choice))
-    return small.fitted, small.error
-
-
-def _packed(
+def learn_within(
+    budget: int,
+    data: Dataset,
     recipe: Recipe,
-    fitted: Fitted,
-    error: float,
-    figures: Mapping[str, Any],
-    sketch: str,
-    finish: Finish,
-) -> _Packed:
-    header, parameters = pack(recipe, fitted, error)
-    header = finish(header._replace(training={**header.training, **figures}, sketch=sketch))
-    return _Packed(fitted, error, header, parameters, len(encode(header, parameters)))
+    folds: Folds,
+    progress: Reporter,
+    packer_of: Callable[[Calibrated], Packer],
+) -> Shrunk:
+    """The whole model chooses the candidate. Each fold then shrinks it without its validation
+    rows, so the calibration and the figures are those of the small model."""
+    candidate, whole, calibrated = learn(data.copy(), recipe, folds, progress)
+    packer = packer_for(data, recipe, calibrated, None, {})
+    figures = {"full_size": _size(packer, whole, SCORE_ERROR)}
+    if calibrated.answers:
+        figures["full_accuracy"] = packer.figures["validation"]["accuracy"]
+
+    def within_budget(own: Packer) -> Packer:
+        sketch = sketch_of(data.checksums, budget)
+        return own._replace(figures={**own.figures, **figures}, sketch=sketch)
+
+    packer = within_budget(packer)
+    _require_room(*packer.pack(whole), budget)
+
+    def scores_in(held_out: Sequence[int]) -> FoldScores:
+        solution, error = _shrunk(budget, data, recipe, candidate, packer, held_out)
+        found, calibration = FoldScores.of(solution, keep=True), packer.calibration
+        assert solution.features.validation
+        model = solution.fitted().model(calibration, error)
+        scores = model.table_of_scores(solution.features.validation.contexts, data.counts.xp)
+        return found._replace(scores=scores / calibration.temperature)
+
+    scores = list(map(scores_in, reported(folds, "measuring the cost of shrinking", progress)))
+    trial = trial_of(data, recipe, scores) if folds else None
+    calibrated = calibrate(data, recipe, trial)._replace(gains=calibrated.gains)
+    packer = within_budget(packer_of(calibrated))
+    progress(Progress("shrinking", 0))
+    solution, error = _shrunk(budget, data, recipe, candidate, packer, ())
+    return Shrunk(solution.fitted(), error, calibrated, packer)
 
 
-def _require_room(whole: _Packed, hints: Hints, figures: Mapping[str, Any], budget: int) -> None:
-    header, ((terms, punctuation, statistics), weights, _) = whole.header, whole.parameters
+def _size(packer: Packer, fitted: Fitted, score_error: float) -> int:
+    return len(encode(*packer.pack(fitted, score_error)))
+
+
+def _require_room(header: Header, parameters: Parameters, budget: int) -> None:
+    (terms, punctuation, statistics), weights, _ = parameters
     no_terms = Vocabulary([], punctuation[:0], {name: c[:0] for name, c in statistics.items()})
-    fewest = [term for term, _ in _ranked_terms(whole, hints)[:_FEWEST_TERMS]]
+    some = [terms[place] for place in range(0, len(terms), math.ceil(len(terms) / _FEWEST_TERMS))]
     for_terms = sum(
         len(term.encode("utf-8", "surrogatepass")) + _BYTES_FOR_A_TERM + len(weights) // len(terms)
-        for term in fewest
+        for term in some
     )
-    header = header._replace(training={**header.training, **figures}, sketch="")
-    header = header._replace(script_table=script_table(header.recipe, fewest))
+    header = header._replace(sketch="", script_table=script_table(header.recipe, some))
     empty = len(encode(header, Parameters(no_terms, weights[:0])))
     smallest = math.ceil((empty + for_terms + _BYTES_TO_SPARE) * _ROOM_FOR_SKETCH / 100) * 100
     if budget < smallest:
@@ -135,91 +101,71 @@ def _require_room(whole: _Packed, hints: Hints, figures: Mapping[str, Any], budg
 
 
 def _shrunk(
-    counts: Counts,
-    recipe: Recipe,
-    full: Fitted,
     budget: int,
-    figures: Mapping[str, Any],
-    finish: Finish,
-    quick: bool = False,
-) -> _Packed:
-    sketch = sketch_of(counts.checksums, budget)
-    best = _packed(recipe, full, _COARSE_ERROR, figures, sketch, finish)
-    while best.size > budget:
-        ranked = _ranked_terms(best, counts.hints)
-        if len(ranked) == 1:
-            raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {best.size}")
+    data: Dataset,
+    recipe: Recipe,
+    candidate: Candidate,
+    packer: Packer,
+    held_out: Sequence[int],
+) -> tuple[Solution, float]:
+    """A solution that fits in the budget, and the error to round it to."""
+    xp = data.counts.xp
+    while True:
+        [solution] = solutions(data.copy(), recipe, candidate, [candidate.width], held_out, silent)
+        fitted, terms = solution.fitted(), candidate.terms
+        if (size := _size(packer, fitted, _COARSE_ERROR)) <= budget:
+            return solution, _finest_error(budget, packer, fitted)
+        if len(terms.spelt) == 1:
+            raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {size}")
         # The terms that stay have the larger weights, and so take more than their share. A long
-        # way down is taken in steps, as a refit changes which terms matter.
-        share = 0.9 * min(budget / _size_on_any_backend(best), 1)
-        kept = max(int(len(ranked) * max(share, 0.25)), 1)
-        # In order of spelling, the terms pack better.
-        only = counts.xp.integers([number for _, number in sorted(ranked[:kept])])
-        refitted = fit_counts(counts, recipe, only=only, choice=full.choice, quick=quick)
-        best = _packed(recipe, refitted, _COARSE_ERROR, figures, sketch, finish)
+        # way down is taken in steps, as a refit changes which terms matter. The share is rounded,
+        # so that a few bytes' difference between backends does not change it.
+        share = max(0.9 * math.floor(20 * budget / size) / 20, 0.25)
+        ranked = _ranked_terms(solution, fitted, candidate.auxiliary)
+        kept = xp.integers(sorted(ranked[: max(int(len(ranked) * share), 1)]))
+        fewer = terms_of(data, xp.take(terms.numbers, kept), xp.take(terms.needed, kept))
+        candidate = candidate._replace(terms=fewer)
 
-    # Spend what is left on finer weights.
-    too_fine, fits, error = SCORE_ERROR, _COARSE_ERROR, SCORE_ERROR
+
+def _finest_error(budget: int, packer: Packer, fitted: Fitted) -> float:
+    """Spend what is left of the budget on finer weights."""
+    too_fine, fits = SCORE_ERROR, _COARSE_ERROR
+    if _size(packer, fitted, too_fine) <= budget:
+        return too_fine
     for _ in range(_ROUNDING_STEPS):
-        finer = _packed(recipe, best.fitted, error, figures, sketch, finish)
-        if finer.size > budget:
-            too_fine = error
-        elif error == SCORE_ERROR:
-            return finer
-        else:
-            best, fits = finer, error
         error = math.sqrt(too_fine * fits)
-    return best
+        too_fine, fits = (
+            (error, fits) if _size(packer, fitted, error) > budget else (too_fine, error)
+        )
+    return fits
 
 
-def _size_on_any_backend(packed: _Packed) -> int:
-    """Each backend lists the terms in its own order, and some orders pack better than others."""
-    header, ((terms, punctuation, statistics), weights, _) = packed.header, packed.parameters
-    order, marks = sorted(range(len(terms)), key=terms.__getitem__), set(punctuation)
-    width = header.recipe.parsed_template.slots * len(header.labels)
-    rows = array("h")
-    for term in order:
-        rows += weights[term * width : (term + 1) * width]
-    spelt = Vocabulary(
-        sorted(terms),
-        array("i", (place for place, term in enumerate(order) if term in marks)),
-        {name: array(c.typecode, map(c.__getitem__, order)) for name, c in statistics.items()},
+def _ranked_terms(solution: Solution, fitted: Fitted, auxiliary: Auxiliary) -> list[int]:
+    """Their places, by how far each sets the labels' scores apart in training, most first."""
+    problem, xp, terms = solution.problem, solution.problem.xp, solution.features.terms.spelt
+    use = abs(problem.matrix.expectations(problem.event_weights))[: len(fitted.weights)]
+    use = use + _use_elsewhere(fitted, auxiliary) * xp.total(use)
+    centred = problem.link.centred(fitted.weights, problem.labels, xp)
+    by_column, slots = (
+        xp.flat(use * xp.row_sums(centred * centred)),
+        fitted.featuriser.template.slots,
     )
-    parameters = Parameters(spelt, rows + weights[len(rows) :])
-    # Stand-ins for what else in the header depends on the backend, if only in its last digits.
-    figures = {**header.training, "backend": "any", "full_size": 0}
-    return len(encode(header._replace(step=1 / 7, doubt=0.0, training=figures), parameters))
+    worth = xp.row_sums(xp.table(by_column[: len(terms) * slots], slots))
+    # Ties are common, and go by spelling: the places and the last digits depend on the backend.
+    keys = [(float(f"{x:.3g}"), t) for x, t in zip(xp.to_array(worth, "d"), terms, strict=True)]
+    return sorted(range(len(terms)), key=keys.__getitem__, reverse=True)
 
 
-def _ranked_terms(packed: _Packed, hints: Hints) -> list[tuple[str, int]]:
-    """With their numbers, by how far each sets the labels' scores apart in training, most first."""
-    fitted, slots = packed.fitted, packed.header.recipe.parsed_template.slots
-    problem, xp = fitted.problem, fitted.problem.xp
-    use = abs(problem.plain_matrix.expectations(problem.event_weights))[: len(fitted.weights)]
-    use = use + _use_elsewhere(fitted, hints) * xp.total(use)
-    centred = fitted.weights
-    if not problem.events.label_sets:  # what all labels share cancels
-        centred = centred - xp.row_sums(centred) / problem.labels
-    by_column = xp.flat(use * xp.row_sums(centred * centred))
-    numbers = xp.to_array(fitted.numbers, "q")
-    worth = xp.row_sums(xp.table(by_column[: len(numbers) * slots], slots))
-    # Ties are common, and go by spelling: the numbers and the last digits depend on the backend.
-    rounded = (float(f"{value:.3g}") for value in xp.to_array(worth, "d"))
-    ranked = sorted(
-        zip(rounded, packed.parameters.vocabulary.terms, numbers, strict=True), reverse=True
-    )
-    return [(term, number) for _, term, number in ranked]
-
-
-def _use_elsewhere(fitted: Fitted, hints: Hints) -> Array | float:
+def _use_elsewhere(fitted: Fitted, auxiliary: Auxiliary) -> Array | float:
     """Each column's share of the unlabelled text, and of the text that the vectors came from.
     These speak for the terms that no labelled document has."""
-    featuriser, xp, shares = fitted.featuriser, fitted.featuriser.xp, []
-    if hints.unlabelled:
-        shares.append(xp.take(hints.unlabelled.df, fitted.numbers) / xp.total(hints.unlabelled.df))
-    if hints.vectors:
-        frequencies = xp.floats([0.0, *hints.vectors.table.frequencies])
-        shares.append(xp.take(frequencies, xp.take(hints.vectors.places, fitted.numbers) + 1))
+    (_, vectors, unlabelled), featuriser, shares = auxiliary, fitted.featuriser, []
+    xp = featuriser.xp
+    if unlabelled:
+        shares.append(xp.take(unlabelled.df, fitted.numbers) / xp.total(unlabelled.df))
+    if vectors:
+        frequencies = xp.floats([0.0, *vectors.table.frequencies])
+        shares.append(xp.take(frequencies, xp.take(vectors.places, fitted.numbers) + 1))
     if not shares:
         return 0.0
     columns, words = xp.zeros(featuriser.width), xp.arange(featuriser.words.width)

@@ -1,12 +1,13 @@
-"""How much memory a fit would take: whether to keep its tables sparse, or to refuse it."""
+"""Sizes: of a byte budget, and of a fit in memory, which decides whether its tables are sparse."""
 
 from __future__ import annotations
 
 import os
+import re
+from fractions import Fraction
 
-from ..errors import CorpusError
-from ..features.counts import Counts
-from ..maxent.shortlist import SHORTLIST
+from ..errors import CorpusError, RecipeError
+from ..features.dataset import Dataset
 from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
 
@@ -15,44 +16,46 @@ _WORTH_SPARING = 400e6  # bytes
 # Measured at the peak of a fit, for each cell of the weights and of the events by labels.
 _DUAL_BYTES, _SCALING_BYTES, _EVENT_BYTES = 16, 64, 32
 _SHORTLIST_BYTES = 8  # for each of a document's terms and each place on its shortlist
+_UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
-def _dense_bytes(counts: Counts, recipe: Recipe, terms: int) -> float:
+def _dense_bytes(data: Dataset, recipe: Recipe, terms: int) -> float:
     for_weight = _DUAL_BYTES if resolve_smoothing(recipe.smoothing).automatic else _SCALING_BYTES
     columns = recipe.parsed_template.columns(terms)
-    return len(counts.labels) * (columns * for_weight + len(counts) * _EVENT_BYTES)
+    return len(data.targets.labels) * (columns * for_weight + len(data) * _EVENT_BYTES)
 
 
-def _needing_whole_tables(counts: Counts, recipe: Recipe) -> str | None:
-    smoothing, hints = resolve_smoothing(recipe.smoothing), counts.hints
+def _needing_whole_tables(data: Dataset, recipe: Recipe) -> str | None:
+    smoothing, auxiliary = resolve_smoothing(recipe.smoothing), data.auxiliary
     causes = {
-        "several labels for a document": counts.label_sets,
+        "several labels for a document": data.targets.link.several,
         f"{recipe.smoothing!r} smoothing": not smoothing.automatic
         or smoothing.targets
         or smoothing.off_value,
-        "word vectors": hints.vectors,
-        "unlabelled text": hints.unlabelled,
-        "an update": hints.earlier,
-        "a size limit or a cluster": counts.whole_tables,
+        "word vectors": auxiliary.vectors,
+        "unlabelled text": auxiliary.unlabelled,
+        "a size limit, an update or a cluster": data.dense,
     }
     return next((cause for cause, applies in causes.items() if applies), None)
 
 
-def uses_shortlists(counts: Counts, recipe: Recipe) -> bool:
-    if len(counts.labels) < _FEWEST_LABELS or _needing_whole_tables(counts, recipe):
+def uses_shortlists(data: Dataset, recipe: Recipe) -> bool:
+    if len(data.targets.labels) < _FEWEST_LABELS or _needing_whole_tables(data, recipe):
         return False
-    entries = sum(len(block.terms) for block in counts.blocks) * len(recipe.parsed_template.rules)
-    dense = _dense_bytes(counts, recipe, len(counts.counter))
+    from ..maxent.shortlist import SHORTLIST
+
+    entries = data.counts.xp.total(data.counts.counted_df) * len(recipe.parsed_template.rules)
+    dense = _dense_bytes(data, recipe, len(data.counts.counter))
     return dense > max(_WORTH_SPARING, entries * SHORTLIST * _SHORTLIST_BYTES)
 
 
-def require_memory(counts: Counts, recipe: Recipe, terms: int) -> None:
+def require_memory(data: Dataset, recipe: Recipe, terms: int) -> None:
     """Before the tables are made, as running out of memory would end the process in silence."""
-    needed, memory = _dense_bytes(counts, recipe, terms), _memory()
-    if needed > memory and not uses_shortlists(counts, recipe):
-        cause = len(counts.labels) >= _FEWEST_LABELS and _needing_whole_tables(counts, recipe)
+    needed, memory = _dense_bytes(data, recipe, terms), _memory()
+    if needed > memory and not uses_shortlists(data, recipe):
+        cause = len(data.targets.labels) >= _FEWEST_LABELS and _needing_whole_tables(data, recipe)
         raise CorpusError(
-            f"{len(counts.labels):,} labels, {terms:,} terms and {len(counts):,} documents need "
+            f"{len(data.targets.labels):,} labels, {terms:,} terms and {len(data):,} documents need "
             f"about {needed / 1e9:.1f} GB, and there are {memory / 1e9:.1f} GB of memory. "
             + (f"With {cause}, every term has a weight for every label. " if cause else "")
             + "Use fewer labels or a higher --cutoff"
@@ -71,3 +74,12 @@ def _memory() -> float:
         with open(path) as file:
             limits += [int(word) for word in file.read().split() if word.isdigit()]
     return min(limit for limit in limits if limit > 0)
+
+
+def parse_size(size: int | str) -> int:
+    """Bytes, from a number or from text such as "200KB". A KB is 1,000 bytes, a KiB 1,024."""
+    pattern = r"([0-9]{1,15}(?:\.[0-9]+)?) ?((?:[kmg]i?)?)b?"
+    match = re.fullmatch(pattern, str(size).strip().lower())
+    if not match:
+        raise RecipeError(f"a size is a number of bytes, or such as 200KB or 1.5MB, not {size!r}")
+    return int(Fraction(match[1]) * _UNITS[match[2]])

@@ -4,42 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from functools import partial
+from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 from ..backends import load_backend
 from ..classifier import Classifier
 from ..corpus.given import labelled
 from ..corpus.remembering import remembered_columns
-from ..corpus.spool import spooling
+from ..corpus.spool import Spool, spooling
 from ..errors import RecipeError
-from ..features.counts import Counts
-from ..maxent.smoothing import resolve_smoothing
+from ..features.dataset import Dataset
 from ..output.overwriting import check_report
-from ..recipe import Recipe
-from ..storage.contents import Header, Parameters
-from ..support.cluster import connect
-from ..support.keywords import (
-    NameOrPath,
-    Number,
-    Whole,
-    options_for,
-    plain,
-)
-from ..support.progress import Progress, ProgressChoice, Reporter, reporting
+from ..support.keywords import NameOrPath, Number, Whole, options_for, plain
+from ..support.progress import ProgressChoice, reporting
 from ..validation.metrics import check_precision
-from ..validation.out_of_fold import judge, out_of_fold
-from ..validation.sketch import sketch_of
-from ..validation.splits import is_small, validation_tests
-from .counting import count_corpus
-from .cross_validation import cross_validate, threshold_figures, with_findings
+from ..validation.splits import fair_folds, validation_folds
+from .calibrating import Calibrated
+from .counting import count_corpus, count_on_cluster
 from .extras import Descriptions, Extras, Texts
-from .fitting import as_trained, fit_counts, learn
-from .labelling import suited
+from .fitted import SCORE_ERROR, Fitted
 from .options import RecipeChoice, make_recipe
-from .packing import pack
+from .packing import Packer, packer_for
+from .procedure import learn, needs_validation, prepared
 from .recipe_options import RecipeOptions, takes_recipe_options
-from .shrinking import fit_within, parse_size
+from .refusals import refuse
+from .sizing import parse_size
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -101,6 +91,7 @@ def train(
     """
     extras = Extras(**options_for(Extras, locals()))
     budget = None if max_size is None else parse_size(plain(max_size))
+    wanted = plain(precision)
     if isinstance(recipe, Iterable) and not isinstance(recipe, str | bytes | Mapping):
         if labels is not None:
             raise RecipeError("the labels were given twice: in the recipe's place, and as labels=")
@@ -108,57 +99,78 @@ def train(
     recipe = make_recipe(cast(RecipeChoice, recipe), **options)
     documents = labelled(documents, labels, recipe.multi_label)
     xp = load_backend(backend)
-    if (wanted := plain(precision)) is not None:
+    if wanted is not None:
         check_precision(wanted)
     check_report(report, language, force)
+    if cluster is not None:
+        refuse(
+            ["cluster"], vars(extras) | {"max_size": budget, "precision": wanted, "report": report}
+        )
+
     with ExitStack() as stack:
         tell = stack.enter_context(reporting(progress))
         spool = stack.enter_context(spooling(documents, report is not None))
         if cluster is None:
-            counts = count_corpus(spool or documents, [recipe], xp, tell, extras)[0]
+            [data] = count_corpus(spool or documents, [recipe], xp, tell, extras)
         else:
-            from .parts.counts import check_options, count_in_parts
-
-            check_options(
-                vars(extras) | {"max_size": budget, "precision": wanted, "report": report}
+            data = stack.enter_context(
+                count_on_cluster(cluster, documents, recipe, xp, tell, extras)
             )
-            workers = stack.enter_context(connect(cluster))
-            counts = count_in_parts(documents, recipe, xp, tell, extras, workers)
-        recipe, found = suited(recipe, counts), None
-        if wanted or spool:
-            found = cross_validate(counts, recipe, budget, tell, keep_models=bool(spool))
-        figures = threshold_figures(found, float(wanted), counts) if wanted else {}
-        finish = partial(with_findings, found, figures, remembered_columns(documents))
-        counts = as_trained(counts, recipe)
+        data, recipe = prepared(data, recipe)
+
+        if wanted or spool:  # these read an answer for every text
+            folds = fair_folds(data, None)
+        else:
+            folds = validation_folds(data) if validate or budget or needs_validation(recipe) else []
+
+        def packer_of(calibrated: Calibrated) -> Packer:
+            return packer_for(data, recipe, calibrated, wanted, remembered_columns(documents))
+
         if budget is None:
-            header, parameters = _fit(counts, recipe, validate, tell)
-            header = finish(header._replace(sketch=sketch_of(counts.checksums)))
+            _, fitted, calibrated = learn(data, recipe, folds, tell, keep=bool(spool))
+            score_error, packer = SCORE_ERROR, packer_of(calibrated)
         else:
-            header, parameters = fit_within(counts, recipe, budget, tell, finish)
-        model = Classifier(header, lambda template: parameters, xp.NAME)
-        if spool and report is not None:
-            from ..evaluation.evaluate import report_on_training
+            from .shrinking import learn_within
 
-            predictions, models = (found.answers, found.models) if found else ({}, {})
-            folds = found.folds if found else 0
-            report_on_training(
-                report, model, predictions, models.__getitem__, folds, spool.again(), language
-            )
+            found = learn_within(budget, replace(data, dense=True), recipe, folds, tell, packer_of)
+            fitted, score_error, calibrated, packer = found
+        model = _classifier(packer, fitted, score_error, xp.NAME)
+        if spool and report is not None:
+            _write_report(report, language, model, spool, data, calibrated, packer)
         return model
 
 
-def _fit(
-    counts: Counts, recipe: Recipe, validate: bool, progress: Reporter
-) -> tuple[Header, Parameters]:
-    def validating(step: Progress) -> None:
-        progress(step._replace(stage="validating"))
+def _classifier(packer: Packer, fitted: Fitted, score_error: float, backend: str) -> Classifier:
+    header, parameters = packer.pack(fitted, score_error)
+    return Classifier(header, lambda template: parameters, backend)
 
-    validation, tests = None, []
-    wanted = validate and not resolve_smoothing(recipe.smoothing).automatic
-    if wanted and (tests := validation_tests(counts)):
-        answers = out_of_fold(counts, tests, partial(learn, recipe, validating))
-        validation = judge(counts, answers)
-    fitted = fit_counts(counts, recipe, progress, last_use=True)
-    if validation:
-        fitted = fitted._replace(validation=validation, folds=len(tests) if is_small(counts) else 0)
-    return pack(recipe, fitted)
+
+def _write_report(
+    path: NameOrPath,
+    language: str | None,
+    model: Classifier,
+    spool: Spool,
+    data: Dataset,
+    calibrated: Calibrated,
+    packer: Packer,
+) -> None:
+    """Each mistake is explained by the fold's model that made it."""
+    from ..evaluation.evaluate import report_on_training
+
+    folds = calibrated.folds
+    fold_of = {data.places[row]: number for number, fold in enumerate(folds) for row in fold.rows}
+    predictions = {data.places[row]: found for row, found in calibrated.predictions.items()}
+
+    @cache
+    def model_of(fold: int) -> Classifier:
+        return _classifier(packer, cast(Fitted, folds[fold].fitted), SCORE_ERROR, "python")
+
+    report_on_training(
+        path,
+        model,
+        predictions,
+        lambda row: model_of(fold_of[row]),
+        len(folds),
+        spool.again(),
+        language,
+    )

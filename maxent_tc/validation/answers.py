@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import compress
 from operator import eq
 
-from ..maxent.hierarchy import Hierarchy
+from ..hierarchy import Hierarchy
 from ..prediction import Prediction
 from .label_sets import LabelProbabilities, multi_label_evaluation
 from .levels import at_the_leaves, figures_by_level

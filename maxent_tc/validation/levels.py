@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from ..maxent.hierarchy import Hierarchy, ancestors, at_level
+from ..hierarchy import Hierarchy, ancestors, at_level
 from ..prediction import Prediction
 from .metrics import Labels, Level, figures_of
 

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..backends.counting import Block
 from ..backends.protocol import Array
-from ..features.counts import Counts
+from ..features.dataset import Dataset
 from ..features.featuriser import Featuriser
 from ..prediction import Model, Policy, Prediction, predict
 from .answers import Answers
-from .metrics import Evaluation
 
 
 class Learnt(NamedTuple):
@@ -24,36 +22,24 @@ class Learnt(NamedTuple):
     policy: Policy | None = None  # by default, give the likeliest label
 
 
-def _predictions(learnt: Learnt, block: Block) -> Iterable[Any]:
-    return predict(
-        learnt.featuriser, learnt.model, block, learnt.policy or Policy(learnt.model.labels)
-    )
-
-
 def out_of_fold(
-    counts: Counts,
-    tests: Iterable[Sequence[int]],
-    learn: Callable[[Counts], Learnt],
-    answer: Callable[[Learnt, Block], Iterable[Any]] = _predictions,
-) -> dict[int, Any]:
-    """An answer for each tested row, by default its `Prediction`. For each list of rows, `learn`
-    gets all the others: not even their terms reach it."""
-    answers: dict[int, Any] = {}
-    for rows in tests:
-        learnt = learn(counts.without(rows))
-        blocks = counts.in_vocabulary(counts.blocks_of(rows), learnt.numbers)
-        found = chain.from_iterable(answer(learnt, block) for block in blocks)
-        answers.update(zip(rows, found, strict=True))
-    return dict(sorted(answers.items()))
+    data: Dataset, folds: Iterable[Sequence[int]], learn: Callable[[Dataset], Learnt]
+) -> dict[int, Prediction]:
+    """A prediction for each row of the folds. `learn` gets all the rows but one fold's: not even
+    their terms reach it."""
+    predictions: dict[int, Prediction] = {}
+    for rows in folds:
+        featuriser, model, terms, policy = learn(data.without(rows))
+        blocks = data.counts.keeping(terms, data.counts.blocks_of(rows))
+        found = (predict(featuriser, model, own, policy or Policy(model.labels)) for own in blocks)
+        predictions.update(zip(rows, chain.from_iterable(found), strict=True))
+    return dict(sorted(predictions.items()))
 
 
-def judge(
-    counts: Counts, answers: Mapping[int, Prediction], rows: Sequence[int] | None = None
-) -> Evaluation:
-    """On these rows, or else on one for each group of near-copies."""
-    if rows is None:
-        rows = counts.representatives(answers)
-    table = Answers(multi_label=bool(counts.label_sets))
-    for row, truth in zip(rows, counts.true_sets(rows), strict=True):
-        table.add(truth, answers[row])
-    return table.evaluation()
+def answers_of(
+    data: Dataset, predictions: Mapping[int, Prediction], threshold: float = 0.0
+) -> Answers:
+    answers = Answers(data.targets.link.several, threshold)
+    for truth, found in zip(data.targets.labels_of(predictions), predictions.values(), strict=True):
+        answers.add(truth, found)
+    return answers

@@ -1,96 +1,89 @@
-"""Split a corpus in proportion to its labels, with all near-copies of a text on one side."""
+"""Split a corpus in proportion to its labels, with all the linked copies of a text on one side."""
 
 from __future__ import annotations
 
 import random
+from collections import Counter
+from collections.abc import Iterable
+from itertools import compress, groupby
 from numbers import Integral
 
 from ..errors import CorpusError
-from ..features.counts import Counts
+from ..features.dataset import Dataset
 
-_FOLDS, _FEWEST_FOR_ONE_SPLIT = 5, 1000  # a fifth of fewer texts gives a rough figure
+FOLDS = 5
+_FEWEST_FOR_ONE_SPLIT = 1000  # texts: a fifth of fewer gives a rough figure
+_MOST_TEXTS_FITTED = 3000  # in all the folds of a small corpus, so that it trains quickly too
 _ENOUGH_HELD_OUT = 200  # more calibrate a little better, but their labels are lost to `focus`
 _MOST_HELD_OUT = 5000  # more would only take time to answer for
 _MOST_HELD_OUT_SCORES = 4_000_000  # documents times labels, to spare memory
-_FEWEST_TO_VALIDATE = 50  # under that, a split costs accuracy and calibrates nothing
+
+Folds = list[list[int]]  # for each, the rows that it holds out, ascending
 
 
-def _originals_by_label(counts: Counts) -> list[list[int]]:
-    """Repeated texts come last, so that where their copies stand moves no other text."""
-    sizes = [0] * len(counts)
-    for original, times in zip(counts.groups, counts.times, strict=True):
-        sizes[original] += times
-    groups: list[list[int]] = [[] for _ in range(counts.number_of_strata)]
-    for row in counts.representatives(range(len(counts))):
-        groups[counts.strata[row]].append(counts.groups[row])
-    for group in groups:
-        group.sort(key=sizes.__getitem__)
-    return groups
+def is_small(data: Dataset) -> bool:
+    return data.different_texts() < _FEWEST_FOR_ONE_SPLIT
 
 
-def validation_split(counts: Counts) -> list[int]:
+def validation_folds(data: Dataset) -> Folds:
+    """Up to five for a small corpus, so that every text is judged, and otherwise one."""
+    if not is_small(data):
+        return one_fold(data)
+    return fair_folds(data, None, min(FOLDS, _MOST_TEXTS_FITTED // data.different_texts()))
+
+
+def one_fold(data: Dataset) -> Folds:
     """A tenth of the rows, or up to a fifth of a small corpus, evenly spaced. Every label keeps
-    most of its documents. Empty if the corpus is too small to spare any."""
-    groups = _originals_by_label(counts)
-    distinct = sum(map(len, groups))
-    if distinct < _FEWEST_TO_VALIDATE:
-        return []
-    most = min(_MOST_HELD_OUT, _MOST_HELD_OUT_SCORES // len(counts.labels))
-    every = distinct // min(max(distinct // 10, min(distinct // 5, _ENOUGH_HELD_OUT)), most)
-    candidates = [row for group in groups for row in group[1:]]
-    chosen = set(candidates[every // 2 :: every])
-    return [row for row, original in enumerate(counts.groups) if original in chosen]
+    most of its documents. There is no fold if the corpus is too small to spare any."""
+    strata, texts = _by_stratum(data), data.different_texts()
+    most = min(_MOST_HELD_OUT, _MOST_HELD_OUT_SCORES // len(data.targets.labels))
+    every = texts // max(min(max(texts // 10, min(texts // 5, _ENOUGH_HELD_OUT)), most), 1)
+    candidates = [row for rows in strata for row in rows[1:]]
+    return list(filter(None, [_with_copies(data, candidates[every // 2 :: every])]))
 
 
-def folds(counts: Counts, count: int) -> list[list[int]]:
-    """The test rows of each fold of a cross-validation."""
-    groups = _originals_by_label(counts)
-    distinct = sum(map(len, groups))
+def folds(data: Dataset, count: int) -> Folds:
+    """Those of a cross-validation."""
+    strata, texts = _by_stratum(data), data.different_texts()
     if not isinstance(count, Integral):
         raise CorpusError(f"folds is a whole number, not {count!r:.60}")
-    if not 2 <= count <= distinct:
+    if not 2 <= count <= texts:
         raise CorpusError(
-            f"{distinct} different documents cannot make {count} folds: give 2 or more, up to that"
+            f"{texts} different documents cannot make {count} folds: give 2 or more, up to that"
         )
     shuffler = random.Random(0)
-    for group in groups:
-        shuffler.shuffle(group)
-    fold_of = {
-        row: turn % count for turn, row in enumerate(row for group in groups for row in group)
-    }
-    tests: list[list[int]] = [[] for _ in range(count)]
-    for row, original in enumerate(counts.groups):
-        tests[fold_of[original]].append(row)
-    return tests
+    for rows in strata:
+        shuffler.shuffle(rows)
+    dealt = [row for rows in strata for row in rows]
+    return [_with_copies(data, dealt[fold::count]) for fold in range(count)]
 
 
-def fair_folds(counts: Counts, count: int | None, usual: int) -> list[list[int]]:
+def fair_folds(data: Dataset, count: int | None, usual: int = FOLDS) -> Folds:
     """As `folds`, but a text stays in training where its label would otherwise have nothing left
     there, as no model could get it right."""
     if count is None:
-        count = min(usual, len(set(counts.groups)))
+        count = min(usual, data.different_texts())
         if count < 2:
             return []
-    outcomes, originals, document_weights, tests = (
-        counts.strata,
-        counts.groups,
-        counts.document_weights,
-        [],
-    )
-    for rows in folds(counts, count):
-        tested = set(rows)
-        taught = {
-            o for row, o in enumerate(outcomes) if document_weights[row] and row not in tested
-        }
-        needed = {originals[row] for row in rows if outcomes[row] not in taught}
-        tests.append([row for row in rows if originals[row] not in needed])
-    return list(filter(None, tests))
+    strata, weights, fair = data.targets.strata, data.targets.weights, []
+    sizes = Counter(compress(strata, weights))
+    for rows in folds(data, count):
+        taught = sizes - Counter(strata[row] for row in rows if weights[row])
+        needed = _with_copies(data, [row for row in rows if strata[row] not in taught])
+        fair.append(sorted(set(rows).difference(needed)))
+    return list(filter(None, fair))
 
 
-def is_small(counts: Counts) -> bool:
-    return len(set(counts.groups)) < _FEWEST_FOR_ONE_SPLIT
+def _by_stratum(data: Dataset) -> list[list[int]]:
+    """One row for each text. Repeated texts come last, so that where their copies stand moves no
+    other text."""
+    copies, stratum = data.copies, data.targets.strata.__getitem__
+    repeated = {*copies.times, *(row for group in copies.linked for row in group)}
+    rows = [row for row in range(len(data)) if row not in repeated]
+    rows = sorted(rows + data.representatives(repeated), key=stratum)
+    return [list(own) for _, own in groupby(rows, stratum)]
 
 
-def validation_tests(counts: Counts) -> list[list[int]]:
-    """The rows that validation tests: in folds for a small corpus, and otherwise one split."""
-    return fair_folds(counts, None, _FOLDS) if is_small(counts) else [validation_split(counts)]
+def _with_copies(data: Dataset, rows: Iterable[int]) -> list[int]:
+    chosen = set(rows)
+    return sorted(chosen.union(*(g for g in data.copies.linked if not chosen.isdisjoint(g))))

@@ -125,6 +125,9 @@ class _Accumulator:
     def scores(self, selection: Rows) -> Array:
         return selection.times(self.table)
 
+    def scores_of(self, features: Sparse) -> Array:
+        return self.scores(Rows.of(*features[:3]))
+
     def add(self, selection: Rows, coefficients: Array) -> None:
         amounts = _amounts(coefficients)
         if len(selection.columns) * amounts.shape[1] > _CACHED_CELLS:  # skip settled events
@@ -168,6 +171,9 @@ class _HalvedAccumulator(NamedTuple):
     def scores(self, selection: Rows) -> Array:
         second = self.helper.submit(self.second.scores, selection)
         return np.hstack([self.first.scores(selection), second.result()])
+
+    def scores_of(self, features: Sparse) -> Array:
+        return self.scores(Rows.of(*features[:3]))
 
     def add(self, selection: Rows, coefficients: Array) -> None:
         half = self.first.table.shape[1]

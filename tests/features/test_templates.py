@@ -18,7 +18,7 @@ from maxent_tc.features.template.parser import parse_template
 from maxent_tc.plugin import limits
 from maxent_tc.support.progress import silent
 from maxent_tc.training.counting import count_corpus
-from maxent_tc.training.extras import Extras
+from maxent_tc.training.few_labels.reading import Extras
 from maxent_tc.training.featurising import featurise
 
 TAGS = {"球": "n", "比赛": "v", "运动员": "n", "股票": "n", "涨": "v", "的": "u", "北京": "ns"}

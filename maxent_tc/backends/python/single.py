@@ -11,10 +11,11 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count, islice
 
-from ...features.evidence import MARKS, Evidence, evidence_of, term_marks
+from ...features.evidence import MARKS, evidence_of, term_marks
 from ...features.featuriser import Featuriser
 from ...features.text.terms import LEAD, REST, TITLE
 from ...features.values import CompiledRule, WordColumns
+from ...maxent.evidence import Evidence
 from ...maxent.model import MaxentModel
 from ...maxent.weights import WeightTable
 from ..counting import COUNT_STEP

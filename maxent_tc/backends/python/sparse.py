@@ -33,9 +33,9 @@ class _Runs:
     before: the values 5 5 5 2 2 are stored as 5 0 0 -3 0. Only a rise costs a multiplication.
     """
 
-    def __init__(self, events: Sparse) -> None:
+    def __init__(self, events: Sparse, finest: float = math.inf) -> None:
         self.offsets, columns, values, _ = events
-        self.scale = scale = scale_for(_magnitude(values), _VALUE_BITS)
+        self.scale = scale = min(scale_for(_magnitude(values), _VALUE_BITS), finest)
         self.columns = array("i")
         self.rises = rises = array("i", [0]) * len(values)
         for start, end in pairwise(self.offsets):
@@ -154,8 +154,13 @@ class _Accumulator:
         return rows
 
     def scores(self, selection: Grid) -> Grid:
-        sums = self.runs.gather(self.packed, selection.data)
-        scale = self.scale * self.runs.scale**2
+        return self._scores(self.runs, selection.data)
+
+    def scores_of(self, features: Sparse) -> Grid:
+        return self._scores(_Runs(features, self.runs.scale), range(len(features.offsets) - 1))
+
+    def _scores(self, runs: _Runs, rows: Iterable[int]) -> Grid:
+        sums, scale = runs.gather(self.packed, rows), self.scale * self.runs.scale * runs.scale
         return Grid(list(self.lanes.unpack_table(sums, scale)), self.lanes.count)
 
     def add(self, selection: Grid, coefficients: Grid) -> None:
@@ -183,9 +188,15 @@ class _PairAccumulator:
         return rows
 
     def scores(self, selection: Grid) -> Grid:
-        (offsets, columns, values, _), weights = self.events, self.first
+        return self._scores(self.events, selection.data)
+
+    def scores_of(self, features: Sparse) -> Grid:
+        return self._scores(features, range(len(features.offsets) - 1))
+
+    def _scores(self, events: Sparse, rows: Iterable[int]) -> Grid:
+        (offsets, columns, values, _), weights = events, self.first
         scores: list[float] = []
-        for row in selection.data:
+        for row in rows:
             start, end = offsets[row], offsets[row + 1]
             score = sum(map(mul, pick(weights, columns[start:end]), values[start:end]), 0.0)
             scores += score, -score

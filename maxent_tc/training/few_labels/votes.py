@@ -13,25 +13,23 @@ from __future__ import annotations
 
 import math
 
-from ..backends.protocol import Arithmetic, Array, Matrix
+from ...backends.protocol import Arithmetic, Array, Matrix
 
 # benchmarks/few_labels.py measures what the guesses gain.
 _ROUNDS = 3  # more drift away from the true labels
+_REACH = 2.0  # the votes spread the scores this many times as widely as the weights do
 _SHARPNESS = 6.0  # the spread of the scores that a guess is made from: nearly a hard label
 _PSEUDO_COUNT = 0.3  # keeps a rare predicate's votes small
 
 
-def with_guesses(
-    weights: Array, observed: Array, unlabelled: Matrix, trust: float, xp: Arithmetic
-) -> Array:
-    """`weights` and `observed`, the totals in the true events, are tables of predicates by labels.
-    The votes are scaled to move the scores `trust` times as far as the weights do."""
+def with_votes(weights: Array, observed: Array, unlabelled: Matrix, xp: Arithmetic) -> Array:
+    """`observed` has the totals in the true events, as a table of predicates by labels."""
     first = scores = unlabelled.scores(weights)
     for _ in range(_ROUNDS):
         guesses = xp.softmax(scores * (_SHARPNESS / _spread(scores, xp)))
         votes = _votes(observed + unlabelled.expectations(guesses), xp)
         voted = unlabelled.scores(votes)
-        scale = trust * _spread(first, xp) / _spread(voted, xp)
+        scale = _REACH * _spread(first, xp) / _spread(voted, xp)
         scores = first + voted * scale
     return weights + votes * scale
 
@@ -40,7 +38,7 @@ def _votes(totals: Array, xp: Arithmetic) -> Array:
     """log p(c|w) / p(c), which equals C(w, c). With no count, p(c|w) is p(c)."""
     totals = abs(totals)  # a template may give negative values
     by_label = xp.column_sums(totals) + _PSEUDO_COUNT
-    shares = xp.take(by_label / xp.total(by_label), xp.integers(xp.zeros(len(totals))))
+    shares = xp.take(by_label / xp.total(by_label), xp.arange(len(totals)) * 0)
     return xp.log((totals / shares + _PSEUDO_COUNT) / (xp.row_sums(totals) + _PSEUDO_COUNT))
 
 

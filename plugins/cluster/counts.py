@@ -25,7 +25,7 @@ from ...recipe import Recipe
 from ...support.cluster import Cluster, Held
 from ...support.progress import Progress, Reporter, silent
 from ..counting import check_counts
-from ..extras import Extras, Gatherer
+from ..few_labels.reading import Extras, Gatherer
 from ..fitting import as_trained
 from .dealing import dealt
 from .events import Part, PartedEvents, followed_by

@@ -1,0 +1,74 @@
+"""Read labelled documents once, and keep only their counts, their targets and some hashes."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+from ..backends.counting import Backend, Block
+from ..document import Document
+from ..maxent.targets import Targets
+from ..support.progress import Progress, Reporter
+from .checksums import checksums_of, details_of
+from .copies import Groups, find_copies, groups_of
+from .counts import Counts, df_of
+from .dataset import Dataset
+from .documents import DocumentCounter
+from .fields import Schema, have_more
+from .outcomes import Outcomes
+
+
+class Counted(NamedTuple):
+    blocks: list[list[Block]]  # for each counter
+    targets: Targets
+    schema: Schema
+    identical: Groups
+    same_body: Groups
+    checksums: array[int]
+
+
+def count_batches(
+    stream: Iterable[list[Document]],
+    counters: Sequence[DocumentCounter],
+    progress: Reporter,
+    multi_label: bool = False,
+) -> Counted:
+    blocks: list[list[Block]] = [[] for _ in counters]
+    outcomes, schema = Outcomes(multi_label), Schema()
+    wholes, bodies, checksums = array("q"), array("q"), array("I")
+    for batch in stream:
+        texts = [(document.title, document.body) for document in batch]
+        hashes = list(map(hash, texts))
+        if documents := batch if have_more(batch) else []:
+            schema = schema.including(document for document in batch if document.weight)
+            hashes = [own ^ details_of(d) for own, d in zip(hashes, batch, strict=True)]
+        wholes.fromlist(hashes)
+        bodies.fromlist([hash(body.strip() or title.strip()) for title, body in texts])
+        outcomes.add(batch)
+        checksums.fromlist(checksums_of(compress(batch, outcomes.weights[-len(batch) :])))
+        for counter, own in zip(counters, blocks, strict=True):
+            own.append(counter.count(texts, documents))
+        progress(Progress("reading", len(wholes)))
+    groups = groups_of(wholes), groups_of(bodies)
+    return Counted(blocks, outcomes.targets(), schema, *groups, checksums)
+
+
+def datasets_of(
+    stream: Iterable[list[Document]],
+    counters: Sequence[DocumentCounter],
+    xp: Backend,
+    progress: Reporter,
+    multi_label: bool = False,
+) -> list[Dataset]:
+    """The corpus as each counter sees it."""
+    found = count_batches(stream, counters, progress, multi_label)
+    size = len(found.targets)
+    counts = [
+        Counts(xp, counter, blocks, size, found.schema, df_of(blocks, len(counter), xp))
+        for counter, blocks in zip(counters, found.blocks, strict=True)
+    ]
+    # The first counter decides, so that all of them get the same folds.
+    copies = find_copies(counts[0], found.identical, found.same_body)
+    return [Dataset(own, found.targets, copies, range(size), found.checksums) for own in counts]

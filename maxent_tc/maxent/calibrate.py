@@ -1,0 +1,124 @@
+"""Find the calibration under which the validation events are likeliest.
+
+This is maximum likelihood again, with a handful of parameters, so Fisher scoring solves it:
+Newton's method, with the expected curvature in place of the observed one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..backends.protocol import Arithmetic, Array
+from .calibration import Calibration, rivals
+from .evidence import Evidence, UsualEvidence
+
+# Of each parameter, the lowest value and the highest. Rivalry's keep a higher score the likelier.
+_RANGES = {"temperature": (0.005, 50), "rivalry": (-0.5, 1), "offset": (-50, 50), "noise": (0, 0.5)}
+_FIRST_NOISE = 0.05
+_SIGNIFICANT = 3.0  # the gain in log-likelihood that noise must bring: one chance in 70
+_MOST_STEPS, _CLOSE_ENOUGH = 20, 0.05  # a gain in log-likelihood
+
+_ENOUGH_STRENGTH = 2.0  # that of two tokens that each belong to one label
+_OUTLIERS = 0.05  # the share of the validation events that are relied on less, on each count
+_LEAST_TOLERATED = 0.3  # events that are all alike must not make any other suspect
+
+
+class HeldOut(NamedTuple):
+    scores: Array  # events by labels
+    targets: Array  # the same shape
+    weights: Array  # a column, with a mean of 1
+
+
+def fit_scale(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibration:
+    """The temperature, and whatever else the link has use for."""
+    return _fisher_scoring(held_out, start, start.link.calibrated, xp)
+
+
+def fit_noise(held_out: HeldOut, scaled: Calibration, xp: Arithmetic) -> Calibration:
+    """Where labels are noisy even the surest answers are often wrong, and no temperature mends
+    that. The noise is kept only if it makes the events significantly likelier."""
+    names = (*scaled.link.calibrated, "noise")
+    noisy = _fisher_scoring(held_out, replace(scaled, noise=_FIRST_NOISE), names, xp)
+    gain = xp.total(losses(held_out, scaled, xp) - losses(held_out, noisy, xp))
+    return noisy if gain > _SIGNIFICANT else scaled
+
+
+def losses(held_out: HeldOut, calibration: Calibration, xp: Arithmetic) -> Array:
+    """For each event, minus its log-likelihood, times its weight."""
+    p = calibration.probabilities(held_out.scores, xp)
+    log_p = calibration.link.summed(lambda q, p: q * xp.log(p + 1e-12), held_out.targets, p, xp)
+    return -xp.row_sums(log_p) * held_out.weights
+
+
+def _fisher_scoring(
+    held_out: HeldOut, now: Calibration, names: Sequence[str], xp: Arithmetic
+) -> Calibration:
+    (scores, targets, weights), link = held_out, now.link
+    labels = len(xp.flat(scores)) // len(scores)
+    # One imagined mistake, or else events that are all right would ask for infinite confidence.
+    mean = xp.total(targets) / len(xp.flat(targets))
+    targets = targets + (mean - targets) / (len(scores) + 2)
+    rival = rivals(scores, xp) if "rivalry" in names else 0.0
+    for _ in range(_MOST_STEPS):
+        lead = scores - rival * now.rivalry
+        sure = link.probabilities(lead * now.temperature + now.offset, xp)
+        to_chance = link.chance(labels) - sure
+        p = sure + to_chance * now.noise
+        moves = {"temperature": lead, "rivalry": rival * -now.temperature, "offset": 1.0}
+        slopes = [  # of p, by each parameter
+            link.derivative(sure, moves[name], xp) * (1 - now.noise) if name in moves else to_chance
+            for name in names
+        ]
+        precision = weights / (link.variance(p) + 1e-30)
+        weighted, misses = [slope * precision for slope in slopes], targets - p
+        gradient = [xp.total(each * misses) for each in weighted]
+        information = [[xp.total(each * slope) for slope in slopes] for each in weighted]
+        step = _solved(information, gradient)
+        now = _stepped(now, dict(zip(names, step, strict=True)))
+        if sum(g * s for g, s in zip(gradient, step, strict=True)) < _CLOSE_ENOUGH:
+            break
+    return now
+
+
+def _stepped(now: Calibration, step: Mapping[str, float]) -> Calibration:
+    """Newton's method overshoots where probabilities are extreme, so a long step is shortened."""
+    longest = {"temperature": now.temperature / 2, "rivalry": 0.5, "offset": 2.0}
+    excess = max(1.0, *(abs(step.get(name, 0)) / most for name, most in longest.items()))
+    values = {}
+    for name, change in step.items():
+        (lowest, highest), value = _RANGES[name], getattr(now, name) + change / excess
+        values[name] = min(
+            max(value, lowest, now.noise / 4 if name == "noise" else lowest), highest
+        )
+    return replace(now, **values)  # type: ignore[arg-type]
+
+
+def _solved(matrix: Sequence[Sequence[float]], right: Sequence[float]) -> list[float]:
+    """Gauss-Jordan elimination. A little added to the diagonal keeps every pivot above 0."""
+    rows = [[*row, value] for row, value in zip(matrix, right, strict=True)]
+    for place, row in enumerate(rows):
+        row[place] += 1.0
+    for place in range(len(rows)):
+        pivot = [cell / rows[place][place] for cell in rows[place]]
+        rows = [[x - row[place] * y for x, y in zip(row, pivot, strict=True)] for row in rows]
+        rows[place] = pivot
+    return [row[-1] for row in rows]
+
+
+def usual_evidence(held_out: Iterable[Evidence]) -> UsualEvidence:
+    known = [found for found in held_out if found.known_share]
+    if not known:
+        return UsualEvidence()
+
+    def quantile(values: Iterable[float], share: float) -> float:
+        return round(sorted(values)[int(share * len(known))], 3)
+
+    usual = UsualEvidence(
+        min(quantile((found.strength for found in known), _OUTLIERS), _ENOUGH_STRENGTH),
+        quantile((found.tokens for found in known), 0.5),
+        quantile((found.familiarity for found in known), 0.5),
+    )
+    tolerated = quantile(map(usual.shortfall, known), 1 - _OUTLIERS)
+    return usual._replace(tolerated=max(tolerated, _LEAST_TOLERATED))

@@ -1,0 +1,1 @@
+"""Steps around the solver that learn from descriptions, word vectors and unlabelled text."""
