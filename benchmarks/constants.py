@@ -19,36 +19,25 @@ from tables import markdown
 
 import maxent_tc
 from maxent_tc import Document
-from maxent_tc.features import evidence
-from maxent_tc.maxent import batches, calibration, prior
-from maxent_tc.training import featurising, fitting
+from maxent_tc.maxent import batches, calibrate, evidence, links
+from maxent_tc.training import calibrating, featurising, procedure, solving
 from maxent_tc.validation import splits as splitting
 
 JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
 VARIANTS = [
-    (batches, "_BATCHES", 8),
-    (batches, "_LARGEST_BATCH", 10**9),
-    (batches, "_FEWEST_BATCHES", 32),
-    (batches, "_SETTLED", 0.0),
-    (batches, "_SETTLING", 1e-9),
-    (batches, "_CHECK_EVERY", 0),
-    (batches, "_CROWDED", math.inf),
-    (prior, "_FEW_DOCUMENTS", math.inf),
-    (prior, "WIDTHS", (1.0,)),
-    (prior, "WIDTHS", (0.15,)),
-    (prior, "_TOLERANCE", 0.5),
-    (prior, "_FEW_EVENTS", 1),
-    (prior, "_HALVING_MARGIN", 1e9),
-    (calibration, "_DOUBTS", (0.0,)),
-    (calibration, "_SHARPENINGS", (1.0,)),
-    (calibration, "_EVIDENCE", 0),
-    (calibration, "_UNSEEN_MISTAKES", 0),
-    (evidence, "_NOVELTY", 0.0),
-    (evidence, "_ENOUGH", 0.01),
-    (evidence, "_LONGEST", 1.0),
-    (evidence, "_UNFAMILIAR_TRUST", 1.0),
-    (featurising, "_MOST_SPARED", 0.0),
-    (featurising, "_TERMS_TO_SPARE_ALL", 1),
+    (procedure, "WIDTHS", (1.0,)),
+    (procedure, "WIDTHS", (0.15,)),
+    (solving, "_MANY_DOCUMENTS", math.inf),
+    (solving, "_STEP_SIZE", 1.0),
+    (solving, "_FEW_EVENTS", 1),
+    (solving, "_SLACK_OF_A_CANDIDATE", 1.0),
+    (links.Softmax, "early_stop", lambda self, labels: 0.2),
+    (batches, "_BATCHES", 4),
+    (batches.Damping, "is_due", lambda self, events: False),
+    (calibrate, "_SIGNIFICANT", math.inf),
+    (calibrating, "_HALVING_MARGIN", 1e9),
+    (evidence, "_FLOOR", 1.0),
+    (featurising, "_NAME_WEIGHT", 1e-9),
     (splitting, "_FEWEST_FOR_ONE_SPLIT", 0),
 ]
 
@@ -122,7 +111,7 @@ def main():
     parser.add_argument("--each", action="store_true", help="a column for each input")
     arguments = parser.parse_args()
     variants = [v for v in VARIANTS if not arguments.only or v[1] in arguments.only]
-    names = ["The default", *(f"{constant} = {value}" for _, constant, value in variants)]
+    names = ["The default", *(f"{c} = {'off' if callable(v) else v}" for _, c, v in variants)]
     columns, seeds = {}, range(arguments.seeds)
     for group, name, training, judged in chain(*(inputs(arguments.corpora, s) for s in seeds)):
         if arguments.inputs and group not in arguments.inputs:
@@ -130,8 +119,7 @@ def main():
         column = columns.setdefault(f"{group} {name}" if arguments.each else group, {})
         column.setdefault(names[0], []).append(measure(training, judged))
         for title, variant in zip(names[1:], variants, strict=True):
-            # `fitting` has its own name for the widths, which must follow.
-            with patch.object(*variant), patch.object(fitting, "WIDTHS", prior.WIDTHS):
+            with patch.object(*variant):
                 column.setdefault(title, []).append(measure(training, judged))
     print("Accuracy (%), log loss, calibration error (%) and CPU time; then changes in them.\n")
     rows = [[name, *(cell(c[name], c[names[0]]) for c in columns.values())] for name in names]

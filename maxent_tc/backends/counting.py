@@ -34,7 +34,8 @@ class Block(NamedTuple):
 
 
 class Counter(Protocol):
-    """Counts terms and numbers them. Given no vocabulary, it numbers each new term it meets."""
+    """Counts terms and numbers them. Given no vocabulary, it numbers each new term it meets.
+    It may also have `count_each(batches)`, which yields the `count` of each, only faster."""
 
     def __len__(self) -> int: ...
     def count(self, texts: Sequence[Text]) -> Block: ...

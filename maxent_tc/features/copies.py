@@ -55,6 +55,8 @@ def find_copies(counts: Counts, identical: Groups, same_body: Groups) -> Copies:
 
 def groups_of(keys: Sequence[Hashable]) -> Groups:
     """The rows that have equal keys. A key of 0 stands for none."""
+    if len(set(keys)) == len(keys):
+        return []
     firsts, later = dict[Hashable, int](), defaultdict[int, list[int]](list)
     originals = list(map(firsts.setdefault, keys, count()))
     for row in compress(count(), map(ne, originals, count())):
@@ -98,9 +100,7 @@ def _similar(counts: Counts, repeats: list[int]) -> Groups:
         counts.blocks,
         *(distinctive * (df > 1), skipped, _HASHES, _BANDS, _FEWEST_AGREEING, _FEWEST_SHARED),
     )
-    terms = counts.terms_of(sorted({row for pair in pairs for row in pair}))
-    is_distinctive = xp.to_array(distinctive > 0, "b").__getitem__
-    terms = {row: array("i", filter(is_distinctive, own)) for row, own in terms.items()}
+    terms = counts.terms_of(sorted(set(chain.from_iterable(pairs))), xp.nonzero(distinctive))
 
     leaders: dict[int, int] = {}
     for row, earlier in pairs:

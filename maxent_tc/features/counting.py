@@ -8,7 +8,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
-from ..document import Document
+from ..document import Document, Text
 from ..maxent.targets import Targets
 from ..support.progress import Progress, Reporter
 from .checksums import checksums_of, details_of
@@ -35,24 +35,31 @@ def count_batches(
     progress: Reporter,
     multi_label: bool = False,
 ) -> Counted:
-    blocks: list[list[Block]] = [[] for _ in counters]
-    outcomes, schema = Outcomes(multi_label), Schema()
+    outcomes, schemas = Outcomes(multi_label), [Schema()]
     wholes, bodies, checksums = array("q"), array("q"), array("I")
-    for batch in stream:
+
+    def noted(batch: list[Document]) -> tuple[list[Text], list[Document]]:
         texts = [(document.title, document.body) for document in batch]
         hashes = list(map(hash, texts))
         if documents := batch if have_more(batch) else []:
-            schema = schema.including(document for document in batch if document.weight)
+            schemas[0] = schemas[0].including(document for document in batch if document.weight)
             hashes = [own ^ details_of(d) for own, d in zip(hashes, batch, strict=True)]
         wholes.fromlist(hashes)
         bodies.fromlist([hash(body.strip() or title.strip()) for title, body in texts])
         outcomes.add(batch)
         checksums.fromlist(checksums_of(compress(batch, outcomes.weights[-len(batch) :])))
-        for counter, own in zip(counters, blocks, strict=True):
-            own.append(counter.count(texts, documents))
         progress(Progress("reading", len(wholes)))
+        return texts, documents
+
+    blocks: list[list[Block]] = [[] for _ in counters]
+    if len(counters) == 1:
+        blocks[0] += counters[0].count_each(map(noted, stream))
+    else:  # they keep in step, as they may share a segmenter's cuts of the batch
+        for texts, documents in map(noted, stream):
+            for counter, own in zip(counters, blocks, strict=True):
+                own.append(counter.count(texts, documents))
     groups = groups_of(wholes), groups_of(bodies)
-    return Counted(blocks, outcomes.targets(), schema, *groups, checksums)
+    return Counted(blocks, outcomes.targets(), schemas[0], *groups, checksums)
 
 
 def datasets_of(

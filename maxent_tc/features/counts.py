@@ -12,6 +12,7 @@ from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
 from ..backends.rows import stacked
 from ..maxent.design import Design
+from ..support.threads import map_in_threads
 from .documents import DocumentCounter
 from .featuriser import Featuriser
 from .fields import Schema
@@ -48,10 +49,10 @@ class Counts:
         """The counts of these rows, which ascend."""
         return blocks_of(self.blocks, rows, self.xp)
 
-    def terms_of(self, rows: Sequence[int]) -> dict[int, array[int]]:
-        """The numbers of the terms of each of these rows, which ascend."""
-        found: list[array[int]] = []
-        for block in self.blocks_of(rows):
+    def terms_of(self, rows: Sequence[int], among: Array | None = None) -> dict[int, array[int]]:
+        """The terms of each of these rows, which ascend: their numbers, or places `among` some."""
+        found, blocks = list["array[int]"](), self.blocks_of(rows)
+        for block in blocks if among is None else self.keeping(among, blocks):
             terms, ends = self.xp.to_array(block.terms, "i"), self.xp.to_array(block.offsets, "q")
             found += [terms[start:end] for start, end in pairwise(ends)]
         return dict(zip(rows, found, strict=True))
@@ -65,8 +66,10 @@ class Counts:
         counts up, so that a large corpus is never in memory twice."""
         self.blocks.reverse()
         own = (self.blocks.pop() for _ in range(len(self.blocks)))
-        kept = self.keeping(terms, chain(own, further))
-        return Design(stacked(map(featuriser.rows, kept), featuriser.width, self.xp))
+        xp, numbers = self.xp, self.numbering(terms)
+        each = map_in_threads if getattr(xp, "GAINS_FROM_THREADS", False) else map
+        rows = each(lambda block: featuriser.rows(xp.renumber(block, numbers)), chain(own, further))
+        return Design(stacked(rows, featuriser.width, xp))
 
     def keeping(self, terms: Array, blocks: Iterable[Block]) -> Iterator[Block]:
         """The blocks with only these terms, numbered in that order."""
@@ -74,10 +77,14 @@ class Counts:
         return (self.xp.renumber(block, numbers) for block in blocks)
 
     def numbering(self, terms: Array) -> Array:
-        """For each of the counter's terms, its place among these, or -1."""
-        numbers = self.xp.arange(len(self.counter)) * 0 - 1
-        self.xp.put(numbers, terms, self.xp.arange(len(terms)))
-        return numbers
+        return numbering(terms, len(self.counter), self.xp)
+
+
+def numbering(some: Array, terms: int, xp: Backend) -> Array:
+    """For each of all the terms, its place among `some` of them, or -1."""
+    numbers = xp.arange(terms) * 0 - 1
+    xp.put(numbers, some, xp.arange(len(some)))
+    return numbers
 
 
 def df_of(blocks: Sequence[Block], terms: int, xp: Backend) -> Array:

@@ -9,12 +9,13 @@ from __future__ import annotations
 import functools
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, groupby, starmap
 from typing import Any
 
 from ..backends.counting import COUNT_STEP, Backend, Block, Categories
 from ..backends.protocol import Array
 from ..document import Document, Text
+from ..support.threads import has_second_core
 from .template.tree import Subject, Template
 from .text.patterns import ready_made_counter, word_counter
 from .text.terms import Extractor
@@ -81,6 +82,17 @@ class DocumentCounter:
             lengths.append(sum(map(len, parts)))
             flags.append(list(self.flags(parts, document)) if flagged else [])
         return self._joined(self._counter.count(rows), documents, flags, lengths)
+
+    def count_each(
+        self, batches: Iterable[tuple[Sequence[Text], Sequence[Document]]]
+    ) -> Iterator[Block]:
+        """The `count` of each batch of texts and documents. It may read a batch ahead."""
+        in_bulk = has_second_core() and getattr(self._counter, "count_each", None)
+        for are_plain, run in groupby(batches, lambda batch: not batch[1]):
+            if in_bulk and are_plain and not self.template.reads_documents:
+                yield from in_bulk(texts for texts, _ in run)
+            else:
+                yield from starmap(self.count, run)
 
     @functools.cached_property
     def _detectors(self) -> dict[int, Callable[[str], int]]:

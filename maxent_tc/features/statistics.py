@@ -31,10 +31,10 @@ class Frequencies(NamedTuple):
     entropy: Array  # from 0 for a term of one label, to 1 for one spread evenly or never labelled
 
     def statistics(
-        self, names: Collection[str], terms: Sequence[str], xp: Backend
+        self, names: Collection[str], terms: Callable[[], Sequence[str]], xp: Backend
     ) -> dict[str, array[float]]:
         formulas: dict[str, Callable[[], Array]] = {
-            "length": lambda: xp.floats(list(map(len, terms))),
+            "length": lambda: xp.floats(list(map(len, terms()))),
             "df": lambda: xp.maximum(self.df, 1.0),
             "idf": lambda: xp.log((1 + self.documents) / (1 + self.df)) + 1,
             "rarity": lambda: _rarity(self.df, self.documents, xp),

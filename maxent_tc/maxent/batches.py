@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from ..backends.protocol import Arithmetic, Array
 from .links import Link
 
-_BATCHES = 32  # in a sweep: fewer overshoot more, and more cost more calls
-_FEWEST_BATCHES, _WORTH_A_CALL = 12, 32  # so a small corpus has fewer, of up to this many events
+_BATCHES = 16  # in a sweep, at the least: fewer overshoot more, and more cost more calls
 _IRRATIONAL = 0.7548776662  # its multiples spread evenly, so each sweep has a new stride
 _CHECK_EVERY = 8  # batches: a check scores a batch again, so it is rare until one overshoots
 _OVERSHOOT = 2.0  # from here on, check them all: one unchecked batch could undo a sweep
@@ -21,8 +20,7 @@ _OVERSHOOT = 2.0  # from here on, check them all: one unchecked batch could undo
 
 def batches(rows: Array, sweep: int, link: Link, xp: Arithmetic) -> Iterator[Array]:
     order, count = _mixed(rows, sweep, xp), len(rows)
-    smallest = max(1, min(count // _FEWEST_BATCHES, _WORTH_A_CALL))
-    size = max(smallest, min(count // _BATCHES, link.largest_batch))
+    size = min(max(count // _BATCHES, 1), link.largest_batch)
     return (order[start : start + size] for start in range(0, count, size))
 
 
@@ -53,9 +51,9 @@ class Damping:
         self.unchecked -= 1
         return self.unchecked < 0 and events > 1
 
-    def share_to_keep(self, measured: float, events: int) -> float:
+    def share_to_keep(self, measured: float, events: int, step_size: float) -> float:
         """Of a step whose factor was `measured`. Also sets what the next steps expect."""
         expected, self.factor = self.factor, min(max(measured, 1.0), events)
         self.ever_overshot |= self.factor > _OVERSHOOT
         self.unchecked = 0 if self.ever_overshot else _CHECK_EVERY
-        return min(expected / self.factor, 1.0)
+        return min(expected / (self.factor * step_size), 1.0)

@@ -1,7 +1,7 @@
-"""Find the calibration under which the validation events are likeliest.
+"""Find the calibration whose stated probabilities best predict which answers are right.
 
-This is maximum likelihood again, with a handful of parameters, so Fisher scoring solves it:
-Newton's method, with the expected curvature in place of the observed one.
+This is maximum likelihood again, on the validation events and with a handful of parameters.
+Fisher scoring solves it: that is Newton's method with the expected curvature.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from .evidence import Evidence, UsualEvidence
 _RANGES = {"temperature": (0.005, 50), "rivalry": (-0.5, 1), "offset": (-50, 50), "noise": (0, 0.5)}
 _FIRST_NOISE = 0.05
 _SIGNIFICANT = 3.0  # the gain in log-likelihood that noise must bring: one chance in 70
-_MOST_STEPS, _CLOSE_ENOUGH = 20, 0.05  # a gain in log-likelihood
+_MOST_STEPS, _CLOSE_ENOUGH = 20, 0.2  # a gain in log-likelihood
 
 _ENOUGH_STRENGTH = 2.0  # that of two tokens that each belong to one label
 _OUTLIERS = 0.05  # the share of the validation events that are relied on less, on each count
@@ -33,16 +33,17 @@ class HeldOut(NamedTuple):
 
 def fit_scale(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibration:
     """The temperature, and whatever else the link has use for."""
-    return _fisher_scoring(held_out, start, start.link.calibrated, xp)
+    return _fisher_scoring(held_out, start, start.link.calibrated, xp)[0]
 
 
 def fit_noise(held_out: HeldOut, scaled: Calibration, xp: Arithmetic) -> Calibration:
     """Where labels are noisy even the surest answers are often wrong, and no temperature mends
-    that. The noise is kept only if it makes the events significantly likelier."""
-    names = (*scaled.link.calibrated, "noise")
-    noisy = _fisher_scoring(held_out, replace(scaled, noise=_FIRST_NOISE), names, xp)
-    gain = xp.total(losses(held_out, scaled, xp) - losses(held_out, noisy, xp))
-    return noisy if gain > _SIGNIFICANT else scaled
+    that. The noise is kept only if it makes the answers significantly likelier."""
+    names = scaled.link.calibrated
+    _, without = _fisher_scoring(held_out, scaled, names, xp)
+    start = replace(scaled, noise=_FIRST_NOISE)
+    noisy, with_noise = _fisher_scoring(held_out, start, (*names, "noise"), xp)
+    return noisy if with_noise - without > _SIGNIFICANT else scaled
 
 
 def losses(held_out: HeldOut, calibration: Calibration, xp: Arithmetic) -> Array:
@@ -54,32 +55,42 @@ def losses(held_out: HeldOut, calibration: Calibration, xp: Arithmetic) -> Array
 
 def _fisher_scoring(
     held_out: HeldOut, now: Calibration, names: Sequence[str], xp: Arithmetic
-) -> Calibration:
+) -> tuple[Calibration, float]:
+    """The best values of these parameters, and the log-likelihood that they reach."""
     (scores, targets, weights), link = held_out, now.link
-    labels = len(xp.flat(scores)) // len(scores)
-    # One imagined mistake, or else events that are all right would ask for infinite confidence.
+    labels, cells = len(xp.flat(scores[:1])), link.stated(scores, xp)
+
+    def stated(table: Array) -> Array:
+        return xp.take(xp.flat(table), cells)
+
+    # One imagined mistake, or else answers that are all right would ask for infinite confidence.
     mean = xp.total(targets) / len(xp.flat(targets))
-    targets = targets + (mean - targets) / (len(scores) + 2)
+    right = stated(targets) + (mean - stated(targets)) / (len(scores) + 2)
+    weights = xp.take(xp.flat(weights), cells // labels)
     rival = rivals(scores, xp) if "rivalry" in names else 0.0
     for _ in range(_MOST_STEPS):
         lead = scores - rival * now.rivalry
-        sure = link.probabilities(lead * now.temperature + now.offset, xp)
-        to_chance = link.chance(labels) - sure
-        p = sure + to_chance * now.noise
+        table = link.probabilities(lead * now.temperature + now.offset, xp)
+        to_chance = link.chance(labels) - stated(table)
+        p = stated(table) + to_chance * now.noise
         moves = {"temperature": lead, "rivalry": rival * -now.temperature, "offset": 1.0}
         slopes = [  # of p, by each parameter
-            link.derivative(sure, moves[name], xp) * (1 - now.noise) if name in moves else to_chance
+            stated(link.derivative(table, moves[name], xp)) * (1 - now.noise)
+            if name in moves
+            else to_chance
             for name in names
         ]
-        precision = weights / (link.variance(p) + 1e-30)
-        weighted, misses = [slope * precision for slope in slopes], targets - p
+        precision, misses = weights / (p * (1 - p) + 1e-12), right - p
+        weighted = [slope * precision for slope in slopes]
         gradient = [xp.total(each * misses) for each in weighted]
-        information = [[xp.total(each * slope) for slope in slopes] for each in weighted]
-        step = _solved(information, gradient)
-        now = _stepped(now, dict(zip(names, step, strict=True)))
+        step = _solved(
+            [[xp.total(each * slope) for slope in slopes] for each in weighted], gradient
+        )
         if sum(g * s for g, s in zip(gradient, step, strict=True)) < _CLOSE_ENOUGH:
             break
-    return now
+        now = _stepped(now, dict(zip(names, step, strict=True)))
+    terms = right * xp.log(p + 1e-12) + (1 - right) * xp.log(abs(1 - p) + 1e-12)
+    return now, xp.total(terms * weights)
 
 
 def _stepped(now: Calibration, step: Mapping[str, float]) -> Calibration:

@@ -65,17 +65,17 @@ class DualSolver:
         self.head_start = None if start is None else problem.matrix.scores(start)
         self.damping, self.sweeps = Damping(), 0
 
-    def sweep(self, rows: Array) -> float:
+    def sweep(self, rows: Array, step_size: float = 1.0) -> float:
         """Step each of these events once. Returns the root of their mean KL(q ‖ p), which is
         the duality gap: 0 at the optimum."""
         self.sweeps, gap = self.sweeps + 1, 0.0
         for part in self.weights.parts(rows):
             self.damping.start_sweep()
             for batch in batches(part, self.sweeps, self.problem.link, self.problem.xp):
-                gap += self._step(batch)
+                gap += self._step(batch, step_size)
         return math.sqrt(gap / len(rows))
 
-    def _step(self, rows: Array) -> float:
+    def _step(self, rows: Array, step_size: float) -> float:
         problem, xp = self.problem, self.problem.xp
         scores = total = self.weights.scores(rows)
         if self.head_start is not None:
@@ -85,6 +85,7 @@ class DualSolver:
         p, q = problem.link.probabilities(total, xp), xp.take(self.q, rows)
         a = self.variance * xp.take(self.squared_norms, rows)
         move, kl = dual_step(p, q, a * self.damping.factor, problem.link, xp)
+        move = move * step_size
 
         event_weights = xp.take(problem.event_weights, rows)
         change = move * (-self.variance * event_weights)  # Δλ = -σ² Σ_d f(d) Δq
@@ -93,7 +94,7 @@ class DualSolver:
         if self.damping.is_due(len(rows)):  # take back any overshoot
             together = xp.total((scores - self.weights.scores(rows)) * move * event_weights)
             alone = xp.total(a * xp.row_sums(move * move) * event_weights) + _TINY
-            kept = self.damping.share_to_keep(together / alone, len(rows))
+            kept = self.damping.share_to_keep(together / alone, len(rows), step_size)
             if kept < 1:
                 self.weights.add(rows, change * (kept - 1))
                 move = move * kept

@@ -49,9 +49,9 @@ class Softmax:
         """Of p, as the scores move in this direction."""
         return p * (direction - xp.row_sums(p * direction))
 
-    def variance(self, p: Array) -> Array:
-        """What each cell's squared derivative is divided by, in the Fisher information."""
-        return p
+    def stated(self, scores: Array, xp: Arithmetic) -> Array:
+        """The cells of a table whose probabilities are stated as answers: each row's highest."""
+        return xp.arange(len(scores)) * len(xp.flat(scores[:1])) + xp.integers(xp.best(scores))
 
     def chance(self, labels: int) -> float:
         """A label's probability where the labelling went wrong: it is any of them."""
@@ -102,8 +102,8 @@ class YesOrNo:
     def derivative(self, p: Array, direction: Array | float, xp: Arithmetic) -> Array:
         return p * (1 - p) * direction
 
-    def variance(self, p: Array) -> Array:
-        return p * (1 - p)
+    def stated(self, scores: Array, xp: Arithmetic) -> Array:
+        return xp.arange(len(xp.flat(scores)))
 
     def chance(self, labels: int) -> float:
         return 0.0  # labels are left out far more often than they are wrongly added

@@ -27,7 +27,7 @@ class ShortlistDesign(Design):
         """`own` has each event's label, and `totals` is the backend's `totals_by_label`."""
         super().__init__(rows)
         self._totals, self._length, self._xp = totals, min(SHORTLIST, totals.width), xp
-        self._choices = xp.matrix(_choices(rows, own, totals, self._length, xp))
+        self.choices = xp.matrix(_choices(rows, own, totals, self._length, xp))
         offsets, labels = xp.integers(totals.offsets), xp.integers(totals.columns)
         self.pairs = Pairs(xp.to_array(offsets, "q"), xp.to_array(labels, "i"))
 
@@ -36,7 +36,7 @@ class ShortlistDesign(Design):
         return xp.take(first, xp.arange(len(targets)) * 0)
 
     def zero_weights(self, matrix: Matrix, targets: Targets, limit: float) -> Weights:
-        column = self._choices.accumulator(1, 2 * limit)
+        column = self.choices.accumulator(1, 2 * limit)
         return Weights(_ByPlace(column, self._totals, self._length, self._xp))
 
 

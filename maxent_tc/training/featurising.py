@@ -89,8 +89,9 @@ def featuriser_of(
     names = set(template.attributes)
     if resolve_smoothing(recipe.smoothing).automatic:
         names.update(evidence.STATISTICS)
-    statistics = frequencies.statistics(names, terms.spelt, xp)
-    vocabulary = Vocabulary(terms.spelt, terms.punctuation, statistics)
+    statistics = frequencies.statistics(names, lambda: terms.counter.terms(terms.numbers), xp)
+    unspelt = [""] * len(terms.numbers)  # only the file needs their spellings
+    vocabulary = Vocabulary(unspelt, terms.punctuation, statistics)
     return Featuriser(data.counts.counter.extractor, template, vocabulary, xp, data.counts.schema)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple, cast
 
 from ..backends.protocol import Array
+from ..features.counts import numbering
 from ..features.dataset import Dataset
 from ..features.featuriser import Vocabulary
 from ..features.template.attributes import ATTRIBUTES
@@ -93,9 +94,8 @@ def _in_order_of_spelling(fitted: Fitted) -> tuple[Vocabulary, Array]:
     featuriser, xp = fitted.featuriser, fitted.featuriser.xp
     terms, punctuation, statistics = featuriser.vocabulary
     in_order = fitted.counter.in_order(fitted.numbers)
-    places = xp.arange(len(fitted.counter))
-    xp.put(places, fitted.numbers, xp.arange(len(terms)))
-    order, marks = xp.take(places, in_order), xp.zeros(len(terms))
+    order = xp.take(numbering(fitted.numbers, len(fitted.counter), xp), in_order)
+    marks = xp.zeros(len(terms))
     xp.put(marks, xp.integers(punctuation), xp.zeros(len(punctuation)) + 1)
     vocabulary = Vocabulary(
         fitted.counter.terms(in_order),

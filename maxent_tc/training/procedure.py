@@ -66,7 +66,7 @@ def learn(
     (candidate, trial, solution), gains = _select(data, recipe, folds, progress, keep)
     if solution and solution.solver:
         every_row = data.counts.xp.arange(len(solution.problem.targets))
-        stop_early(solution.solver, every_row, progress, recipe.iterations, recipe.tolerance)
+        stop_early(solution.solver, every_row, progress, recipe)
     else:
         [solution] = solutions(data, recipe, candidate, [candidate.width], (), progress)
     calibrated = calibrate(data, recipe, trial)
@@ -101,7 +101,6 @@ def solutions(
     widths: Sequence[float],
     held_out: Sequence[int],
     progress: Reporter,
-    rough: bool = False,
 ) -> Iterator[Solution]:
     """Featurise once, and solve under each of these priors."""
     data = replace(data, auxiliary=candidate.auxiliary)
@@ -111,7 +110,7 @@ def solutions(
         from .few_labels.solving import solve_with_auxiliary
 
         return solve_with_auxiliary(data, features, recipe, widths, progress)
-    return solve(with_shortlists(features) if sparse else features, recipe, widths, progress, rough)
+    return solve(with_shortlists(features) if sparse else features, recipe, widths, progress)
 
 
 def _select(
@@ -136,8 +135,8 @@ def _select(
         assert best.trial
         assert rival.trial
         differences = data.counts.xp.to_array(best.trial.losses - rival.trial.losses, "d")
-        used = standard_errors(differences) > _CLEARLY_WORSE
         without, with_it = (calibrate(data, recipe, each.trial).score() for each in (best, rival))
+        used = with_it >= without or standard_errors(differences) > _CLEARLY_WORSE
         gains[kind] = {"used": used, "without": without, "with": with_it}
         best = rival if used else best
     return best, gains
@@ -160,7 +159,7 @@ def _best(
     unfinished: dict[float, Solution] = {}
     for held_out in reported(folds, "validating", progress):
         own = data if goes_on else data.copy()
-        found = solutions(own, recipe, candidate, widths, held_out, _quietly(progress), goes_on)
+        found = solutions(own, recipe, candidate, widths, held_out, _quietly(progress))
         for width, solution in zip(widths, found, strict=True):
             scores[width].append(FoldScores.of(solution, keep))
             unfinished |= {width: solution} if goes_on else {}

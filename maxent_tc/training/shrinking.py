@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..backends.protocol import Array
@@ -44,12 +44,14 @@ def learn_within(
     recipe: Recipe,
     folds: Folds,
     progress: Reporter,
-    packer_of: Callable[[Calibrated], Packer],
+    keep: bool,
+    precision: float | None,
+    columns: Mapping[str, str],
 ) -> Shrunk:
     """The whole model chooses the candidate. Each fold then shrinks it without its validation
     rows, so the calibration and the figures are those of the small model."""
-    candidate, whole, calibrated = learn(data.copy(), recipe, folds, progress)
-    packer = packer_for(data, recipe, calibrated, None, {})
+    candidate, whole, calibrated = learn(data.copy(), recipe, folds, progress, keep)
+    packer = packer_for(data, recipe, calibrated, None, columns)
     figures = {"full_size": _size(packer, whole, SCORE_ERROR)}
     if calibrated.answers:
         figures["full_accuracy"] = packer.figures["validation"]["accuracy"]
@@ -60,10 +62,13 @@ def learn_within(
 
     packer = within_budget(packer)
     _require_room(*packer.pack(whole), budget)
+    if _size(packer, whole, SCORE_ERROR) + _BYTES_TO_SPARE <= budget:
+        packer = within_budget(packer_for(data, recipe, calibrated, precision, columns))
+        return Shrunk(whole, SCORE_ERROR, calibrated, packer)
 
     def scores_in(held_out: Sequence[int]) -> FoldScores:
         solution, error = _shrunk(budget, data, recipe, candidate, packer, held_out)
-        found, calibration = FoldScores.of(solution, keep=True), packer.calibration
+        found, calibration = FoldScores.of(solution, keep), packer.calibration
         assert solution.features.validation
         model = solution.fitted().model(calibration, error)
         scores = model.table_of_scores(solution.features.validation.contexts, data.counts.xp)
@@ -72,7 +77,7 @@ def learn_within(
     scores = list(map(scores_in, reported(folds, "measuring the cost of shrinking", progress)))
     trial = trial_of(data, recipe, scores) if folds else None
     calibrated = calibrate(data, recipe, trial)._replace(gains=calibrated.gains)
-    packer = within_budget(packer_of(calibrated))
+    packer = within_budget(packer_for(data, recipe, calibrated, precision, columns))
     progress(Progress("shrinking", 0))
     solution, error = _shrunk(budget, data, recipe, candidate, packer, ())
     return Shrunk(solution.fitted(), error, calibrated, packer)
@@ -115,7 +120,7 @@ def _shrunk(
         fitted, terms = solution.fitted(), candidate.terms
         if (size := _size(packer, fitted, _COARSE_ERROR)) <= budget:
             return solution, _finest_error(budget, packer, fitted)
-        if len(terms.spelt) == 1:
+        if len(terms.numbers) == 1:
             raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {size}")
         # The terms that stay have the larger weights, and so take more than their share. A long
         # way down is taken in steps, as a refit changes which terms matter. The share is rounded,
@@ -142,7 +147,7 @@ def _finest_error(budget: int, packer: Packer, fitted: Fitted) -> float:
 
 def _ranked_terms(solution: Solution, fitted: Fitted, auxiliary: Auxiliary) -> list[int]:
     """Their places, by how far each sets the labels' scores apart in training, most first."""
-    problem, xp, terms = solution.problem, solution.problem.xp, solution.features.terms.spelt
+    problem, xp, terms = solution.problem, solution.problem.xp, fitted.counter.terms(fitted.numbers)
     use = abs(problem.matrix.expectations(problem.event_weights))[: len(fitted.weights)]
     use = use + _use_elsewhere(fitted, auxiliary) * xp.total(use)
     centred = problem.link.centred(fitted.weights, problem.labels, xp)

@@ -55,8 +55,8 @@ def require_memory(data: Dataset, recipe: Recipe, terms: int) -> None:
     if needed > memory and not uses_shortlists(data, recipe):
         cause = len(data.targets.labels) >= _FEWEST_LABELS and _needing_whole_tables(data, recipe)
         raise CorpusError(
-            f"{len(data.targets.labels):,} labels, {terms:,} terms and {len(data):,} documents need "
-            f"about {needed / 1e9:.1f} GB, and there are {memory / 1e9:.1f} GB of memory. "
+            f"{len(data.targets.labels):,} labels, {terms:,} terms and {len(data):,} documents "
+            f"need about {needed / 1e9:.1f} GB, and there are {memory / 1e9:.1f} GB of memory. "
             + (f"With {cause}, every term has a weight for every label. " if cause else "")
             + "Use fewer labels or a higher --cutoff"
         )

@@ -22,7 +22,9 @@ from .fitted import Fitted
 # docs/benchmarks.md measures what each of these gains.
 WIDTHS = (0.15, 1.0)  # shares of the widest prior: noisy labels need the narrow one
 _MANY_DOCUMENTS = 500  # the more a label has past this, the narrower the prior that suits them
-_FEW_EVENTS = 2000  # under this many, one event matters more, so the early stop comes later
+_STEP_SIZE = 0.5  # whole steps would leave the weights at the mercy of the last few events
+_FEW_EVENTS = 1000  # under this many, one event matters more, so the early stop comes later
+_SLACK_OF_A_CANDIDATE = 2.0  # it is only compared with others, so it may stop this much sooner
 _MOST_SWEEPS = 50  # bounds the time where every step has to be short
 
 
@@ -65,7 +67,6 @@ def solve(
     recipe: Recipe,
     widths: Sequence[float],
     progress: Reporter,
-    rough: bool = False,
 ) -> Iterator[Solution]:
     """Train on the events that are not held out. Under 'auto' smoothing there is a solution for
     each width of prior, narrowest first, and each starts where the last one ended."""
@@ -82,27 +83,21 @@ def solve(
             solver = DualSolver(problem, width * widest, widest=widest)
         else:
             solver = solver.widened(width * widest)
-        if rough:
-            solver.sweep(features.training)
-        if not rough or solver.damping.factor > 2 or problem.link.several:
-            stop_early(solver, features.training, progress, recipe.iterations, recipe.tolerance)
+        slack = _SLACK_OF_A_CANDIDATE if features.validation else 1.0
+        stop_early(solver, features.training, progress, recipe, slack)
         yield Solution(features, problem, solver=solver)
 
 
 def stop_early(
-    solver: DualSolver,
-    rows: Array,
-    progress: Reporter,
-    iterations: int | None = None,
-    tolerance: float | None = None,
+    solver: DualSolver, rows: Array, progress: Reporter, recipe: Recipe, slack: float = 1.0
 ) -> None:
     """Sweep over these events until accuracy has settled, which is well before the optimum."""
-    problem = solver.problem
+    problem, tolerance, most = solver.problem, recipe.tolerance, recipe.iterations
     if tolerance is None:
-        few = math.sqrt(min(len(rows) / _FEW_EVENTS, 1))
-        tolerance = few * problem.link.early_stop(len(problem.xp.flat(solver.q[:1])))
-    sweeps = ((None, solver.sweep(rows)) for _ in repeat(None))
-    until(sweeps, iterations or _MOST_SWEEPS, tolerance, progress, iterations)
+        choices = len(problem.xp.flat(problem.empirical[:1]))  # a shortlist has fewer than all
+        tolerance = problem.link.early_stop(choices) * math.sqrt(min(len(rows) / _FEW_EVENTS, 1))
+    sweeps = ((None, solver.sweep(rows, _STEP_SIZE)) for _ in repeat(None))
+    until(sweeps, most or _MOST_SWEEPS, tolerance * slack, progress, most)
 
 
 def widest_variance(problem: Problem) -> float:

@@ -19,7 +19,6 @@ class Terms(NamedTuple):
     counter: DocumentCounter
     numbers: Array
     needed: Array  # for each, the documents that it took to keep it
-    spelt: list[str]
     punctuation: array[int]
 
 
@@ -48,5 +47,7 @@ def choose_terms(data: Dataset, cutoff: int | None, earlier: Array | None = None
 
 
 def terms_of(data: Dataset, numbers: Array, needed: Array) -> Terms:
-    spelt = data.counts.counter.terms(numbers)
-    return Terms(data.counts.counter, numbers, needed, spelt, punctuation_among(spelt))
+    counter, xp = data.counts.counter, data.counts.xp
+    places = xp.nonzero(1 - (xp.take(counter.fingerprints(), numbers) > 0))  # not all letters
+    marks = xp.integers(punctuation_among(counter.terms(xp.take(numbers, places))))
+    return Terms(counter, numbers, needed, xp.to_array(xp.take(places, marks), "i"))

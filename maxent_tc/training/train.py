@@ -123,17 +123,16 @@ def train(
         else:
             folds = validation_folds(data) if validate or budget or needs_validation(recipe) else []
 
-        def packer_of(calibrated: Calibrated) -> Packer:
-            return packer_for(data, recipe, calibrated, wanted, remembered_columns(documents))
-
+        columns, keep = remembered_columns(documents), spool is not None
         if budget is None:
-            _, fitted, calibrated = learn(data, recipe, folds, tell, keep=bool(spool))
-            score_error, packer = SCORE_ERROR, packer_of(calibrated)
+            _, fitted, calibrated = learn(data, recipe, folds, tell, keep)
+            score_error, packer = SCORE_ERROR, packer_for(data, recipe, calibrated, wanted, columns)
         else:
             from .shrinking import learn_within
 
-            found = learn_within(budget, replace(data, dense=True), recipe, folds, tell, packer_of)
-            fitted, score_error, calibrated, packer = found
+            fitted, score_error, calibrated, packer = learn_within(
+                budget, replace(data, dense=True), recipe, folds, tell, keep, wanted, columns
+            )
         model = _classifier(packer, fitted, score_error, xp.NAME)
         if spool and report is not None:
             _write_report(report, language, model, spool, data, calibrated, packer)

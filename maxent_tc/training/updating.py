@@ -28,6 +28,7 @@ from ..maxent.dual import DualSolver
 from ..maxent.problem import Problem
 from ..maxent.smoothing import resolve_smoothing
 from ..output.display import listed
+from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..support.label_types import label_type
 from ..support.progress import ProgressChoice, Reporter, reporting
@@ -104,7 +105,7 @@ def _change(
     design = Design(rows._replace(values=xp.to_array(shrunk, "f")))
     held = Problem(Events(design, problem.events.targets), problem.smoothing, xp)
     solver = DualSolver(held, variance, start / xp.table(freedom, 1))
-    stop_early(solver, xp.arange(len(held.targets)), progress)
+    stop_early(solver, xp.arange(len(held.targets)), progress, Recipe())
     return solver.weights.table() * xp.table(freedom, 1)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Iterable
-from itertools import compress, groupby
+from itertools import chain, compress, filterfalse, groupby
 from numbers import Integral
 
 from ..errors import CorpusError
@@ -38,7 +38,7 @@ def one_fold(data: Dataset) -> Folds:
     strata, texts = _by_stratum(data), data.different_texts()
     most = min(_MOST_HELD_OUT, _MOST_HELD_OUT_SCORES // len(data.targets.labels))
     every = texts // max(min(max(texts // 10, min(texts // 5, _ENOUGH_HELD_OUT)), most), 1)
-    candidates = [row for rows in strata for row in rows[1:]]
+    candidates = list(chain.from_iterable(rows[1:] for rows in strata))
     return list(filter(None, [_with_copies(data, candidates[every // 2 :: every])]))
 
 
@@ -77,9 +77,9 @@ def fair_folds(data: Dataset, count: int | None, usual: int = FOLDS) -> Folds:
 def _by_stratum(data: Dataset) -> list[list[int]]:
     """One row for each text. Repeated texts come last, so that where their copies stand moves no
     other text."""
-    copies, stratum = data.copies, data.targets.strata.__getitem__
+    copies, stratum = data.copies, data.targets.strata.tolist().__getitem__
     repeated = {*copies.times, *(row for group in copies.linked for row in group)}
-    rows = [row for row in range(len(data)) if row not in repeated]
+    rows = list(filterfalse(repeated.__contains__, range(len(data))))
     rows = sorted(rows + data.representatives(repeated), key=stratum)
     return [list(own) for _, own in groupby(rows, stratum)]
 

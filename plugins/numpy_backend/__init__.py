@@ -8,3 +8,4 @@ from .sparse import *  # noqa: F403
 
 NAME = "numpy"
 SPEED = 10
+GAINS_FROM_THREADS = True  # its work on arrays lets go of the interpreter

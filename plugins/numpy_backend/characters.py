@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import mmap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +31,7 @@ _HALF = 21
 _NOTHING = BEYOND_UNICODE
 _FIRST_WORD = _NOTHING << _HALF
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_WORTH_RETURNING = 30_000  # numbers
 _ZONE_BITS = 2
 _ZONES = np.arange(3)
 
@@ -119,6 +124,25 @@ class CharacterCounter:
         return numbers.take(keys.argsort())
 
     def count(self, texts: Sequence[Text]) -> Block:
+        codes, words, *bounds = self._cut(texts)
+        return self._tally(*self._numbered(codes, words), *bounds)
+
+    def count_each(self, batches: Iterable[Sequence[Text]]) -> Iterator[Block]:
+        """Numbering mostly waits for memory, so a second thread does that for the next batch."""
+        waiting: list[Callable[[], Block]] = []
+        with ThreadPoolExecutor(1) as helper:
+            for codes, words, *bounds in map(self._cut, batches):
+                numbered = helper.submit(self._numbered, codes, words)
+                if waiting:
+                    yield waiting.pop()()
+                waiting.append(partial(self._tally_when_done, numbered, bounds))
+            yield from (tally() for tally in waiting)
+
+    def _tally_when_done(self, numbered: Future[Any], bounds: Sequence[Array]) -> Block:
+        return self._tally(*numbered.result(), *bounds)
+
+    def _cut(self, texts: Sequence[Text]) -> tuple[Array, list[str], Array, Array]:
+        """The code points, the Latin words, and where each zone ends among either."""
         codes, ends = normalised(list(chain.from_iterable(texts)), self._normalisers)
         # Where each document's title, lead and rest end.
         bounds = np.zeros(3 * len(texts) + 1, np.intp)
@@ -138,9 +162,11 @@ class CharacterCounter:
             word_bounds = starts.searchsorted(bounds)
             codes[starts] = ord(WORD_MARK)
             codes, bounds = without(codes, bounds, letters[~first])
+        return codes, words, bounds, word_bounds
 
-        numbers = self._number_characters(codes[:-1]), self._number_pairs(codes)
-        return self._tally(*numbers, self._number_words(words), bounds, word_bounds)
+    def _numbered(self, codes: Array, words: list[str]) -> tuple[Array, Array, Array]:
+        characters, pairs = self._number_characters(codes[:-1]), self._number_pairs(codes)
+        return characters, pairs, self._number_words(words)
 
     def _number_characters(self, codes: Array) -> Array:
         numbers = self._characters.take(codes)
@@ -205,10 +231,23 @@ class CharacterCounter:
         postings *= COUNT_STEP
         postings |= (keys & 3).view(signed)
         terms = (keys >> _ZONE_BITS & 2**term_bits - 1).view(signed).astype(np.int32, copy=False)
-        if self._growing and postings.max(initial=0) < 2**15:  # training keeps every block
-            postings = postings.astype(np.int16)
+        if self._growing:  # training keeps every block, until it has made rows of them
+            narrow = postings.max(initial=0) < 2**15
+            terms, postings = (
+                _returnable(terms, np.int32),
+                _returnable(postings, np.int16 if narrow else np.int32),
+            )
         tokens = 2 * bounds[::3] + word_bounds[::3]
         return Block(keys.searchsorted(firsts), terms, postings, {}, tokens[1:] - tokens[:-1])
+
+
+def _returnable(values: Array, kind: type) -> Array:
+    """A copy whose memory goes back to the system when it is freed, which malloc's would not."""
+    if len(values) < _WORTH_RETURNING:
+        return values.astype(kind)
+    copy = np.frombuffer(mmap.mmap(-1, len(values) * np.dtype(kind).itemsize), kind)
+    copy[:] = values
+    return copy
 
 
 def spellings(terms: Sequence[str]) -> tuple[Array, Array, Array, Array]:

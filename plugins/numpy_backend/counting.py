@@ -96,29 +96,29 @@ def counter(
 def document_frequencies(
     blocks: Sequence[Block], groups: Sequence[int]
 ) -> Iterator[tuple[int, Array, Array]]:
-    members: dict[int, list[Array]] = defaultdict(list)
-    remaining = np.asarray(groups)
+    members: dict[int, list[tuple[Rows, Array]]] = defaultdict(list)
+    remaining, size = np.asarray(groups), 0
     for block in blocks:
         own, remaining = np.split(remaining, [len(block.sizes)])
-        if len(own) and (own == own[0]).all():
-            members[int(own[0])].append(np.asarray(block.terms))
-            continue
-        order = own.argsort(kind="stable")
-        offsets, terms, _ = Rows.of(block.offsets, block.terms, block.terms).select(order)
+        rows, order = Rows.of(block.offsets, block.terms, block.terms), own.argsort(kind="stable")
         present, firsts = np.unique(own[order], return_index=True)
-        for group, part in zip(present.tolist(), np.split(terms, offsets[firsts[1:]]), strict=True):
-            members[group].append(part)
-    for group in sorted(members):
-        yield group, *_histogram(members.pop(group))
+        for group, part in zip(present.tolist(), np.split(order, firsts[1:]), strict=False):
+            members[group].append((rows, part))
+        size = max(size, int(rows.columns.max(initial=0)) + 1)
+    for group in sorted(members):  # one at a time, so that the terms are never all copied
+        parts = [
+            rows.columns if len(part) == len(rows.offsets) - 1 else rows.select(part).columns
+            for rows, part in members.pop(group)
+        ]
+        yield group, *_histogram(parts, size)
 
 
-def _histogram(parts: list[Array]) -> tuple[Array, Array]:
-    size = max(int(terms.max(initial=0)) for terms in parts) + 1
+def _histogram(parts: list[Array], size: int) -> tuple[Array, Array]:
     if 8 * sum(map(len, parts)) < size:  # too few to pay for reading a slot for every term
         return np.unique(np.concatenate(parts), return_counts=True)
-    slots, one = np.zeros(size, np.int32), np.ones(1, np.int32)
+    slots, ones = np.zeros(size, np.int32), np.ones(max(map(len, parts)) + 1, np.int32)
     for terms in parts:  # np.bincount would first copy them all to 64 bits
-        Rows.of([0, len(terms)], terms, np.ones(len(terms), np.int32)).add_transposed(one, slots)
+        Rows.of([0, len(terms)], terms, ones[: len(terms)]).add_transposed(ones[:1], slots)
     found = (slots > 0).nonzero()[0]
     return found, slots.take(found).astype(np.intp)
 
@@ -185,13 +185,15 @@ def similar_rows(
     table = np.concatenate(signatures)
     if not len(rows):
         return []
-    pairs = []
+    pairs, bits = [], len(rows).bit_length()
     for left, right in bands:
-        keys = 2 * table[:, left] + table[:, right]
-        order = keys.argsort()
-        runs = np.diff(keys[order], prepend=-1).nonzero()[0]
-        firsts = np.minimum.reduceat(order, runs).repeat(np.diff(runs, append=len(keys)))
-        pairs.append((order.astype(np.int64) * len(rows) + firsts)[order != firsts])
+        # With the row in a key's low bits, a plain sort does the work of a far slower argsort.
+        keys = (2 * table[:, left] + table[:, right]) << bits | np.arange(len(rows))
+        keys.sort()
+        order, starts = keys & 2**bits - 1, np.diff(keys >> bits, prepend=keys[:1] >> bits ^ 1) != 0
+        later = (~starts).nonzero()[0]
+        firsts = order[starts][later - np.arange(1, len(later) + 1)]
+        pairs.append(order[later] * len(rows) + firsts)
     later, earlier = np.divmod(distinct(np.concatenate(pairs)), len(rows))
     close = (table[later] == table[earlier]).sum(axis=1) >= agreeing
     return list(zip(rows[later[close]].tolist(), rows[earlier[close]].tolist(), strict=True))

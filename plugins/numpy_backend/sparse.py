@@ -19,7 +19,7 @@ from .arrays import Array, segment_sums
 __all__ = ["matrix", "scorer"]
 
 _CACHED_CELLS = 100_000  # working arrays of this size stay in the processor's cache
-_WORTH_HALVING = 40  # labels
+_WORTH_HALVING = 4000  # a row's entries times the labels
 _SIGNS = np.array([1, -1], np.float32)
 
 
@@ -108,7 +108,8 @@ class _Matrix:
         if labels == 2 and not whole:
             return _PairAccumulator(self.rows, np.zeros(self.width, np.float32))
         # Weights are whole for several labels, whose batches are too small to hand to a thread.
-        if labels < _WORTH_HALVING or whole or not has_second_core():
+        work = labels * len(self.rows.columns) / len(self.rows.offsets)
+        if labels < 4 or work < _WORTH_HALVING or whole or not has_second_core():
             return of(labels)
         return _HalvedAccumulator(of(labels // 2), of(labels - labels // 2), ThreadPoolExecutor(1))
 
@@ -129,11 +130,7 @@ class _Accumulator:
         return self.scores(Rows.of(*features[:3]))
 
     def add(self, selection: Rows, coefficients: Array) -> None:
-        amounts = _amounts(coefficients)
-        if len(selection.columns) * amounts.shape[1] > _CACHED_CELLS:  # skip settled events
-            moving = amounts.any(axis=1).nonzero()[0]
-            selection, amounts = selection.select(moving), amounts.take(moving, axis=0)
-        selection.add_transposed(amounts, self.table)
+        selection.add_transposed(_amounts(coefficients), self.table)
 
     def weights(self) -> Array:
         return self.table

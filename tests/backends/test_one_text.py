@@ -57,8 +57,7 @@ def test_every_path_equals_the_plain_model(backend, kind, title, body):
     block = counter.count([(title, body)])
     row, (evidence,) = featuriser.rows(block), featuriser.each_evidence(block)
     scores = model.linear_model.scores(dict(zip(row.columns, row.values, strict=True)))
-    usual = model.header.usual_text
-    expected = model.linear_model.distribution(scores, usual and usual.trust(evidence))
+    expected = model.header.calibration.distribution(scores, evidence)
     for found in (model.classify(body, title), *model.classify_many([Document(body, title)])):
         assert found.distribution == pytest.approx(expected, abs=1e-4)
         assert found.known_share == pytest.approx(evidence.known_share)

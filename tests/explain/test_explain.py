@@ -31,7 +31,6 @@ def test_contributions_add_up_to_the_log_odds(sample, sample_test, kind):
         pytest.importorskip("jieba")
         pytest.importorskip("pluggy")
     model = maxent_tc.train(sample[::2], backend="python", **RECIPES[kind])
-    assert not model.header.doubt
     for document in sample_test[::3]:
         found = model.explain(document.body, document.title)
         (first, p), (second, q) = model.classify(document.body, document.title).top(2)

@@ -23,7 +23,7 @@ DOCUMENTS = [
     ],
 )
 def test_a_labels_own_word_tells_most(template):
-    model = maxent_tc.train(DOCUMENTS, segmenter="spaces", template=template)
+    model = maxent_tc.train(DOCUMENTS, segmenter="spaces", template=template, label_names=False)
     telling = maxent_tc.inspect(model, top=1).telling_terms
     assert {label: term for label, [(term, _)] in telling.items()} == WORDS
 

@@ -18,8 +18,9 @@ from maxent_tc.features.template.parser import parse_template
 from maxent_tc.plugin import limits
 from maxent_tc.support.progress import silent
 from maxent_tc.training.counting import count_corpus
-from maxent_tc.training.few_labels.reading import Extras
+from maxent_tc.training.extras import Extras
 from maxent_tc.training.featurising import featurise
+from maxent_tc.training.terms import choose_terms
 
 TAGS = {"球": "n", "比赛": "v", "运动员": "n", "股票": "n", "涨": "v", "的": "u", "北京": "ns"}
 L = "template L = label\n"
@@ -93,13 +94,15 @@ def naive_features(words, features, norm=0, bias=0):
 def feature_values(source, backend, corpus=CORPUS):
     recipe = maxent_tc.make_recipe(template=source, segmenter="tagged")
     template = parse_template(source)
-    [counts] = count_corpus(
+    [data] = count_corpus(
         corpus, [recipe], load_backend(backend), silent, Extras(label_names=False)
     )
-    featuriser, _, events, _ = featurise(counts, recipe)
-    names = [term + end for term in featuriser.vocabulary.terms for end in template.slot_names()]
+    _, terms, events, *_ = featurise(data, recipe, choose_terms(data, recipe.cutoff))
+    names = [
+        term + end for term in terms.counter.terms(terms.numbers) for end in template.slot_names()
+    ]
     names.append("bias")
-    offsets, columns, values, _ = events.contexts
+    offsets, columns, values, _ = events.design.rows
     return [
         {names[columns[i]]: values[i] for i in range(start, end) if values[i]}
         for start, end in pairwise(offsets)

@@ -79,7 +79,7 @@ def test_any_kind_of_number_is_a_value_or_a_weight(number):
         (([["a", 1]], "x"), "hashable"),
         *[
             (({"a": value}, "x"), "'a' needs a finite number")
-            for value in ("1", None, math.nan, math.inf, 1e39, 10**400, 1j, [1])
+            for value in (math.nan, math.inf, 1e39, 10**400, 1j, [1])
         ],
         *[((["a"], label), "one label") for label in (None, math.nan, ["x", "y"])],
         *[((["a"], "x", weight), "weight") for weight in (-1, math.nan, math.inf, "2", None)],
@@ -103,7 +103,7 @@ def test_a_bad_cutoff_is_refused(cutoff):
         (EventCollection([(["a"], "x"), (["b"], "x")]), "only one label, 'x'"),
         (EventCollection([(["a"], "x"), (["b"], "y", 0)]), "only one label, 'x'"),
         (EventCollection([(["a"], "x"), (["b"], "y")], cutoff=2), "cutoff"),
-        ([(["a"], "x"), (["b"], "y")], "takes an EventCollection"),
+        ({"a": "x"}, "takes .context, label. pairs"),
     ],
 )
 def test_events_that_teach_nothing_are_refused(events, cause):

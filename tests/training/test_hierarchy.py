@@ -46,15 +46,14 @@ def tree(backend, several):
 
 
 @pytest.mark.parametrize("trainer", ["gis", "iis", "dual"])
-def test_trainers_reach_the_optimum_with_parent_features(backend, several, trainer):
+def test_trainers_reach_the_optimum_of_the_leaves(backend, several, trainer):
     np, optimize = pytest.importorskip("numpy"), pytest.importorskip("scipy.optimize")
     documents, variance = corpus(24, several), 0.5
     x = np.array([[d.body.split().count(word) for word in VOCABULARY] for d in documents])
     y = np.array([[label in (d.labels or [d.label]) for label in WORDS] for d in documents])
-    paths = np.vstack([np.eye(6), *(0.5 * np.isin(range(6), c) for c in PARENTS.values())])
 
     def probabilities(weights):
-        powers = np.exp(x @ weights.reshape(-1, len(paths)) @ paths)
+        powers = np.exp(x @ weights.reshape(-1, len(WORDS)))
         return powers / (1 + powers if several else powers.sum(axis=1, keepdims=True))
 
     def loss(weights):
@@ -62,7 +61,7 @@ def test_trainers_reach_the_optimum_with_parent_features(backend, several, train
         likelihood = np.log(p[y]).sum() + several * np.log(1 - p[~y]).sum()
         return weights @ weights / (2 * variance) - likelihood
 
-    best = optimize.minimize(loss, np.zeros(len(VOCABULARY) * len(paths)), method="L-BFGS-B")
+    best = optimize.minimize(loss, np.zeros(len(VOCABULARY) * len(WORDS)), method="L-BFGS-B")
     options = {"smoothing": f"gaussian:{variance}", "iterations": 1000, "tolerance": 1e-3, **COUNTS}
     model = train(documents, backend=backend, trainer=trainer, **options)
     ours = np.array([p.distribution for p in model.classify_many(documents)])

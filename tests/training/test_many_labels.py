@@ -12,9 +12,7 @@ import maxent_tc
 from maxent_tc import Document, ModelFileError
 from maxent_tc.backends import load_backend
 from maxent_tc.backends.protocol import Sparse
-from maxent_tc.maxent.events import EventCollection
-from maxent_tc.maxent.shortlist import ShortlistProblem
-from maxent_tc.plugin import Smoothing
+from maxent_tc.maxent.shortlist import SHORTLIST, ShortlistDesign
 from maxent_tc.storage.file import encode
 
 LABELS = 700
@@ -94,25 +92,24 @@ def test_shortlists_follow_their_definition(backend, seed):
     outcomes = array("i", [n % labels for n in range(len(rows))])
     columns, values = zip(*(entry for row in rows for entry in row.items()), strict=True)
     contexts = Sparse(array("q", range(0, 541, 6)), array("i", columns), array("f", values), width)
-    events = EventCollection.from_matrix(contexts, range(labels), outcomes, [1.0] * len(rows))
-    problem = ShortlistProblem(events, Smoothing(variance=1.0), xp)
+    design = ShortlistDesign(contexts, outcomes, xp.totals_by_label(contexts, outcomes, labels), xp)
 
     totals = {}
     for row, label in zip(rows, outcomes, strict=True):
         for column, value in row.items():
             totals[column, label] = totals.get((column, label), 0) + value
-    assert list(problem.pairs.columns) == [label for _, label in sorted(totals)]
+    assert list(design.pairs.labels) == [label for _, label in sorted(totals)]
 
     lengths = [math.hypot(*(v for (_, c), v in totals.items() if c == n)) for n in range(labels)]
     weights = [total / lengths[label] for (_, label), total in sorted(totals.items())]
-    found = problem.matrix.choices.scores(xp.table(xp.floats(weights), 1))
-    shortlists = xp.to_rows(xp.table(xp.flat(found), problem.labels))
+    found = design.choices.scores(xp.table(xp.floats(weights), 1))
+    shortlists = xp.to_rows(xp.table(xp.flat(found), SHORTLIST))
     for row, own, shortlist in zip(rows, outcomes, shortlists, strict=True):
         cosines = [
             sum(value * totals.get((column, c), 0) for column, value in row.items()) / lengths[c]
             for c in range(labels)
         ]
-        expected = [cosines.pop(own), *sorted(cosines, reverse=True)][: problem.labels]
+        expected = [cosines.pop(own), *sorted(cosines, reverse=True)][:SHORTLIST]
         assert shortlist == pytest.approx(expected, abs=1e-5)
 
 

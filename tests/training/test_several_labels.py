@@ -93,9 +93,10 @@ def test_every_route_gives_the_same_answer(tagger, backend, tmp_path):
 
 
 @pytest.mark.parametrize("text", [BOTH, "足球", "今天 完全陌生的话", "zzz"])
-@pytest.mark.parametrize("doubt", [0.0, 0.1])
-def test_contributions_add_up_to_the_probability(tagger, text, doubt):
-    header = tagger.header._replace(doubt=doubt, offset=-0.3, rivalry=0.4)
+@pytest.mark.parametrize("noise", [0.0, 0.1])
+def test_contributions_add_up_to_the_probability(tagger, text, noise):
+    calibration = replace(tagger.header.calibration, noise=noise, offset=-0.3, rivalry=0.4)
+    header = tagger.header._replace(calibration=calibration)
     model = maxent_tc.Classifier(header, lambda template: tagger.parameters)
     for label, p in model.classify(text).probabilities.items():
         found = model.explain(text, label=label)
