@@ -200,11 +200,7 @@ def is_missing(cell: Any) -> bool:
 
 
 def as_documents(items: Iterable[Document | str]) -> Iterator[Document]:
-    """A plain string among the items is a body. A DataFrame is read as a labelled table."""
-    if is_frame(items):
-        from .corpus.read import read_corpus
-
-        return iter(read_corpus(items, labelled=True))
+    """A plain string among the items is a body."""
     if isinstance(items, str | bytes | os.PathLike):
         raise CorpusError("expected an iterable of documents; read a path with read_corpus(path)")
     if isinstance(items, Mapping) or hasattr(items, "columns"):  # these iterate over their keys

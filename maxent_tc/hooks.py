@@ -10,12 +10,11 @@ import functools
 from collections.abc import Callable, Iterable, Mapping
 from importlib import metadata
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import pluggy
 
 from .errors import PluginError, warn
-from .support.registry import Offer
 
 if TYPE_CHECKING:
     from .plugin import (
@@ -34,6 +33,15 @@ if TYPE_CHECKING:
 GROUP = "maxent_tc"
 hookimpl = pluggy.HookimplMarker(GROUP)
 _hookspec = pluggy.HookspecMarker(GROUP)
+
+
+class Offer(NamedTuple):
+    """One component from one plugin."""
+
+    component: Any
+    plugin: str
+    version: str
+    first_party: bool
 
 
 class Specs(Protocol):

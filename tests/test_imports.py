@@ -2,6 +2,7 @@
 
 import ast
 import configparser
+import graphlib
 import importlib.util
 import re
 import shutil
@@ -17,7 +18,7 @@ ROOT = Path(__file__).parent.parent
 FOLDERS = {"maxent_tc": ROOT / "maxent_tc", "maxent_tc_plugins": ROOT / "plugins"}
 
 # The README lists the stages. Each may import itself, those before it, and the basics, which are
-# the top-level modules that it does not list.
+# the modules and folders that it does not list.
 LAYOUT = (ROOT / "README.md").read_text("utf-8").partition("## Layout")[2]
 STAGES = [*re.findall(r"(?m)^\| `(\w+)(?:/|\.py)`", LAYOUT), "__main__", "__init__"]
 # A backend serves two stages, and these parts of it belong to the later one.
@@ -27,7 +28,6 @@ LATE_IMPORTS = {
     ("maxent_tc.backends.python.__init__", "maxent_tc.backends.python.terms"),
     ("maxent_tc.classifier", "maxent_tc.explain.explanation"),
     ("maxent_tc.training.train", "maxent_tc.evaluation.evaluate"),  # for its report
-    ("maxent_tc.document", "maxent_tc.corpus.read"),  # for a DataFrame
 }
 PUBLIC = {"maxent_tc", "maxent_tc.plugin", "maxent_tc.hooks"}
 
@@ -90,7 +90,7 @@ def test_the_core_imports_only_the_standard_library_bar_pluggy():
 
 def test_a_stage_imports_only_from_earlier_stages():
     folders = {path.parent.name for path in FOLDERS["maxent_tc"].glob("*/__init__.py")}
-    assert folders - set(STAGES) == {"data"}
+    assert folders - set(STAGES) == {"data", "support"}
     backwards = {
         (module, name)
         for module in CORE
@@ -100,6 +100,15 @@ def test_a_stage_imports_only_from_earlier_stages():
         if not (name == "maxent_tc" and module.startswith("maxent_tc.cli."))
     }
     assert backwards == LATE_IMPORTS
+
+
+def test_the_imports_have_no_circle():
+    graph = {
+        module.removesuffix(".__init__"): set(imports_of(module)) - {"maxent_tc"}
+        for module in CORE | PLUGINS
+    }
+    order = list(graphlib.TopologicalSorter(graph).static_order())  # a circle raises CycleError
+    assert order.index("maxent_tc.maxent.dual") < order.index("maxent_tc.training.train")
 
 
 def loaded_by(modules):

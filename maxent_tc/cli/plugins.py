@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from ..backends import BACKENDS
 from ..corpus.formats import ARTICLE_FINDERS, FORMATS
@@ -18,6 +19,9 @@ from ..maxent.smoothing import SMOOTHINGS
 from ..output.display import table
 from ..support import registry
 from .terminal import say
+
+if TYPE_CHECKING:
+    from ..hooks import Offer
 
 _BUILT_IN: dict[str, Collection[str]] = {
     "reader": FORMATS,
@@ -53,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
         say("No plugin can load without pluggy. To get it, run: pip install pluggy")
 
 
-def _note(kind: str, name: str, offer: registry.Offer) -> str:
+def _note(kind: str, name: str, offer: Offer) -> str:
     contenders = [each.plugin for each in registry.contenders(kind, name)]
     if offer.plugin not in contenders:
         return f" (replaced by {' and '.join(sorted(contenders))})"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..backends import load_backend
+from ..corpus.given import labelled
 from ..document import Document, as_documents, labels_of
 from ..features.dataset import Dataset
 from ..prediction import Prediction
@@ -154,7 +155,7 @@ def _per_label(labels: Iterable[str], suspects: list[Suspect]) -> dict[str, dict
 
 
 def _noted(documents: Iterable[Document], entries: list[Entry]) -> Iterator[Document]:
-    for number, document in enumerate(as_documents(documents), 1):
+    for number, document in enumerate(as_documents(labelled(documents)), 1):
         words = f"{document.title} {document.body}".split(maxsplit=_START)[:_START]
         labels = tuple(sorted(labels_of(document, number, may_be_none=True)))
         entries.append(Entry(number, document.id, document.label, " ".join(words)[:_START], labels))

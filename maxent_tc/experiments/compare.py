@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..backends import load_backend
+from ..corpus.given import labelled
 from ..document import Document, as_documents
 from ..errors import (
     CorpusError,
@@ -203,7 +204,7 @@ class _Reading:
         recipes: list[Recipe],
         keep: bool,
     ) -> None:
-        self.documents, self.test = as_documents(documents), () if test is None else test
+        self.documents, self.test = as_documents(labelled(documents)), () if test is None else test
         self.asked = {recipe.multi_label for recipe in recipes}
         self.training, self.keep = 0, keep
         self.kept: list[Document] = []  # for baselines that make their own features
@@ -230,7 +231,7 @@ class _Reading:
 
 def _covering(documents: Iterable[Document], descriptions: Mapping[str, str]) -> Iterator[Document]:
     labels: set[str] = set()
-    for document in as_documents(documents):
+    for document in as_documents(labelled(documents)):
         if document.weight:
             labels.update([document.label or ""] if document.labels is None else document.labels)
         yield document

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..backends import load_backend
+from ..corpus.given import labelled
 from ..document import Document
 from ..errors import RecipeError
 from ..maxent.fit import TRAINERS, run
@@ -102,7 +103,7 @@ def trace_training(
     recipes = _recipes(make_recipe(recipe, **options), trainer, smoothing)
     shared, xp = recipes[0], load_backend(backend)
     with reporting(progress) as report:
-        [data] = count_corpus(documents, [shared], xp, report)
+        [data] = count_corpus(labelled(documents), [shared], xp, report)
         data, shared = prepared(data, shared)
         events = featurise(data, shared, choose_terms(data, shared.cutoff)).events
         traces: dict[str, list[TracePoint]] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from ..corpus.given import labelled
 from ..document import Document, as_documents
 from ..errors import CorpusError, RecipeError
 from ..recipe import Recipe
@@ -15,7 +16,7 @@ def one_label_only(
     """Refuse at the first sign that the model would be multi-label."""
     if recipe.multi_label:
         raise RecipeError(reason)
-    for document in as_documents(documents):
+    for document in as_documents(labelled(documents)):
         if document.labels is not None:
             raise CorpusError(reason)
         yield document

@@ -6,20 +6,14 @@ import importlib
 import importlib.util
 from collections.abc import Mapping
 from types import ModuleType
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..errors import MissingLibraryError, PluginError, RecipeError, suggest
 
+if TYPE_CHECKING:
+    from ..hooks import Offer
+
 T = TypeVar("T")
-
-
-class Offer(NamedTuple):
-    """One component from one plugin."""
-
-    component: Any
-    plugin: str
-    version: str
-    first_party: bool
 
 
 def kinds() -> list[str]:
