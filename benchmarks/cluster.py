@@ -1,15 +1,13 @@
-"""Training on a local cluster against one process: the tables of docs/cluster.md. Needs Linux.
+"""Training on a local cluster against one process: accuracy, time and memory. Needs Linux.
 
-python benchmarks/cluster.py CORPORA [accuracy] [memory] [traffic]
+python benchmarks/cluster.py CORPORA [accuracy] [memory]
 """
 
 import argparse
 import tempfile
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import psutil
 from corpus_files import read, splits_of, write
 from meters import in_own_process, peak_bytes, timed
 from tables import markdown
@@ -63,28 +61,8 @@ def memory(path, test):
     return f"{DOCUMENTS:,} generated documents, {path.stat().st_size / 1e6:.0f} MB\n\n{table}"
 
 
-def traffic(path, test):
-    """All that crosses the loopback interface. Other programs can only add, so take the least."""
-    rows = []
-    for trainer in "dual", "gis":
-        sent, parts = [], []
-
-        def watch(step, sent=sent, parts=parts):
-            if step.stage == "counting parts":
-                parts.append(step)
-            elif step.stage == "training":
-                sent.append(psutil.net_io_counters(pernic=True)["lo"].bytes_sent)
-
-        options = {"trainer": trainer, "iterations": 3, "tolerance": 0, "progress": watch}
-        model = maxent_tc.train(maxent_tc.read_corpus(path), cluster="local:4:2GB", **options)
-        least = min(after - before for before, after in pairwise(sent))
-        weights = model.training["terms"] * len(model.labels)
-        rows.append([trainer, len(parts), f"{weights:,}", f"{least / 1e6:,.0f}"])
-    return markdown(["Trainer", "Parts", "Weights", "MB in a round"], rows)
-
-
 def main():
-    sections = {section.__name__: section for section in (accuracy, memory, traffic)}
+    sections = {section.__name__: section for section in (accuracy, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder that has sina13")
     parser.add_argument("sections", nargs="*", help=", ".join(sections))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class MaxentError(ValueError):
@@ -54,14 +56,29 @@ class MaxentWarning(UserWarning):
 _INSIDE = tuple(
     f"{name}." for name in (__package__, "maxent_tc_plugins", "pluggy", "contextlib", "functools")
 )
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 def warn(message: str) -> None:
     """Issue a `MaxentWarning` that points at the caller's own code."""
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back and f"{frame.f_globals.get('__name__')}.".startswith(_INSIDE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, MaxentWarning, stacklevel=level)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Put this thread's `warn` messages in a list. `catch_warnings` would take every thread's."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -1,5 +1,8 @@
 """Everything that a plugin needs from the core, besides `maxent_tc.hooks.hookimpl`."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .backends import load_backend
 from .backends.counting import (
     COUNT_STEP,
@@ -10,14 +13,23 @@ from .backends.counting import (
     Counter,
     Counting,
 )
-from .backends.protocol import Arithmetic, Array, Sparse
+from .backends.protocol import Arithmetic, Array, Matrix, Sparse
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion
-from .document import Text
-from .errors import CorpusError, MaxentError, MissingLibraryError, PluginError, warn
+from .document import Text, batches
+from .errors import (
+    CorpusError,
+    MaxentError,
+    MissingLibraryError,
+    PluginError,
+    collecting_warnings,
+    warn,
+)
 from .experiments.peers import Baseline
+from .features.documents import DocumentCounter
 from .features.evidence import evidence_of
 from .features.featuriser import Featuriser
+from .features.fields import Schema
 from .features.template.attributes import Attribute
 from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
 from .features.text.segment import (
@@ -32,9 +44,11 @@ from .features.text.segment import (
 )
 from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .features.vectors import TermVectors, VectorSource, WordVectors
+from .maxent.design import Design, Weights
 from .maxent.evidence import Evidence
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
+from .maxent.targets import Targets
 from .maxent.weights import WeightTable
 from .output.atomic import replacing
 from .output.charts import Painter, Panel
@@ -46,6 +60,38 @@ from .support.cluster import Cluster, Held
 from .support.progress import Progress, Reporter
 from .support.registry import require, sole_offer
 from .support.threads import has_second_core
+
+if TYPE_CHECKING:
+    from .backends.rows import rows_among, rows_between, stacked
+    from .features.copies import find_copies, groups_of
+    from .features.counting import count_batches
+    from .features.counts import Counts, blocks_of
+    from .features.dataset import Dataset
+    from .features.outcomes import Outcomes
+    from .training.labels import suited
+
+# Only training on a cluster needs these, so they are imported on first use.
+_HOMES = {
+    "rows_among": "backends.rows",
+    "rows_between": "backends.rows",
+    "stacked": "backends.rows",
+    "find_copies": "features.copies",
+    "groups_of": "features.copies",
+    "count_batches": "features.counting",
+    "Counts": "features.counts",
+    "blocks_of": "features.counts",
+    "Dataset": "features.dataset",
+    "Outcomes": "features.outcomes",
+    "suited": "training.labels",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_HOMES[name]}", __package__), name)
+
 
 __all__ = [
     "ALPHANUMERIC",
@@ -70,13 +116,19 @@ __all__ = [
     "CorpusError",
     "Counter",
     "Counting",
+    "Counts",
+    "Dataset",
+    "Design",
+    "DocumentCounter",
     "Evidence",
     "Extractor",
     "Featuriser",
     "Held",
+    "Matrix",
     "MaxentError",
     "MissingLibraryError",
     "Normaliser",
+    "Outcomes",
     "Painter",
     "Panel",
     "PluginError",
@@ -85,20 +137,29 @@ __all__ = [
     "ReadOptions",
     "Reader",
     "Reporter",
+    "Schema",
     "Segmenter",
     "SheetWriter",
     "Smoothing",
     "Sparse",
     "Steps",
+    "Targets",
     "TermVectors",
     "Text",
     "Token",
     "VectorSource",
     "WeightTable",
+    "Weights",
     "Word",
     "WordVectors",
+    "batches",
+    "blocks_of",
     "check_expansion",
+    "collecting_warnings",
+    "count_batches",
     "evidence_of",
+    "find_copies",
+    "groups_of",
     "has_second_core",
     "language_of",
     "limits",
@@ -107,7 +168,11 @@ __all__ = [
     "printable",
     "replacing",
     "require",
+    "rows_among",
+    "rows_between",
     "sole_offer",
+    "stacked",
+    "suited",
     "translator",
     "warn",
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ..document import Document, Text
 from ..maxent.targets import Targets
 from ..support.progress import Progress, Reporter
 from .checksums import checksums_of, details_of
-from .copies import Groups, find_copies, groups_of
+from .copies import find_copies, groups_of
 from .counts import Counts, df_of
 from .dataset import Dataset
 from .documents import DocumentCounter
@@ -24,8 +24,8 @@ class Counted(NamedTuple):
     blocks: list[list[Block]]  # for each counter
     targets: Targets
     schema: Schema
-    identical: Groups
-    same_body: Groups
+    wholes: array[int]  # for each document a hash of all but its label,
+    bodies: array[int]  # and one of its body
     checksums: array[int]
 
 
@@ -34,6 +34,7 @@ def count_batches(
     counters: Sequence[DocumentCounter],
     progress: Reporter,
     multi_label: bool = False,
+    hash: Callable[[Hashable], int] = hash,
 ) -> Counted:
     outcomes, schemas = Outcomes(multi_label), [Schema()]
     wholes, bodies, checksums = array("q"), array("q"), array("I")
@@ -58,8 +59,7 @@ def count_batches(
         for texts, documents in map(noted, stream):
             for counter, own in zip(counters, blocks, strict=True):
                 own.append(counter.count(texts, documents))
-    groups = groups_of(wholes), groups_of(bodies)
-    return Counted(blocks, outcomes.targets(), schemas[0], *groups, checksums)
+    return Counted(blocks, outcomes.targets(), schemas[0], wholes, bodies, checksums)
 
 
 def datasets_of(
@@ -77,5 +77,5 @@ def datasets_of(
         for counter, blocks in zip(counters, found.blocks, strict=True)
     ]
     # The first counter decides, so that all of them get the same folds.
-    copies = find_copies(counts[0], found.identical, found.same_body)
+    copies = find_copies(counts[0], groups_of(found.wholes), groups_of(found.bodies))
     return [Dataset(own, found.targets, copies, range(size), found.checksums) for own in counts]

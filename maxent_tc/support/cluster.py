@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from ..errors import MaxentWarning, PluginError, warn
+from ..errors import PluginError
 from . import registry
 
-T = TypeVar("T")
 Held = Any  # stands for a value that stays on a worker, for as long as this is kept
 
 
@@ -33,18 +31,3 @@ def connect(where: object) -> AbstractContextManager[Cluster]:
         raise PluginError("a cluster needs Dask: " + registry.how_to_get("'maxent_tc[dask]'"))
     connection: AbstractContextManager[Cluster] = service(where)
     return connection
-
-
-def with_warnings(function: Callable[..., T], *arguments: Any) -> tuple[T, list[str]]:
-    """Nobody watches a worker's stderr, so its warnings travel with its result."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", MaxentWarning)
-        result = function(*arguments)
-    return result, [str(each.message) for each in caught if each.category is MaxentWarning]
-
-
-def warn_once(messages: Iterable[str], told: set[str]) -> None:
-    for message in messages:
-        if message not in told:
-            told.add(message)
-            warn(message)

@@ -1,5 +1,5 @@
-"""Training on a cluster: counts and events whose bulk stays on the workers, in parts.
+"""Training and classifying on any `Cluster`.
 
-This process keeps the vocabulary, the weights, and a few numbers for each document. So the code
-that validates, chooses the prior and calibrates is the same as for one process.
+The bulk of a corpus stays on the workers, in parts. The caller keeps the vocabulary, the weights
+and a few numbers for each document, and runs the same training procedure as without a cluster.
 """

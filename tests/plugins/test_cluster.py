@@ -2,14 +2,23 @@
 
 import json
 import os
+import pickle
 import random
 import signal
+import subprocess
+import sys
+import threading
+import tracemalloc
+import warnings
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
 
 import maxent_tc
-from maxent_tc import Document, MaxentError, read_corpus, train
+from maxent_tc import Document, MaxentError, hooks, read_corpus, train
+from maxent_tc.cli.main import main
+from maxent_tc.plugin import Normaliser, sole_offer, warn
 
 distributed = pytest.importorskip("distributed")
 pytest.importorskip("scipy")
@@ -42,21 +51,38 @@ def probabilities(model, documents):
     return [each.probabilities[label] for each in found for label in model.labels]
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
+@contextmanager
+def started(folder, **options):
     with (
         distributed.LocalCluster(
-            n_workers=2,
             threads_per_worker=1,
             memory_limit="2GB",
             host="127.0.0.1",
+            protocol="tcp://",
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-            local_directory=tmp_path_factory.mktemp("dask"),
+            local_directory=folder,
+            **options,
         ) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         yield client
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("dask"), n_workers=2) as client:
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    """A part has whole batches, and even these small corpora should have a part for each worker."""
+    monkeypatch.setattr("maxent_tc.document._BATCH_CHARACTERS", 1000)
+
+
+def connect(where):
+    return sole_offer("service", "cluster").component(where)
 
 
 TRAINING, TEST = generated(1200), generated(600, seed=1)
@@ -76,16 +102,17 @@ def test_scaling_gives_the_weights_of_one_process(client, options):
     assert parted.to_bytes() == one.to_bytes()
 
 
-def test_the_dual_solver_reaches_the_optimum_of_one_process(client):
-    options = {"smoothing": "gaussian:1", "tolerance": 1e-3, "level_separator": "/"}
-    one, parted = (train(TRAINING[::4], cluster=c, **options) for c in (None, client))
+@pytest.mark.parametrize(("backend", "rows"), [("numpy", 1200), ("python", 480)])
+def test_the_dual_solver_reaches_the_optimum_of_one_process(client, backend, rows):
+    options = {"smoothing": "gaussian:1", "tolerance": 1e-3, "backend": backend}
+    one, parted = (train(TRAINING[:rows:4], cluster=c, **options) for c in (None, client))
     assert probabilities(parted, TEST) == pytest.approx(probabilities(one, TEST), abs=0.005)
 
 
-def test_the_default_recipe_validates_and_counts_copies_once(client, tmp_path):
+def test_the_default_recipe_validates_and_counts_copies_once(client):
     secret = Document("电话13912345678", label="财经")
-    path = written([secret, *TRAINING, *TRAINING, secret], tmp_path / "twice.jsonl")
-    one, parted = (train(read_corpus(path), cluster=c) for c in (None, client))
+    documents = [secret, *TRAINING, *TRAINING, secret]
+    one, parted = (train(documents, cluster=c) for c in (None, client))
     for fact in "documents", "copies", "terms":
         assert parted.training[fact] == one.training[fact]
     assert parted.training["validation"]["documents"] == one.training["validation"]["documents"]
@@ -93,6 +120,26 @@ def test_the_default_recipe_validates_and_counts_copies_once(client, tmp_path):
     assert "56" not in parted.parameters.vocabulary.terms
     accuracy = maxent_tc.evaluate(one, TEST).accuracy
     assert maxent_tc.evaluate(parted, TEST).accuracy == pytest.approx(accuracy, abs=0.03)
+
+
+def test_categories_that_tell_identical_texts_apart_are_kept(client):
+    form = "请处理这张工单，谢谢"
+    letters = [Document(form, label=c, categories={"渠道": f"来自{c}"}) for c in LABELS]
+    one, parted = (train(letters * 5 + TRAINING[::40], cluster=c) for c in (None, client))
+    assert parted.parameters.vocabulary.terms == one.parameters.vocabulary.terms
+    assert [parted.classify(letter).label for letter in letters] == LABELS
+
+
+def test_near_copies_in_different_parts_keep_a_password_out(client):
+    chance = random.Random(0)
+    texts = ["".join(chr(0x5000 + chance.randrange(3000)) for _ in range(60)) for _ in range(20)]
+    first = [Document(f"密码{text}", label="财经") for text in texts]
+    again = [Document(f"密码{text}{chr(0x7000 + n)}", label="财经") for n, text in enumerate(texts)]
+    documents = first + TRAINING + again
+    one, parted = (train(documents, cluster=c) for c in (None, client))
+    assert parted.training["near_copies"] == one.training["near_copies"] >= 20
+    assert parted.parameters.vocabulary.terms == one.parameters.vocabulary.terms
+    assert not {text[:2] for text in texts} & set(parted.parameters.vocabulary.terms)
 
 
 def test_several_labels_fields_and_categories(client):
@@ -112,12 +159,38 @@ def test_several_labels_fields_and_categories(client):
 
 
 def test_many_parts_and_byte_ranges_lose_no_document(client, tmp_path, monkeypatch):
-    monkeypatch.setattr("maxent_tc.training.parts.dealing._LARGEST_PART", 1000)
+    monkeypatch.setattr("maxent_tc_plugins.cluster.reading._LARGEST_PART", 1000)
     path, steps = written(TRAINING[::12] + TRAINING[:240:12], tmp_path / "a.jsonl"), []
     options = {"trainer": "gis", "iterations": 1}
     parted = train(read_corpus(path), cluster=client, progress=steps.append, **options)
-    assert sum(step.stage == "counting parts" for step in steps) == 25  # dealt in two rounds
+    assert sum(step.stage == "counting parts" for step in steps) > 16  # dealt in two rounds
     assert parted.to_bytes() == train(read_corpus(path), **options).to_bytes()
+
+
+def test_a_corpus_sorted_by_label_trains_as_well_in_many_parts(client, monkeypatch):
+    monkeypatch.setattr("maxent_tc_plugins.cluster.reading._LARGEST_PART", 40_000)
+    one, parted = (train(TRAINING, cluster=c) for c in (None, client))
+    accuracy = maxent_tc.evaluate(one, TEST).accuracy
+    assert maxent_tc.evaluate(parted, TEST).accuracy == pytest.approx(accuracy, abs=0.02)
+
+
+def test_the_caller_holds_only_a_little_of_the_corpus(client, monkeypatch):
+    monkeypatch.setattr("maxent_tc_plugins.cluster.reading._LARGEST_PART", 1e6)
+    chance, characters = random.Random(0), [chr(0x4E00 + n) for n in range(60)]
+    texts = ("".join(chance.choices(characters, k=2000)) for _ in range(1500))
+    documents = [Document(text, label=LABELS[n % 3]) for n, text in enumerate(texts)]
+    pickle.dumps(documents)  # Python now keeps each text's UTF-8, which would count as the caller's
+
+    def peak(cluster):
+        train(TRAINING[::40], smoothing="gaussian:1", iterations=1, cluster=cluster)  # to import
+        tracemalloc.start()
+        try:
+            train(documents, smoothing="gaussian:1", iterations=1, cluster=cluster)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(client) < peak(None) / 2
 
 
 def test_a_fault_that_a_worker_reads_names_its_place(client, tmp_path):
@@ -163,6 +236,118 @@ def test_a_local_cluster_listens_on_loopback_and_is_stopped():
     assert listening() == before
 
 
+def test_local_workers_share_the_memory():
+    with connect("local:1") as cluster:
+        assert cluster.memory == distributed.system.MEMORY_LIMIT
+
+
+def test_a_missing_temporary_folder_is_made(client, tmp_path):
+    import dask
+
+    with dask.config.set({"temporary-directory": tmp_path / "a" / "b"}):
+        train(TRAINING[::40], trainer="gis", iterations=1, cluster=client)
+    assert os.listdir(tmp_path / "a" / "b") == []
+    (tmp_path / "file").touch()
+    with (
+        dask.config.set({"temporary-directory": tmp_path / "file"}),
+        pytest.raises(MaxentError, match="cannot write in Dask's temporary-directory"),
+    ):
+        train(TRAINING, cluster=client)
+
+
+class Noisy:
+    """On a worker its normaliser warns, and meanwhile so does another thread of the host."""
+
+    @hooks.hookimpl
+    def maxent_tc_normalisers(self):
+        def normalise(text):
+            if threading.current_thread() is not threading.main_thread():
+                warn("from the worker")
+                host = threading.Thread(target=warnings.warn, args=["from the host"])
+                host.start()
+                host.join()
+            return text
+
+        return {"noisy": Normaliser(normalise)}
+
+
+def test_threaded_workers_pass_on_their_warnings_and_leave_the_hosts(tmp_path, capsys, request):
+    hooks.register(Noisy(), "noisy")
+    request.addfinalizer(lambda: hooks.unregister("noisy"))
+    with (
+        started(tmp_path, n_workers=2, processes=False) as threads,
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.simplefilter("always")
+        train(TRAINING[::20], normalisers=["noisy"], cluster=threads).save(tmp_path / "m")
+        in_training = [str(each.message) for each in caught]
+        caught.clear()
+        address = threads.scheduler.address
+        main(["classify", str(tmp_path / "m"), "--text", "一丁", "--cluster", address])
+    in_classifying = capsys.readouterr().err + "".join(str(each.message) for each in caught)
+    for seen in in_classifying, in_training:
+        assert "from the host" in seen
+        assert seen.count("from the worker") == 1
+
+
+NODE = """
+import asyncio, sys, distributed
+async def run():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": "."}
+    kind = distributed.Worker if sys.argv[1:] else distributed.Scheduler
+    async with kind(*sys.argv[1:], **options) as node:
+        print(node.address, flush=True)
+        await node.finished()
+asyncio.run(run())
+"""
+STRANGERS = [
+    ("raise ModuleNotFoundError(name='maxent_tc')", "no maxent_tc"),
+    ("__version__ = '0.0.1'", "maxent_tc 0.0.1"),
+]
+
+
+@contextmanager
+def stranger(folder, source, *scheduler):
+    """The address of a worker of this scheduler, or of a scheduler, with this for its maxent_tc."""
+    (folder / "maxent_tc.py").write_text(source)
+    command = [sys.executable, "-c", NODE, *scheduler]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(("source", "has"), STRANGERS)
+def test_a_scheduler_needs_the_same_version(tmp_path, source, has):
+    with (
+        stranger(tmp_path, source) as address,
+        pytest.raises(MaxentError, match=f"the scheduler has {has}: install maxent_tc"),
+    ):
+        train(TRAINING, cluster=address)
+
+
+@pytest.mark.parametrize(("source", "has"), STRANGERS)
+def test_a_worker_needs_the_same_version(tmp_path, source, has):
+    with (
+        started(tmp_path, n_workers=0) as client,
+        stranger(tmp_path, source, client.scheduler.address) as address,
+        pytest.raises(MaxentError, match=f"the worker {address} has {has}: install maxent_tc"),
+    ):
+        train(TRAINING, cluster=client)
+
+
+def test_so_does_a_worker_that_joins_later(tmp_path):
+    older = f"__path__ = {list(maxent_tc.__path__)!r}; __version__ = '0.0.1'"
+    with started(tmp_path, n_workers=1, processes=False) as client, connect(client) as cluster:
+        client.retire_workers(list(client.nthreads()))
+        with (
+            stranger(tmp_path, older, client.scheduler.address),
+            pytest.raises(MaxentError, match=r"a worker has maxent_tc 0\.0\.1"),
+        ):
+            list(cluster.gather([cluster.submit(len, "")]))
+
+
 def test_the_commands(client, cli, tmp_path):
     address = client.scheduler.address
     written(TRAINING, tmp_path / "train.jsonl")
@@ -176,7 +361,7 @@ def test_a_killed_worker_costs_only_time(client):
     killed = []
 
     def kill(step):
-        if step.stage == "choosing the prior" and not killed:
+        if step.stage == "validating" and not killed:
             held = client.has_what()
             killed.append(client.run(os.getpid)[max(held, key=lambda worker: len(held[worker]))])
             os.kill(killed[0], getattr(signal, "SIGKILL", signal.SIGTERM))

@@ -184,7 +184,7 @@ def test_format_1_is_doubted_evenly_whatever_the_text(backend):
 def test_the_training_figures(model, sample):
     figures = model.training
     names = "backend copies documents folds near_copies temperature terms validation variance"
-    more = "accuracy_interval barely_judged hints judged_labels seldom_given"
+    more = "accuracy_interval barely_judged judged_labels seldom_given"
     assert set(figures) == {*names.split(), *more.split()}
     assert (figures["documents"], figures["backend"]) == (len(sample), "python")
     assert figures["terms"] == len(sections_of(model.to_bytes())[1].decode().split("\n"))
