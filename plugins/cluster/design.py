@@ -116,13 +116,14 @@ class _VisitingWeights(Weights):
 
     def parts(self, rows: Array) -> Iterator[Array]:
         xp, design = self._xp, self._matrix.design
-        wanted = xp.zeros(design.events)
-        xp.put(wanted, rows, xp.zeros(len(rows)) + 1)
+        is_wanted = bytearray(design.events)
+        for row in xp.to_array(rows, "i"):
+            is_wanted[row] = True
         arriving = design.workers.cluster.gather(part.held for part in design.parts)
         for part in design.parts:
-            events = xp.integers(part.events)
-            own = xp.take(events, xp.nonzero(xp.take(wanted, events)))
-            yield from self._turn(Design(next(arriving)), own)
+            # In the corpus's order, from which the solver's stride draws evenly mixed batches.
+            own = sorted(filter(is_wanted.__getitem__, part.events))
+            yield from self._turn(Design(next(arriving)), xp.integers(own))
 
     def _turn(self, part: Design, rows: Array) -> Iterator[Array]:
         if len(rows):
