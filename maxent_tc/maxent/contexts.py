@@ -27,6 +27,8 @@ def predicate_values(context: Context) -> Mapping[Hashable, float]:
     found: dict[Hashable, float] = {}
     for predicate, value in values.items():
         if value is None or value is False or isinstance(value, str | tuple):
+            if not _is_hashable(value):
+                raise CorpusError(f"predicate {predicate!r} needs a hashable value: {value!r:.60}")
             found[predicate, value] = 1.0
         elif not is_number(value):
             raise CorpusError(
@@ -44,11 +46,19 @@ def is_number(value: Any) -> bool:
         return False
 
 
+def _is_hashable(value: object) -> bool:
+    try:
+        hash(value)  # a tuple claims to be `Hashable`, whatever is in it
+    except TypeError:
+        return False
+    return True
+
+
 def checked_event(event: Any) -> tuple[Mapping[Hashable, float], Hashable, float]:
     if not (isinstance(event, tuple | list) and len(event) in (2, 3)):
         raise CorpusError(f"give (context, label) or (context, label, weight), not {event!r:.60}")
     context, label, weight = event[0], event[1], event[2] if len(event) == 3 else 1
-    if label is None or not isinstance(label, Hashable) or label != label:  # NaN is a blank cell
+    if label is None or not _is_hashable(label) or label != label:  # NaN is a blank cell
         raise CorpusError(f"it needs one label, not {label!r:.60}")
     if not (is_number(weight) and weight >= 0):
         raise CorpusError(f"it needs a weight of 0 or more, not {weight!r:.60}")

@@ -16,8 +16,14 @@ from ..backends.protocol import Sparse
 from ..errors import CorpusError, RecipeError
 from .contexts import checked_event, is_number, without_rare
 from .design import Design
-from .links import link_for
+from .links import SEVERAL_LABELS, Softmax
 from .targets import Targets
+
+
+class _SoftmaxInSmallBatches(Softmax):
+    # A user's events often share a predicate, such as a bias or a False. Each step in a batch
+    # must then be shortened for all the others, and large batches take ten times the sweeps.
+    largest_batch = 32
 
 
 class EventCollection:
@@ -87,5 +93,6 @@ class EventCollection:
     def targets(self) -> Targets:
         """The labels, as a trainer takes them."""
         sets = self.label_sets or [[label] for label in range(len(self.labels))]
-        rows, link = [dict.fromkeys(own, 1.0) for own in sets], link_for(bool(self.label_sets))
+        rows = [dict.fromkeys(own, 1.0) for own in sets]
+        link = SEVERAL_LABELS if self.label_sets else _SoftmaxInSmallBatches()
         return Targets(self.labels, rows, self.outcomes, self.weights, link)

@@ -47,13 +47,14 @@ def fit(
     Args:
         events: (context, label) pairs, or an `EventCollection`. A context is a list of predicates,
             or a mapping such as NLTK's {"previous": "我", "long": True}. A number in the mapping
-            is that predicate's value.
+            is that predicate's value, so give a category such as a length as text.
         trainer: "gis", "iis", "dual", a plugin's, or a trainer function. By default it is "dual"
             under a prior, and otherwise "gis".
         smoothing: "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`. By default "dual"
             has "gaussian:1", and any other trainer has none.
         iterations: The most iterations to run.
-        tolerance: Stop when the trainer is this close to the solution.
+        tolerance: Stop when the trainer is this close to the solution. It is 0.0001, or 0.01
+            if neither the trainer nor the smoothing is given.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         progress: True for progress bars, or a function to call with each `Progress`.
         trace: Measure each iteration, and keep the figures in the model.

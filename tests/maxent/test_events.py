@@ -81,7 +81,8 @@ def test_any_kind_of_number_is_a_value_or_a_weight(number):
             (({"a": value}, "x"), "'a' needs a finite number")
             for value in (math.nan, math.inf, 1e39, 10**400, 1j, [1])
         ],
-        *[((["a"], label), "one label") for label in (None, math.nan, ["x", "y"])],
+        (({"a": ("b", [])}, "x"), "hashable"),
+        *[((["a"], label), "one label") for label in (None, math.nan, ["x", "y"], ("x", []))],
         *[((["a"], "x", weight), "weight") for weight in (-1, math.nan, math.inf, "2", None)],
     ],
 )
