@@ -26,6 +26,26 @@ def run(*arguments, cwd):
     )
 
 
+def segment(*arguments, cwd):
+    """With every installed package hidden, and the library beside the script."""
+    shutil.copy(EXAMPLES / "segmenter.py", cwd)
+    shutil.copytree(Path(maxent_tc.__file__).parent, cwd / "maxent_tc", dirs_exist_ok=True)
+    done = run("-E", "-S", "-W", "error", "segmenter.py", *arguments, cwd=cwd)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()
+
+
+def test_the_segmenter_cuts_a_new_sentence(tmp_path):
+    assert segment("我们喜欢学习中文", cwd=tmp_path) == "我们 喜欢 学习 中文"
+    assert len((EXAMPLES / "segmenter.py").read_text("utf-8").splitlines()) < 60
+
+
+def test_the_segmenter_learns_from_a_file_and_keeps_its_model(tmp_path):
+    (tmp_path / "own.txt").write_text("甲乙丙 丁\u3000戊己\n\n戊己 甲乙丙\n" * 3, "utf-8-sig")
+    assert segment("丁戊己甲乙丙", "--corpus", "own.txt", cwd=tmp_path) == "丁 戊己 甲乙丙"
+    assert segment("甲乙丙丁", cwd=tmp_path) == "甲乙丙 丁"
+
+
 @pytest.fixture
 def application(tmp_path):
     folder = shutil.copytree(EXAMPLES / "vendored", tmp_path / "vendored")
