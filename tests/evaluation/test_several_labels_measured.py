@@ -142,7 +142,7 @@ def test_a_parent_is_right_at_its_level_and_no_answer_at_the_leaves(several, tmp
 
 def test_the_command_and_its_report(model, tmp_path, capsys):
     model.save(tmp_path / "m")
-    tests = [*TESTS, Document("<script>足篮排网", labels=["财-税"])]
+    tests = [Document(d.body + "<script>", labels=d.labels) for d in TESTS]
     command = ["evaluate", str(tmp_path / "m"), written(tmp_path / "t.jsonl", tests)]
     found = maxent_tc.evaluate(model, tests)
     main([*command, "--precision", "0.8", "--report", str(tmp_path / "r.html")])

@@ -181,7 +181,7 @@ def test_vectors_teach_words_that_no_document_has(backend, small_vectors):
 def test_descriptions_teach_words_and_labels(backend):
     descriptions = {"体育": "摔跤 冰壶", "健康": "医院 疫苗"}
     with pytest.warns(maxent_tc.MaxentWarning, match="alone; known: 体育"):
-        model = train(corpus(20), backend=backend, label_descriptions=descriptions)
+        model = train(corpus(60), backend=backend, label_descriptions=descriptions)
     assert model.classify("医院 疫苗").chosen[0] == "健康"
     pulls = {c: dict(model.explain("摔跤", label=c).terms)["摔跤"] for c in model.labels}
     assert [label for label, pull in pulls.items() if pull > 0] == ["体育"]

@@ -91,7 +91,8 @@ def test_the_smallest_size_works_and_less_is_refused(recipe, backend):
 def test_a_generous_budget_changes_no_prediction(recipe, backend):
     whole, bounded = train(recipe, backend), train(recipe, backend, "1MB")
     assert list(bounded.classify_many(corpus(seed=1))) == list(whole.classify_many(corpus(seed=1)))
-    assert bounded.training["full_size"] == len(whole.to_bytes())
+    measured = maxent_tc.train(corpus(), backend=backend, validate=True, **RECIPES[recipe])
+    assert bounded.training["full_size"] == len(measured.to_bytes())
     assert bounded.training["full_accuracy"] == bounded.training["validation"]["accuracy"]
 
 
