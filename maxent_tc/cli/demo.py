@@ -7,6 +7,7 @@ import csv
 import io
 import os
 import sys
+from pathlib import Path
 
 from ..corpus.read import read_corpus
 from ..data import sample_path
@@ -26,7 +27,7 @@ Now with your own documents, as a folder for each label or a table with label an
     {command} classify my.model --text "要分类的文字"
     {command} evaluate my.model TEST_CORPUS
 
-Or write out sample tickets to practise on:
+Or write out sample tickets and news to practise on:
 
     {command} demo --write sample"""
 _PURPOSES = {
@@ -36,13 +37,17 @@ _PURPOSES = {
     "more": "later tickets to update a model with, one label new",
     "test": "labelled tickets to test on",
 }
+_NEWS = {  # each file's part of the packaged sample, and its purpose
+    "news.jsonl": ("train", "labelled news for the manual's examples"),
+    "test.jsonl": ("test", "labelled news to test on"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--write", metavar="FOLDER", help="write the tutorial's sample tickets here instead"
+        "--write", metavar="FOLDER", help="write the manual's sample files here instead"
     )
-    parser.add_argument("--format", choices=("csv", "xlsx"), help="of those files (default: csv)")
+    parser.add_argument("--format", choices=("csv", "xlsx"), help="of the tickets (default: csv)")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -55,22 +60,35 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _write_sample(folder: str, extension: str) -> None:
-    tables = ticket_tables()
-    paths = {name: os.path.join(folder, f"{name}.{extension}") for name in tables}
-    if taken := [path for path in paths.values() if os.path.lexists(path)]:
-        raise MaxentError(f"{taken[0]} exists, so nothing was written: give another folder")
     encode = _workbook if extension == "xlsx" else _csv
-    contents = {paths[name]: encode(rows) for name, rows in tables.items()}
+    contents, listed = {}, [("file", "holds", "rows")]
+    for name, rows in ticket_tables().items():
+        path = os.path.join(folder, f"{name}.{extension}")
+        contents[path] = encode(rows)
+        listed.append((path, _PURPOSES[name], str(len(rows) - 1)))
+    for name, (part, purpose) in _NEWS.items():
+        path, content = os.path.join(folder, name), Path(sample_path(part)).read_bytes()
+        contents[path] = content
+        listed.append((path, purpose, str(len(content.splitlines()))))
+    # An earlier run may have written some, such as the news beside tickets in the other format.
+    contents = {path: content for path, content in contents.items() if not _holds(path, content)}
+    if taken := [path for path in contents if os.path.lexists(path)]:
+        raise MaxentError(f"{taken[0]} exists, so nothing was written: give another folder")
     os.makedirs(folder, exist_ok=True)
     for path, content in contents.items():
         with replacing(path) as file:
             file.write(content)
-    listed = [(paths[name], _PURPOSES[name], str(len(rows) - 1)) for name, rows in tables.items()]
-    print(table([("file", "holds", "rows"), *listed], left=2))
+    print(table(listed, left=2))
     print(
-        "\nThese tickets are composed from model-written, model-labelled phrases. "
+        "\nThe news is model-written and model-labelled, and the tickets are composed from "
+        "model-written, model-labelled phrases. "
         "They are for practice, and say nothing about accuracy on real text."
     )
+
+
+def _holds(path: str, content: bytes) -> bool:
+    same_size = os.path.isfile(path) and os.path.getsize(path) == len(content)
+    return same_size and Path(path).read_bytes() == content
 
 
 def _csv(rows: Table) -> bytes:

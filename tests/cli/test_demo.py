@@ -31,10 +31,19 @@ def test_the_workbooks_hold_the_same_tickets(cli, tmp_path):
     assert found[0] == found[1]
 
 
-def test_nothing_is_written_if_one_file_exists(cli, tmp_path):
+def test_the_news_is_written_too_and_writing_again_does_no_harm(cli, tmp_path, sample, sample_test):
+    for _ in range(2):
+        assert "news.jsonl" in cli("demo", "--write", ".").stdout
+    for name, packaged in (("news.jsonl", sample), ("test.jsonl", sample_test)):
+        written = maxent_tc.read_corpus(tmp_path / name)
+        assert [(d.body, d.label) for d in written] == [(d.body, d.label) for d in packaged]
+
+
+@pytest.mark.parametrize("name", ["test.csv", "test.jsonl"])
+def test_nothing_is_written_if_one_file_exists(name, cli, tmp_path):
     (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/test.csv").write_text("mine")
-    assert "test.csv exists" in cli("demo", "--write", "mine", status=1).stderr
+    (tmp_path / "mine" / name).write_text("mine")
+    assert f"{name} exists" in cli("demo", "--write", "mine", status=1).stderr
     assert [path.read_text() for path in (tmp_path / "mine").iterdir()] == ["mine"]
 
 
