@@ -53,6 +53,12 @@ def test_the_reference_is_up_to_date():
     assert script["PAGE"].read_text("utf-8") == script["page"](), "run python docs/make_api.py"
 
 
+@pytest.mark.parametrize("name", TAKE_A_RECIPE.split())
+def test_the_reference_links_to_the_options(name):
+    page = (Path(__file__).parent.parent / "docs" / "api.md").read_text("utf-8")
+    assert "(#recipe-options)" in page.split(f"## `{name}`")[1].split("\n## ")[0]
+
+
 @pytest.mark.parametrize(
     "options",
     [
