@@ -22,6 +22,25 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Tests that read real data, start processes or train many models are marked `slow`. So are
+# those of training and evaluation on the python backend, whose twins on numpy stay.
+SLOW_FIXTURES = {"corpora", "spacy_vectors"}
+SLOW_FILES = """
+    test_archives test_benchmarks test_browser test_cluster test_examples test_export test_limits
+    test_overwriting test_serve test_shrinking test_several_labels_measured test_tune
+""".split()
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        fixtures, file = set(item.fixturenames), item.path.stem
+        starts_commands = "cli" in fixtures and file != "test_cli"  # which tries each command
+        on_python = "backend" in fixtures and item.callspec.params["backend"] == "python"
+        trains_slowly = on_python and item.path.parent.name in ("training", "evaluation")
+        if fixtures & SLOW_FIXTURES or file in SLOW_FILES or starts_commands or trains_slowly:
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", params=["python", "numpy"])
 def backend(request):
