@@ -1,15 +1,15 @@
 """The examples in the READMEs and docs run: `python` blocks as doctests, `sh` blocks in bash.
 
-An `output` block holds lines that the `sh` block before it prints, but for their numbers. A `py`
-block that starts with a comment such as `# service.py` is saved as that file. A server keeps
-running until its page ends, on a free port, which later blocks get in place of the default one.
+A page gets its sample files by the commands that it quotes for that. An `output` block holds lines
+that the `sh` block before it prints, with numbers that are close. A `py` block that starts with a
+comment such as `# service.py` is saved as that file. A server keeps running until its page ends,
+on a free port, which later blocks get in place of the default one.
 """
 
 import contextlib
 import doctest
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -18,14 +18,14 @@ from pathlib import Path
 
 import pytest
 
-from maxent_tc.data import sample_path
-
 ROOT = Path(__file__).parent.parent
 PAGES = sorted(
     path for pattern in ("*.md", "docs/*.md", "corpora/*.md") for path in ROOT.glob(pattern)
 )
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
+FOR_SAMPLE_FILES = ("maxent-tc demo --write .", "maxent-tc train news.jsonl -o news.model")
+NUMBER = r"[-+]?\b\d+(?:,\d{3})*(?:\.\d+)?(?:e-\d+)?"
 
 
 def blocks(page):
@@ -54,8 +54,16 @@ def run_doctest(code, names, page):
     return test.globs
 
 
-def wording(text):
-    return " ".join(re.sub(r"[-+]?\b\d+([,.]\d+)*(e-\d+)?", "0", text).split())
+def check_printed(line, printed):
+    """The wording is the same, and each number is within 5%, or within 0.05 if it is small."""
+    line, printed = " ".join(line.split()), " ".join(printed.split())
+    found = re.finditer(f"({NUMBER})".join(map(re.escape, re.split(NUMBER, line))), printed)
+    shown = pytest.approx(numbers(re.findall(NUMBER, line)), rel=0.05, abs=0.05)
+    assert any(numbers(each.groups()) == shown for each in found), f"{line}\nis not in\n{printed}"
+
+
+def numbers(texts):
+    return [float(text.replace(",", "")) for text in texts]
 
 
 @contextlib.contextmanager
@@ -94,19 +102,20 @@ def servers():
         yield stack
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", list(filter(blocks, PAGES)), ids=lambda p: str(p.relative_to(ROOT))
 )
-def test_examples_run(page, model_path, tmp_path, monkeypatch, request, servers):
+def test_examples_run(page, tmp_path, monkeypatch, request, servers):
     for module in ("jieba", "scipy", "chardet"):
         pytest.importorskip(module)
-    shutil.copy(sample_path("train"), tmp_path / "news.jsonl")
-    shutil.copy(sample_path("test"), tmp_path / "test.jsonl")
-    shutil.copy(model_path, tmp_path / "news.model")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for command in FOR_SAMPLE_FILES:
+        if f"`{command}`" in page.read_text("utf-8"):
+            shell(command)
     names, address, printed = {}, None, ""
     for language, code in blocks(page):
         if "zh_core_web_md" in code and not Path("zh_core_web_md").exists():
@@ -120,7 +129,7 @@ def test_examples_run(page, model_path, tmp_path, monkeypatch, request, servers)
             code = code.replace(DEFAULT_ADDRESS, address)
         if language == "output":
             for line in code.splitlines():
-                assert wording(line) in wording(printed)
+                check_printed(line, printed)
         elif language == "py":
             Path(code.split()[1]).write_text(code, "utf-8")
         elif language == "python":
@@ -134,11 +143,21 @@ def test_examples_run(page, model_path, tmp_path, monkeypatch, request, servers)
             printed = shell(code)
 
 
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @each_page
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 @pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
