@@ -36,7 +36,7 @@ VARIANTS = [
     (batches.Damping, "is_due", lambda self, events: False),
     (calibrate, "_SIGNIFICANT", math.inf),
     (calibrating, "_HALVING_MARGIN", 1e9),
-    (evidence, "_FLOOR", 1.0),
+    (evidence, "FLOOR", 1.0),
     (featurising, "_NAME_WEIGHT", 1e-9),
     (splitting, "_FEWEST_FOR_ONE_SPLIT", 0),
 ]

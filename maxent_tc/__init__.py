@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from .explain.steps import Feature as Feature
     from .explain.steps import document_steps as document_steps
     from .explain.steps import named_features as named_features
+    from .exporting.export import export as export
     from .maxent.events import EventCollection as EventCollection
     from .maxent.fit import fit as fit
     from .maxent.model import MaxentModel as MaxentModel
@@ -47,7 +48,6 @@ if TYPE_CHECKING:
     from .prediction import Prediction as Prediction
     from .prediction import Predictions as Predictions
     from .recipe import Recipe as Recipe
-    from .storage.exporting import export as export
     from .support.progress import Progress as Progress
     from .training.options import make_recipe as make_recipe
     from .training.train import train as train
@@ -71,7 +71,7 @@ _HOMES = {
     "Document": "document",
     "MaxentError": "errors",
     "MaxentWarning": "errors",
-    "export": "storage.exporting",
+    "export": "exporting.export",
     "EventCollection": "maxent.events",
     "fit": "maxent.fit",
     "MaxentModel": "maxent.model",

@@ -7,42 +7,37 @@ import importlib
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
-from operator import add
+from itertools import chain, groupby, repeat
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
-from .backends import backend_in_use, load_backend
-from .backends.counting import TextScorer
-from .backends.python.single import is_simple, single_scorer
-from .document import Document, Text, batches, is_frame, text_of
+from .backends import fastest, load_backend
+from .backends.counting import Backend, Scored
+from .document import Batch, Document, batches, batches_of_strings, is_frame, text_of
 from .errors import MaxentError
 from .features.featuriser import Featuriser
 from .features.fields import SchemaWatch
 from .features.template.tree import Template
-from .features.text.normalise import NORMALISERS
 from .features.text.scripts import ScriptWatch, missing_script
-from .features.values import extra_attributes
 from .hierarchy import Hierarchy
-from .maxent.evidence import Evidence
 from .maxent.model import MaxentModel
-from .maxent.weights import WeightTable, weight_table
+from .maxent.weights import weight_table
 from .output.atomic import replacing
-from .prediction import Policy, Prediction, Predictions, check_threshold, decide, predict
+from .prediction import Policy, Prediction, Predictions, check_threshold, decide
 from .recipe import OPENCC, Recipe
+from .runtime.binding import Scorer
 from .storage.contents import Header, Parameters, check_plugins
 from .storage.file import decode, encode
 from .support.label_types import TextLabels, as_given
+from .support.limits import DOCUMENT_CHARACTERS
 from .support.threads import map_in_threads
 
 if TYPE_CHECKING:
     from .explain.explanation import Explanation
     from .support.progress import ProgressChoice
 
-# "auto" stays with the standard library until there is enough text to repay importing numpy.
+# "auto" stays with the standard library unless a batch has enough text to repay importing numpy.
 _WORTH_IMPORTING = 500_000  # characters
 _CALL_COST = 30  # a document costs as much as this many more characters
-# Under this many characters times (labels + 20), array calls cost more than they save.
-_SHORT_TEXT = 7000
 # With this share of its terms known, a text is not in a script that the model lacks.
 _WELL_KNOWN = 0.8
 _MOST_PROBABILITIES = 500_000  # in a batch, so that thousands of labels take no more memory
@@ -74,10 +69,8 @@ class Classifier:
         self.fields, self.categories = header.schema
         self.columns = header.columns
         self._schema_watch, self._has_schema = SchemaWatch(header.schema), any(header.schema)
-        self._python = load_backend("python")
-        self._backend = None if backend == "auto" else load_backend(backend)
-        self._chose_python = backend == "python"
-        self._work, self._short_text = 0, _SHORT_TEXT // (len(self.labels) + 20)
+        self._backend = load_backend("python" if backend == "auto" else backend)
+        self._backend_asked, self._scorers = backend, dict[str, Scorer]()
         separator = header.recipe.level_separator
         self.hierarchy = Hierarchy(self.labels, separator) if separator else None
         typed = "label_type" in header.training and not separator
@@ -127,7 +120,7 @@ class Classifier:
     def featuriser(self) -> Featuriser:
         """The half that turns a text into a row of feature values."""
         vocabulary, schema = self.parameters.vocabulary, self.header.schema
-        return Featuriser(self.extractor, self.template, vocabulary, self._python, schema)
+        return Featuriser(self.extractor, self.template, vocabulary, load_backend("python"), schema)
 
     @functools.cached_property
     def linear_model(self) -> MaxentModel:
@@ -147,16 +140,15 @@ class Classifier:
             title: Its title, if it has one.
             threshold: Give no label under this probability. By default it is the model's own.
         """
-        text = text_of(body, title)
         policy = self._policy if threshold is None else self._policy_at(threshold)
-        documents = self._fitted(body) if self._has_schema or type(body) is not str else ()
-        if self._takes_arrays(text):
-            prediction = self._predict(self._bulk_featuriser, policy, ([text], documents))[0]
+        is_plain = type(body) is str is type(title) and not self._has_schema
+        if is_plain and len(title) + len(body) <= DOCUMENT_CHARACTERS:  # type: ignore[arg-type]
+            p, best, known_share = self._score(title, body)
         else:
-            prediction = self._decided(policy, *self._scores(text, documents))
-        if prediction.known_share < _WELL_KNOWN:
-            self._script_watch.see_one(text)
-        return prediction
+            p, best, known_share = self._score(*text_of(body, title), *self._parts(body))
+        if known_share < _WELL_KNOWN:
+            self._script_watch.see_one(text_of(body, title))
+        return decide(policy, p, best, known_share)
 
     def classify_many(
         self, documents: Iterable[Document | str], *, threshold: float | None = None
@@ -174,8 +166,7 @@ class Classifier:
             from .corpus.read import read_corpus
 
             documents = read_corpus(documents, labelled=False)
-        stream = batches(self.reading(documents), _MOST_PROBABILITIES // len(self.labels))
-        found = self._classify_batches(stream, policy)
+        found = self._classify_batches(self._batches(self.reading(documents)), policy)
         return Predictions(chain.from_iterable(found), index, self.multi_label)
 
     def reading(self, documents: _Documents) -> _Documents:
@@ -200,15 +191,11 @@ class Classifier:
 
         label = None if label is None else str(label)
         text, documents = text_of(body, title), self._fitted(body)
-        policy, takes_arrays = self._policy._replace(labels=self.labels), self._takes_arrays(text)
-        scores, evidence = self._scores(text, documents)
-        if takes_arrays:  # as in `classify`, to the last digit
-            prediction = self._predict(self._bulk_featuriser, policy, ([text], documents))[0]
-        else:
-            prediction = self._decided(policy, scores, evidence)
-        if evidence.known_share < _WELL_KNOWN:
+        parts = self._parts(body)
+        prediction = decide(self._policy._replace(labels=self.labels), *self._score(*text, *parts))
+        if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
-        found = prediction, scores, evidence
+        found = prediction, *self._scorer_on(self._backend).scores(*text, *parts)
         return explain(self.featuriser, self.linear_model, *found, *text, documents, label)
 
     def update(
@@ -253,42 +240,22 @@ class Classifier:
             return self._schema_watch.fitted([body])
         return self._schema_watch.fitted([Document("")]) if self._has_schema else ()
 
+    def _parts(self, body: str | Document) -> tuple[Mapping[str, str], ...]:
+        """Its fields and its categories, if the model has any."""
+        return tuple(part for own in self._fitted(body) for part in (own.fields, own.categories))
+
     def _policy_at(self, threshold: float) -> Policy:
-        check_threshold(threshold)
-        return self._policy._replace(threshold=threshold)
+        return self._policy._replace(threshold=check_threshold(threshold))
 
-    def _predict(
-        self, featuriser: Featuriser, policy: Policy, batch: tuple[list[Text], Sequence[Document]]
-    ) -> list[Prediction]:
-        texts, documents = batch
-        if featuriser.xp is self._python and self._single:
-            return [self._decided(policy, *self._fast_scores(self._single, t)) for t in texts]
-        return predict(featuriser, self.linear_model, featuriser.count(texts, documents), policy)
+    def _scorer_on(self, xp: Backend) -> Scorer:
+        if xp.NAME not in self._scorers:
+            self._scorers[xp.NAME] = Scorer(self.featuriser, self.linear_model, xp)
+        return self._scorers[xp.NAME]
 
-    def _takes_arrays(self, text: Text) -> bool:
-        """Whether one text had better go as a batch. It first settles what "auto" means."""
-        length = len(text[0]) + len(text[1])
-        if not self._backend:  # a caller is waiting, so only a huge text is worth an import
-            self._backend = load_backend("auto") if length > _WORTH_IMPORTING else backend_in_use()
-        if self._backend is None or self._backend is self._python or self._backends_scorer:
-            return False
-        return length >= self._short_text
-
-    def _scores(self, text: Text, documents: Sequence[Document]) -> tuple[list[float], Evidence]:
-        if scorer := (self._backend and self._backends_scorer) or self._single:
-            return self._fast_scores(scorer, text)
-        featuriser, xp = self.featuriser, self._python
-        block = featuriser.count([text], documents)
-        scores = self.linear_model.table_of_scores(featuriser.rows(block), xp)
-        return xp.to_rows(scores)[0], featuriser.each_evidence(block)[0]
-
-    def _fast_scores(self, scorer: TextScorer, text: Text) -> tuple[list[float], Evidence]:
-        scores, evidence = scorer.score(*text)
-        return list(map(add, scores, self._bias)) if self._bias else scores, evidence
-
-    def _decided(self, policy: Policy, scores: list[float], evidence: Evidence) -> Prediction:
-        p = self.header.calibration.distribution(scores, evidence)
-        return decide(policy, p, p.index(max(p)), evidence.known_share)
+    @functools.cached_property
+    def _score(self) -> Callable[..., Scored]:
+        """For one text. It is always on the backend that the model was loaded with."""
+        return self._scorer_on(self._backend).one
 
     @functools.cached_property
     def _missing_script(self) -> str | None:
@@ -299,60 +266,32 @@ class Classifier:
     def _script_watch(self) -> ScriptWatch:
         return ScriptWatch(self._missing_script)
 
-    @functools.cached_property
-    def _bias(self) -> list[float]:
-        """What the bias adds to each label's score, if there is one."""
-        bias = self.template.bias
-        return self.linear_model.scores({self.featuriser.width - 1: bias}) if bias else []
-
-    @functools.cached_property
-    def _simple_weights(self) -> WeightTable | None:
-        model = self.linear_model
-        return cast(WeightTable, model.weights) if is_simple(self.featuriser, model) else None
-
-    @functools.cached_property
-    def _single(self) -> TextScorer | None:
-        weights = self._simple_weights
-        return single_scorer(self.featuriser, weights) if weights else None
-
-    @functools.cached_property
-    def _backends_scorer(self) -> TextScorer | None:
-        featuriser, weights = self._bulk_featuriser, self._simple_weights
-        if featuriser.xp is self._python:
-            return self._single
-        make = getattr(featuriser.xp, "text_scorer", None)
-        return make(featuriser, weights) if make and weights else None
-
-    @functools.cached_property
-    def _bulk_featuriser(self) -> Featuriser:
-        self._backend = self._backend or load_backend("auto")
-        return self.featuriser.on(self._backend)
+    def _batches(self, documents: Iterable[Document | str]) -> Iterator[Batch]:
+        most = _MOST_PROBABILITIES // len(self.labels)
+        is_plain_list = isinstance(documents, list) and not self._has_schema
+        if is_plain_list and set(map(type, documents)) == {str}:
+            return batches_of_strings(cast(list[str], documents), most)
+        names = SchemaWatch(self.header.schema)
+        return (
+            Batch([own.title for own in batch], [own.body for own in batch], names.fitted(batch))
+            for batch in batches(documents, most)
+        )
 
     def _classify_batches(
-        self, stream: Iterator[list[Document]], policy: Policy
+        self, stream: Iterator[Batch], policy: Policy
     ) -> Iterator[list[Prediction]]:
-        ahead: list[list[Document]] = []
-        while (
-            not self._backend and self._work <= _WORTH_IMPORTING and (batch := next(stream, None))
-        ):
-            ahead.append(batch)
-            self._work += sum(len(item.title) + len(item.body) + _CALL_COST for item in batch)
-        in_bulk = self._backend or self._work > _WORTH_IMPORTING
-        featuriser = self._bulk_featuriser if in_bulk else self.featuriser
-        scripts, names = ScriptWatch(self._missing_script), SchemaWatch(self.header.schema)
-        work = (
-            (scripts.see_batch([(item.title, item.body) for item in batch]), names.fitted(batch))
-            for batch in chain(ahead, stream)
-        )
-        apply = map_in_threads if self._gains_from_threads(featuriser) else map
-        yield from apply(functools.partial(self._predict, featuriser, policy), work)
+        scripts = ScriptWatch(self._missing_script)
 
-    def _gains_from_threads(self, featuriser: Featuriser) -> bool:
-        """Only array work lets go of the interpreter, and a plugin may not expect threads."""
-        normalisers = self.extractor.normalisers
-        built_in = all(each.pairs or each in NORMALISERS.values() for each in normalisers)
-        in_bulk = self.extractor.cuts_characters and not extra_attributes(self.template)
-        return featuriser.xp is not self._python and built_in and in_bulk
+        def watched(own: Batch) -> Batch:
+            scripts.see_batch(own.titles, own.bodies)
+            return own
+
+        runs = _by_backend(stream) if self._backend_asked == "auto" else [(self._backend, stream)]
+        for xp, run in runs:
+            scorer = self._scorer_on(xp)
+            apply = map_in_threads if scorer.gains_from_threads else map
+            for scored in apply(scorer.many, map(watched, run)):
+                yield list(map(decide, repeat(policy), *scored))
 
     def to_bytes(self) -> bytes:
         """The contents of its file."""
@@ -369,7 +308,7 @@ class Classifier:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Any other backend may be missing where this arrives.
-        return load, (self.to_bytes(), "python" if self._chose_python else "auto")
+        return load, (self.to_bytes(), "python" if self._backend_asked == "python" else "auto")
 
     def _repr_html_(self) -> str:
         from .output.display import listed
@@ -389,12 +328,35 @@ class Classifier:
         return f"<Classifier: recipe {self.recipe.name!r}, {len(self.labels)} labels>"
 
 
+def _by_backend(stream: Iterator[Batch]) -> Iterator[tuple[Backend, Iterator[Batch]]]:
+    """Runs of batches, each with the fastest backend whose start the text so far repays."""
+    ahead: list[Batch] = []
+    characters, backend, next_look = 0, load_backend("python"), _WORTH_IMPORTING
+    while characters <= next_look and (batch := next(stream, None)):
+        ahead.append(batch)
+        characters += _size(batch)
+
+    def backend_for(own: Batch) -> Backend:
+        nonlocal characters, backend, next_look
+        if characters > next_look:
+            backend, next_look = fastest(characters), 2 * characters
+        characters += 0 if ahead and ahead.pop() else _size(own)
+        return backend
+
+    return groupby(chain(list(ahead), stream), backend_for)
+
+
+def _size(batch: Batch) -> int:
+    return sum(map(len, chain(batch.titles, batch.bodies)), _CALL_COST * len(batch.bodies))
+
+
 def load(source: str | os.PathLike[str] | bytes | BinaryIO, backend: str = "auto") -> Classifier:
     """Open a saved model. Nothing in it is run as code.
 
     Args:
         source: A path, the file's bytes, or a file opened in binary mode.
-        backend: "python", "numpy", a plugin's, or "auto" for the fastest once there is much text.
+        backend: "python", "numpy", "numba" or a plugin's. With "auto", only a large batch leaves the
+            standard library for the fastest that is installed.
 
     Raises:
         ModelFileError: The file is damaged, is no model, or comes from a later release.

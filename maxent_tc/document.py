@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from numbers import Integral, Real
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from .errors import CorpusError
-from .support import limits
 from .support.keywords import plain
 from .support.label_types import Spelt
+from .support.limits import DOCUMENT_CHARACTERS
 
 Text = tuple[str, str]  # title, body
 
@@ -155,9 +157,9 @@ def check_text(title: object, body: object, identifier: str | None = None) -> No
             f"title and body must be strings, but {_name(identifier)} has "
             f"{type(title).__name__} and {type(body).__name__}"
         )
-    if len(title) + len(body) > limits.DOCUMENT_CHARACTERS:
+    if len(title) + len(body) > DOCUMENT_CHARACTERS:
         raise CorpusError(
-            f"{_name(identifier)} is over the limit of {limits.DOCUMENT_CHARACTERS:,} characters"
+            f"{_name(identifier)} is over the limit of {DOCUMENT_CHARACTERS:,} characters"
         )
 
 
@@ -244,3 +246,22 @@ def _batches(documents: Iterator[Document], most: int) -> Iterator[list[Document
             batch, room = [], _BATCH_CHARACTERS
     if batch:
         yield batch
+
+
+class Batch(NamedTuple):
+    """Texts to classify, as columns."""
+
+    titles: Sequence[str]
+    bodies: Sequence[str]
+    documents: Sequence[Document] = ()  # for their fields and categories, if the model has any
+
+
+def batches_of_strings(bodies: Sequence[str], most: int) -> Iterator[Batch]:
+    """As `batches`, but making a `Document` of a headline takes as long as classifying it."""
+    check_text("", max(bodies, key=len))
+    start, before = 0, list(accumulate(map(len, bodies), initial=0))
+    while start < len(bodies):
+        last = min(start + min(most, _BATCH_DOCUMENTS), len(bodies))
+        end = bisect_left(before, before[start] + _BATCH_CHARACTERS, start, last)
+        yield Batch([""] * (end - start), bodies[start:end])
+        start = end

@@ -31,7 +31,7 @@ class Hierarchy:
         self.levels = 1 + max(len(ancestors(label, separator)) for label in labels)
         self.depths = {parent: len(ancestors(parent, separator)) for parent in self.members}
 
-    def probabilities(self, p: Sequence[float], multi_label: bool) -> dict[str, float]:
+    def of_parents(self, p: Sequence[float], multi_label: bool) -> dict[str, float]:
         """For each parent, the probability that some label at or below it is right."""
         if multi_label:
             return {

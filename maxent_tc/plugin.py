@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .backends import load_backend
+from .backends import fastest, load_backend
 from .backends.counting import (
     COUNT_STEP,
     FINGERPRINT_BITS,
@@ -12,11 +12,13 @@ from .backends.counting import (
     Categories,
     Counter,
     Counting,
+    Scored,
+    ScoredBatch,
 )
 from .backends.protocol import Arithmetic, Array, Matrix, Sparse
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion
-from .document import Text, batches
+from .document import Batch, Text, batches
 from .errors import (
     CorpusError,
     MaxentError,
@@ -26,8 +28,8 @@ from .errors import (
     warn,
 )
 from .experiments.peers import Baseline
-from .features.documents import DocumentCounter
-from .features.evidence import evidence_of
+from .features.documents import CATEGORY_TOKENS, DocumentCounter, category_term, is_flag
+from .features.evidence import MARK_STEPS, MARKS, evidence_of
 from .features.featuriser import Featuriser
 from .features.fields import Schema
 from .features.template.attributes import Attribute
@@ -45,7 +47,7 @@ from .features.text.segment import (
 from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .features.vectors import TermVectors, VectorSource, WordVectors
 from .maxent.design import Design, Weights
-from .maxent.evidence import Evidence
+from .maxent.evidence import FLOOR, LONGEST, RAMP, Evidence
 from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .maxent.targets import Targets
@@ -55,6 +57,8 @@ from .output.charts import Painter, Panel
 from .output.display import printable
 from .output.language import language_of, translator
 from .output.sheets import SheetWriter
+from .runtime.scorer import TableScorer
+from .runtime.table import Table
 from .support import limits
 from .support.cluster import Cluster, Held
 from .support.progress import Progress, Reporter
@@ -95,14 +99,20 @@ if not TYPE_CHECKING:
 
 __all__ = [
     "ALPHANUMERIC",
+    "CATEGORY_TOKENS",
     "CHARACTERS",
     "COUNT_STEP",
     "EDGE",
     "FINGERPRINT_BITS",
+    "FLOOR",
     "FOLD",
     "FUNCTION_TAGS",
     "LATIN_WORD",
     "LEAD_CHARACTERS",
+    "LONGEST",
+    "MARKS",
+    "MARK_STEPS",
+    "RAMP",
     "UNWRAP",
     "WORD_MARK",
     "Arithmetic",
@@ -110,6 +120,7 @@ __all__ = [
     "Attribute",
     "Backend",
     "Baseline",
+    "Batch",
     "Block",
     "Categories",
     "Cluster",
@@ -138,11 +149,15 @@ __all__ = [
     "Reader",
     "Reporter",
     "Schema",
+    "Scored",
+    "ScoredBatch",
     "Segmenter",
     "SheetWriter",
     "Smoothing",
     "Sparse",
     "Steps",
+    "Table",
+    "TableScorer",
     "Targets",
     "TermVectors",
     "Text",
@@ -154,13 +169,16 @@ __all__ = [
     "WordVectors",
     "batches",
     "blocks_of",
+    "category_term",
     "check_expansion",
     "collecting_warnings",
     "count_batches",
     "evidence_of",
+    "fastest",
     "find_copies",
     "groups_of",
     "has_second_core",
+    "is_flag",
     "language_of",
     "limits",
     "load_backend",

@@ -53,7 +53,7 @@ class Prediction(NamedTuple):
         """The k likeliest labels with their probabilities, best first."""
         if k < 1:
             raise MaxentError(f"top takes 1 or more labels, not {k}")
-        return sorted(self.probabilities.items(), key=itemgetter(1), reverse=True)[:k]
+        return sorted(zip(self.labels, self.distribution, strict=True), key=itemgetter(1), reverse=True)[:k]
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         """What `classify --json` prints, less the id. `top` adds the likeliest labels."""
@@ -171,7 +171,7 @@ def decide(policy: Policy, p: list[float], best: int, known_share: float) -> Pre
 
     places = range(len(p)) if multi_label else [best]
     given = {labels[c]: p[c] for c in places if p[c] >= threshold} if known_share else {}
-    parents = hierarchy.probabilities(p, multi_label) if hierarchy else None
+    parents = hierarchy.of_parents(p, multi_label) if hierarchy else None
     if hierarchy and parents and known_share and (multi_label or not given):
         # A label that is also a parent applies whenever one of its children does.
         given = {label: parents.get(label, own) for label, own in given.items()}
@@ -195,6 +195,7 @@ def predict(featuriser: Featuriser, model: Model, block: Block, policy: Policy) 
     return decide_all(policy, table, evidence.known_share, xp)
 
 
-def check_threshold(threshold: float) -> None:
+def check_threshold(threshold: float) -> float:
     if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
         raise MaxentError(f"a threshold is a probability from 0 to 1, not {threshold!r}")
+    return threshold

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import cast
 
-from ..errors import MissingLibraryError, warn
+from ..errors import MissingLibraryError, PluginError, warn
 from ..support import registry
 from .counting import Backend
 
@@ -19,18 +19,13 @@ def _python() -> Backend:
 BACKENDS: dict[str, Callable[[], Backend]] = {"python": _python}
 
 
-_in_use: list[Backend] = []
-
-
-def backend_in_use() -> Backend | None:
-    """The backend that "auto" last found, if it has looked. It costs no import."""
-    return _in_use[0] if _in_use else None
-
-
 def load_backend(name: str) -> Backend:
-    """The backend of this name, or for "auto" the fastest whose libraries are installed."""
-    if name != "auto":
-        return registry.find("backend", name, BACKENDS)()
+    """The backend of this name, or for "auto" the fastest that starts at once."""
+    return _started(registry.find("backend", name, BACKENDS)()) if name != "auto" else fastest(0)
+
+
+def fastest(characters: float) -> Backend:
+    """Among those whose libraries are installed, and whose start this much text repays."""
     usable = [_python()]
     for offered, offers in sorted(registry.offers("backend").items()):
         # Outside the `try`, so that a clash is an error.
@@ -42,6 +37,15 @@ def load_backend(name: str) -> Backend:
             # An extra that is not installed is normal, but a replacement hides another backend.
             if not isinstance(error, MissingLibraryError) or len(offers) > 1:
                 warn(f"plugin {offer.plugin!r} failed to load the backend {offered!r}: {error!r}")
-    fastest = max(usable, key=lambda backend: backend.SPEED)
-    _in_use[:] = [fastest]
-    return fastest
+    repaid = [own for own in usable if getattr(own, "REPAID_BY", 0) <= characters]
+    for backend in sorted(repaid, key=lambda own: -own.SPEED):
+        try:
+            return _started(backend)
+        except PluginError as error:  # such as a numba that was built for another numpy
+            warn(f"the backend {backend.NAME!r} failed to start: {error}")
+    return usable[0]
+
+
+def _started(backend: Backend) -> Backend:
+    getattr(backend, "start", lambda: None)()
+    return backend

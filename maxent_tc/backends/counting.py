@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from ..document import Text
     from ..features.template.attributes import Attribute
     from ..features.text.terms import Extractor
-    from ..maxent.evidence import Evidence
 
 # A posting is what an index keeps of a term in a document: here count * COUNT_STEP + zone.
 COUNT_STEP = 4
@@ -54,12 +53,8 @@ class Counter(Protocol):
         """These numbers, sorted by their terms' code points."""
 
 
-class TextScorer(Protocol):
-    """A fast path for one text. A backend may offer one, as `text_scorer(featuriser, weights)`.
-    It is asked only for the models that `single.is_simple` accepts."""
-
-    def score(self, title: str, body: str) -> tuple[list[float], Evidence]:
-        """Each label's score less its bias, and how much the text gave to go on."""
+Scored = tuple[list[float], int, float]  # probabilities, the highest's place, the known share
+ScoredBatch = tuple[Sequence[list[float]], Sequence[int], Sequence[float]]  # the same, as columns
 
 
 class Counting(Protocol):
@@ -103,6 +98,14 @@ class Counting(Protocol):
 
 
 class Backend(Arithmetic, Counting, Protocol):
-    """Usually a module with the functions of both protocols."""
+    """Usually a module with the functions of both protocols.
+
+    It may also have `table_scorer(table, extractor)`, for a model that is a flat `Table`. That
+    gives an object whose `one(title, body)` is `Scored`. If the table has fields or categories,
+    these follow as two mappings. With `SCORES_BATCHES`, its `many(batch)` is a `ScoredBatch`.
+
+    One that is slow to start does that work in `start()`, and says in `REPAID_BY` how many
+    characters of text make it worth while.
+    """
 
     SPEED: int  # "auto" takes the highest

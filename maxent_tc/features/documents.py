@@ -21,12 +21,18 @@ from .text.patterns import ready_made_counter, word_counter
 from .text.terms import Extractor
 from .values import FLAG, extra_attributes, taken
 
-_CATEGORY_TOKENS = 2  # as evidence: a category that keeps to one label is enough by itself
+CATEGORY_TOKENS = 2  # as evidence: a category that keeps to one label is enough by itself
 _BARE = Document("")
 
 
 def is_flag(term: str) -> bool:
     return term.startswith(("category ", "list ", "pattern ", "document "))
+
+
+def category_term(category: tuple[str, str]) -> str:
+    """The flag for a name and its value, or nothing if the value is blank."""
+    name, value = category
+    return " ".join(f"category {name}={value.strip()}".split()) if value.strip() else ""
 
 
 class DocumentCounter:
@@ -113,9 +119,8 @@ class DocumentCounter:
             )
             if kind == "category":
                 for own in [name] if name else sorted(categories):
-                    if value := categories.pop(own, "").strip():
-                        term = " ".join(f"category {own}={value}{ending}".split())
-                        yield term, _CATEGORY_TOKENS, number
+                    if term := category_term((own, categories.pop(own, ""))):
+                        yield term + ending, CATEGORY_TOKENS, number
             elif kind == "document":  # every text has it, so it is no sign that we know this one
                 yield f"document {ending[3:] or name}", 0, number
             elif matches := sum(map(self._detectors[number], parts)):

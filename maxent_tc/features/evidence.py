@@ -11,7 +11,7 @@ from ..maxent.evidence import Evidence
 
 STATISTICS = ("focus", "rarity")  # those that the marks are made of
 MARKS = 4  # whole numbers for each term, which are summed over a text's tokens
-_STEPS = 16  # of a mark, for each 1 of what it measures
+MARK_STEPS = 16  # of a mark, for each 1 of what it measures
 _NOVELTY = 2.3  # an unknown term counts as ten times as rare as the rarest known one
 
 
@@ -23,7 +23,7 @@ def term_marks(
         return [xp.zeros(terms), xp.zeros(terms)]
     rarity, focus = xp.floats(statistics["rarity"]), xp.floats(statistics["focus"])
     commonness = xp.largest(rarity) + _NOVELTY - rarity
-    steps = commonness * _STEPS, focus * _STEPS + 1  # any known token is worth a little
+    steps = commonness * MARK_STEPS, focus * MARK_STEPS + 1  # any known token is worth a little
     return [xp.rint(xp.minimum(xp.maximum(each, 0.0), 1000.0)) for each in steps]
 
 
@@ -38,4 +38,4 @@ def marks_table(punctuation: Array, marks: Sequence[Array], xp: Arithmetic) -> a
 
 def evidence_of(tokens: Any, words: Any, punctuation: Any, commonness: Any, focus: Any) -> Evidence:
     counted = tokens - punctuation + 1e-300
-    return Evidence(counted, words / counted, commonness / counted / _STEPS, focus / _STEPS)
+    return Evidence(counted, words / counted, commonness / counted / MARK_STEPS, focus / MARK_STEPS)

@@ -100,11 +100,11 @@ def _band_of(bands: Bands, column: Any, xp: Backend) -> Array:
     return sum((column >= start for start in bands.starts[1:]), none)
 
 
-def _factors(expression: Expression) -> Iterator[Expression]:
+def factors_of(expression: Expression) -> Iterator[Expression]:
     if isinstance(expression, Call) and expression.function in ("*", "/"):
         left, right = expression.arguments
-        yield from _factors(left)
-        yield from _factors(right) if expression.function == "*" else [Call("/", (1.0, right))]
+        yield from factors_of(left)
+        yield from factors_of(right) if expression.function == "*" else [Call("/", (1.0, right))]
     else:
         yield expression
 
@@ -210,7 +210,7 @@ class WordColumns:
             formula = functools.partial(_Formula, line=rule.line, statistics=columns, xp=xp)
             of_term: list[Expression] = []
             of_word: list[Expression] = []
-            for factor in _factors(rule.value):
+            for factor in factors_of(rule.value):
                 needs = attributes_in(factor)
                 (of_term if needs and needs <= STATISTICS else of_word).append(factor)
             term_factors = None

@@ -7,7 +7,6 @@ Fisher scoring solves it: that is Newton's method with the expected curvature.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ..backends.protocol import Arithmetic, Array
@@ -41,7 +40,7 @@ def fit_noise(held_out: HeldOut, scaled: Calibration, xp: Arithmetic) -> Calibra
     that. The noise is kept only if it makes the answers significantly likelier."""
     names = scaled.link.calibrated
     _, without = _fisher_scoring(held_out, scaled, names, xp)
-    start = replace(scaled, noise=_FIRST_NOISE)
+    start = scaled._replace(noise=_FIRST_NOISE)
     noisy, with_noise = _fisher_scoring(held_out, start, (*names, "noise"), xp)
     return noisy if with_noise - without > _SIGNIFICANT else scaled
 
@@ -103,7 +102,7 @@ def _stepped(now: Calibration, step: Mapping[str, float]) -> Calibration:
         values[name] = min(
             max(value, lowest, now.noise / 4 if name == "noise" else lowest), highest
         )
-    return replace(now, **values)  # type: ignore[arg-type]
+    return now._replace(**values)  # type: ignore[arg-type]
 
 
 def _solved(matrix: Sequence[Sequence[float]], right: Sequence[float]) -> list[float]:

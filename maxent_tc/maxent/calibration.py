@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .evidence import Evidence, UsualEvidence
 from .links import ONE_LABEL, Link
@@ -13,8 +12,7 @@ if TYPE_CHECKING:
     from ..backends.protocol import Arithmetic, Array
 
 
-@dataclass(frozen=True)
-class Calibration:
+class Calibration(NamedTuple):
     """With its defaults it changes nothing, and the probabilities are the link's own.
 
     Attributes:

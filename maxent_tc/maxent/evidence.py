@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-_LONGEST = 9.0  # times the usual length; past that, a shortfall is no surer
-_RAMP = 0.3  # reliability reaches its floor when a shortfall is this much more than is tolerated
-_FLOOR = 0.5  # leaves no probability over 3/4, which is under any usual threshold
+LONGEST = 9.0  # times the usual length; past that, a shortfall is no surer
+RAMP = 0.3  # reliability reaches its floor when a shortfall is this much more than is tolerated
+FLOOR = 0.5  # leaves no probability over 3/4, which is under any usual threshold
 
 Bound = Callable[..., Any]  # min or max, or a backend's `minimum` or `maximum` for arrays
 
@@ -31,13 +31,13 @@ class UsualEvidence(NamedTuple):
 
     def shortfall(self, found: Evidence, least: Bound = min, most: Bound = max) -> Any:
         """Of its familiarity. In a long context it is less likely to be chance, and counts more."""
-        times_as_long = least(most(found.tokens / self.tokens, 1.0), _LONGEST)
+        times_as_long = least(most(found.tokens / self.tokens, 1.0), LONGEST)
         return (self.familiarity - found.familiarity) * times_as_long**0.5
 
     def reliability(
         self, found: Evidence, least: Bound = min, most: Bound = max
     ) -> tuple[Any, Any]:
         """How familiar the context is, and how well it informs: each from 0 to 1."""
-        excess = (self.shortfall(found, least, most) / self.tolerated - 1) / _RAMP
-        familiar = 1 - (1 - _FLOOR) * least(most(excess, 0.0), 1.0)
+        excess = (self.shortfall(found, least, most) / self.tolerated - 1) / RAMP
+        familiar = 1 - (1 - FLOOR) * least(most(excess, 0.0), 1.0)
         return familiar, least(found.strength / self.strength, 1.0) ** 2

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 _LARGEST_SCORE = 500.0  # exp() overflows at 710
 
 
-@dataclass(frozen=True)
 class Softmax:
     """Exactly one label applies: p(c|d) = exp(score) / Z(d), equations 6 and 7."""
 
@@ -76,7 +74,6 @@ class Softmax:
         return 1.1 * math.sqrt(math.log(labels))
 
 
-@dataclass(frozen=True)
 class YesOrNo:
     """Each label is a choice of its own. "No" has no features and scores 0, which leaves
     p(c applies|d) = exp(score) / (exp(score) + 1)."""

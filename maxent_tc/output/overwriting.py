@@ -82,6 +82,8 @@ def _is_chart(file: BinaryIO) -> bool:
 def _is_export(file: BinaryIO) -> bool:
     import zipfile
 
+    if re.match(rb'("""|// )A Chinese text classifier, exported by maxent_tc ', file.read(100)):
+        return True
     try:
         with zipfile.ZipFile(file) as archive:
             return any(name.startswith("_maxent_tc_") for name in archive.namelist())

@@ -8,7 +8,6 @@ import math
 import operator
 import re
 import struct
-import sys
 import zlib
 from array import array
 from collections.abc import Callable, Sequence
@@ -28,6 +27,7 @@ from ..recipe import Recipe
 from ..support import limits
 from .contents import Header, Parameters, PluginUse
 from .lines import Lines
+from .planes import from_planes, to_planes
 
 FORMAT = 2
 _MAGIC = b"maxent_tc model\n"
@@ -60,7 +60,7 @@ def encode(header: Header, parameters: Parameters) -> bytes:
     statistics = map(vocabulary.statistics.__getitem__, described["statistics"])
     arrays: list[array[Any]] = [vocabulary.punctuation, *statistics, *pairs, parameters.weights]
     # Numbers seldom repeat in runs, so searching for repeats would only take time.
-    sections += [_section(_planes(values), zlib.Z_RLE) for values in arrays]
+    sections += [_section(to_planes(values), zlib.Z_RLE) for values in arrays]
     rest = b"".join(sections)
     try:
         _split(memoryview(rest))
@@ -74,24 +74,6 @@ def _section(data: bytes, strategy: int) -> bytes:
     compressor = zlib.compressobj(level=4, memLevel=9, strategy=strategy)
     stored = compressor.compress(data) + compressor.flush()
     return _LENGTHS.pack(len(stored), len(data)) + stored
-
-
-def _significance(size: int) -> range:
-    return range(size)[:: 1 if sys.byteorder == "little" else -1]
-
-
-def _planes(values: array[Any]) -> bytes:
-    """All the lowest bytes, then all the next, and so on: like bytes together pack better."""
-    data, size = values.tobytes(), values.itemsize
-    return b"".join(data[place::size] for place in _significance(size))
-
-
-def _from_planes(data: bytes, typecode: str) -> array[Any]:
-    size = array(typecode).itemsize
-    count, woven = len(data) // size, bytearray(len(data))
-    for plane, place in enumerate(_significance(size)):
-        woven[place::size] = data[plane * count : (plane + 1) * count]
-    return array(typecode, woven)
 
 
 def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Parameters]]:
@@ -289,7 +271,7 @@ def _parameters(
     _require(all(size <= 4 * len(terms) for _, size in sections[1:-1]), "a section is too long")
     typecodes = ["i", *"f" * len(names), "h"]
     punctuation, *columns, weights = (
-        _from_planes(_unpack(*section), typecode)
+        from_planes(_unpack(*section), typecode)
         for section, typecode in zip(sections[1:], typecodes, strict=True)
     )
     _require(
@@ -305,9 +287,9 @@ def _parameters(
 
 def _pairs(sections: Sequence[tuple[memoryview, int]], columns: int, labels: int) -> Pairs:
     _require(sections[0][1] == 4 * columns, "the pairs do not fit the terms")
-    sizes = _from_planes(_unpack(*sections[0]), "i")
+    sizes = from_planes(_unpack(*sections[0]), "i")
     fit = all(0 <= size <= labels for size in sizes) and sections[1][1] == 4 * sum(sizes)
     _require(fit, "the pairs do not fit the terms")
-    own = _from_planes(_unpack(*sections[1]), "i")
+    own = from_planes(_unpack(*sections[1]), "i")
     _require(0 <= min(own, default=0) <= max(own, default=0) < labels, "a label is out of range")
     return Pairs(array("q", accumulate(sizes, initial=0)), own)

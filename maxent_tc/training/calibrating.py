@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..backends.protocol import Arithmetic, Array
@@ -85,7 +84,7 @@ def calibrate(data: Dataset, recipe: Recipe, trial: Trial | None) -> Calibrated:
     if resolve_smoothing(recipe.smoothing).automatic:
         calibration = fit_noise(trial.held_out, calibration, xp) if trial else calibration
         shares = weighted(data.targets, recipe).shares()
-        calibration = replace(calibration, shares=shares, usual=usual_evidence(evidence))
+        calibration = calibration._replace(shares=shares, usual=usual_evidence(evidence))
     if trial is None:
         return Calibrated(calibration, 0.5 if link.several else 0.0)
 

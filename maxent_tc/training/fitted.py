@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 from ..backends.protocol import Array
@@ -43,5 +42,5 @@ class Fitted(NamedTuple):
             pairs = Pairs(xp.to_array(offsets, "q"), xp.to_array(labels, "i"))
         steps = rounded(self.weights, rows, step / temperature, xp)
         weights = weight_table(steps, len(self.labels), step, pairs)
-        calibration = replace(calibration, temperature=1.0)
+        calibration = calibration._replace(temperature=1.0)
         return MaxentModel(self.labels, weights, self.off_value, (), calibration)

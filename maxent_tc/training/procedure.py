@@ -50,7 +50,7 @@ class Trained(NamedTuple):
 
     def without_caution(self) -> Trained:
         """Noise and caution put a floor under every label, which would hide the worst."""
-        bare = replace(self.calibrated.calibration, noise=0.0, usual=None)
+        bare = self.calibrated.calibration._replace(noise=0.0, usual=None)
         return self._replace(calibrated=self.calibrated._replace(calibration=bare))
 
     def learnt(self) -> Learnt:

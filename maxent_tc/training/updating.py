@@ -88,7 +88,7 @@ def update(
         **({"lopsided": runs} if runs else {}),
         **({"label_type": old.training["label_type"]} if "label_type" in old.training else {}),
     }
-    calibration = replace(old.calibration, temperature=temperature, shares=_shares(old, data))
+    calibration = old.calibration._replace(temperature=temperature, shares=_shares(old, data))
     columns = {**old.columns, **remembered_columns(documents)}
     sketch = sketch_with(old.sketch, data.checksums)
     fitted = Solution(features, problem, weights).fitted()._replace(variance=variance)

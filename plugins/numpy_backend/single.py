@@ -6,43 +6,39 @@ from typing import Any
 
 import numpy as np
 
-from maxent_tc.plugin import COUNT_STEP, Evidence, Featuriser, WeightTable, evidence_of
+from maxent_tc.plugin import COUNT_STEP, MARKS, Extractor, Scored, Table, TableScorer, evidence_of
 
 from .arrays import Array
 from .one_text import OneTextCounter
 
-__all__ = ["text_scorer"]
+__all__ = ["table_scorer"]
 
 _TABULATED_POSTINGS = 4096
+
+
+def rows_of(table: Table, places: Array, size: int, lanes: int = 1) -> Array:
+    """At each term's place: its weights times its factor, the factor itself, and its marks."""
+    kinds, labels = np.asarray(table.kinds), table.labels
+    factors = np.asarray(table.factors)[kinds, None]
+    rows = np.zeros((size, -(-(labels + 1 + MARKS) // lanes) * lanes), np.float32)
+    rows[places, :labels] = np.asarray(table.weights).reshape(-1, labels) * factors
+    rows[places, labels : labels + 1] = factors
+    rows[places, labels + 1 : labels + 1 + MARKS] = np.reshape(table.marks, (-1, MARKS))[kinds]
+    return rows
 
 
 class _TextScorer:
     """One product of a table by posting and a table by term gives every sum that a text needs."""
 
-    def __init__(self, featuriser: Featuriser, weights: WeightTable) -> None:
-        terms, labels = list(featuriser.vocabulary.terms), weights.labels
-        stopwords, self._norm = featuriser.extractor.stopwords - {""}, featuriser.template.norm
-        _, self._word_factor, term_factors = featuriser.words.rules[0]
-        factors = np.ones(len(terms)) if term_factors is None else np.asarray(term_factors)
-        largest = float(abs(factors).max(initial=0)) or 1.0
-        factors = factors[:, None] / largest  # so that a square fits in 32 bits
-        self._step, self._labels = weights.step * (1 if self._norm else largest), labels
-
-        every = terms + sorted(stopwords.difference(terms))
-        self._counter = OneTextCounter(featuriser.extractor, every)
-        own = self._counter.numbers[: len(terms)]
-
-        # A term's row has its weights, its share of the norm and its marks.
-        marks = np.asarray(featuriser.known_marks.steps).reshape(len(terms), -1)
-        rows = self._rows = np.zeros((self._counter.size, labels + 1 + marks.shape[1]), np.float32)
-        steps = np.asarray(weights.steps).reshape(-1, labels)[: len(terms)]
-        rows[own, :labels] = steps * factors.astype(np.float32)
-        rows[own, labels : labels + 1] = abs(factors) ** self._norm
-        rows[own, labels + 1 :] = marks
-        if stopwords:  # they have no weights, and are marked as punctuation so as to be no tokens
-            dropped = self._counter.numbers[[term in stopwords for term in every]]
-            rows[dropped] = 0
-            rows[dropped, labels + 2] = 1
+    def __init__(self, table: Table, extractor: Extractor) -> None:
+        self._table, self._labels, labels = table, table.labels, table.labels
+        self._counter = OneTextCounter(extractor, list(table.terms))
+        rows = self._rows = rows_of(table, self._counter.numbers, self._counter.size)
+        largest = max(map(abs, table.factors)) or 1.0
+        rows[:, : labels + 1] /= largest  # so that a square fits in 32 bits
+        rows[:, labels] = abs(rows[:, labels]) ** table.norm
+        self._step = table.step * (1 if table.norm else largest)
+        self._bias = table.bias or [0.0] * labels
         self._by_posting: Array = np.empty((0, 3), np.float32)
 
     def _factors(self, postings: Array) -> Array:
@@ -57,19 +53,21 @@ class _TextScorer:
         return table.take(postings, 0)
 
     def _worked_out(self, postings: Any) -> Array:
-        factors = np.asarray(self._word_factor.of_postings(postings))
-        columns = [factors, abs(factors) ** self._norm, postings // COUNT_STEP]
+        factors = np.asarray(self._table.posting_factors(postings))
+        columns = [factors, abs(factors) ** self._table.norm, postings // COUNT_STEP]
         return np.stack(columns, 1).astype(np.float32)
 
-    def score(self, title: str, body: str) -> tuple[list[float], Evidence]:
+    def one(self, title: str, body: str) -> Scored:
         terms, postings, tokens = self._counter.count(title, body)
         sums = self._factors(postings).T.dot(self._rows.take(terms, 0))
-        (scores, squares, marks), labels = sums.tolist(), self._labels
-        length = squares[labels] ** (1 / self._norm) if self._norm else 1.0
-        unit = self._step / (length or 1.0)
+        (scores, squares, marks), labels, norm = sums.tolist(), self._labels, self._table.norm
+        unit = self._step / ((squares[labels] ** (1 / norm) if norm else 1.0) or 1.0)
         evidence = evidence_of(tokens, *marks[labels + 1 :])
-        return [score * unit for score in scores[:labels]], evidence
+        scores = [score * unit + bias for score, bias in zip(scores, self._bias, strict=False)]
+        p = self._table.calibration.distribution(scores, evidence)
+        return p, p.index(max(p)), evidence.known_share
 
 
-def text_scorer(featuriser: Featuriser, weights: WeightTable) -> _TextScorer:
-    return _TextScorer(featuriser, weights)
+def table_scorer(table: Table, extractor: Extractor) -> _TextScorer | TableScorer:
+    has_parts = table.fields or table.categories  # which the counter of one text does not take
+    return TableScorer(table) if has_parts else _TextScorer(table, extractor)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import math
 import os
 import threading
 from pathlib import Path
 from typing import NamedTuple
 
 from maxent_tc import Classifier, Document, MaxentError, load
-from maxent_tc.plugin import load_backend, printable
+from maxent_tc.plugin import fastest, printable
 
 log = logging.getLogger("maxent_tc.serve")
 
@@ -72,8 +73,8 @@ class LiveModel:
 def _warmed(path: Path) -> State:
     """A model does much on first use. Take every route once, so that no request pays for that."""
     data = path.read_bytes()
-    # Naming the backend imports numpy now. "auto" would import it during some later request.
-    model = load(data, load_backend("auto").NAME).with_text_labels()
+    # Naming the backend starts it now. "auto" would do that during some later request.
+    model = load(data, fastest(math.inf).NAME).with_text_labels()
     short, long = (
         Document(
             text,

@@ -95,7 +95,7 @@ def test_every_route_gives_the_same_answer(tagger, backend, tmp_path):
 @pytest.mark.parametrize("text", [BOTH, "足球", "今天 完全陌生的话", "zzz"])
 @pytest.mark.parametrize("noise", [0.0, 0.1])
 def test_contributions_add_up_to_the_probability(tagger, text, noise):
-    calibration = replace(tagger.header.calibration, noise=noise, offset=-0.3, rivalry=0.4)
+    calibration = tagger.header.calibration._replace(noise=noise, offset=-0.3, rivalry=0.4)
     header = tagger.header._replace(calibration=calibration)
     model = maxent_tc.Classifier(header, lambda template: tagger.parameters)
     for label, p in model.classify(text).probabilities.items():
@@ -182,7 +182,7 @@ def test_descriptions_teach_words_and_labels(backend):
     descriptions = {"体育": "摔跤 冰壶", "健康": "医院 疫苗"}
     with pytest.warns(maxent_tc.MaxentWarning, match="alone; known: 体育"):
         model = train(corpus(60), backend=backend, label_descriptions=descriptions)
-    assert model.classify("医院 疫苗").chosen[0] == "健康"
+    assert model.classify("医院 疫苗").top(1)[0][0] == "健康"
     pulls = {c: dict(model.explain("摔跤", label=c).terms)["摔跤"] for c in model.labels}
     assert [label for label, pull in pulls.items() if pull > 0] == ["体育"]
 

@@ -8,14 +8,13 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count, repeat
 from numbers import Real
-from operator import add
 from typing import Any
 
 from ...document import Text
 from ...errors import PluginError
 from ...features.template.attributes import Attribute
-from ...features.text.segment import EDGE, LATIN_WORD, WORD_MARK
-from ...features.text.terms import LEAD, LEAD_CHARACTERS, REST, TITLE, Extractor, Word
+from ...features.text.characters import count_characters
+from ...features.text.terms import LEAD, REST, TITLE, Extractor, Word
 from ..counting import COUNT_STEP, FINGERPRINT_BITS, Block, Categories
 from .arrays import Grid, pick
 from .blocks import without_unknown
@@ -33,41 +32,6 @@ def _fingerprint(term: str) -> int:
         key = ord(term[0]) << 21 | (ord(term[1]) if len(term) == 2 else 0x110000)
     key = key * _MULTIPLIER & _WORD
     return ((key ^ key >> 32) * _MULTIPLIER & _WORD) >> 64 - FINGERPRINT_BITS
-
-
-def count_characters(title: str, body: str) -> tuple[dict[str, int], int, int]:
-    """The counts of `character_ngrams` over normalised text, and the terms in title and lead.
-
-    A dict keeps the order of first appearance, so those of the title come first, then the lead's.
-    """
-    if not title and len(body) <= LEAD_CHARACTERS:
-        # A Counter costs as much to make as a headline does to count, and few terms repeat here.
-        terms = _ngrams(body) if body else []
-        counts = dict.fromkeys(terms, 0)
-        for term in terms:
-            counts[term] += 1
-        return counts, 0, len(counts)
-    counts = collections.Counter(_ngrams(title) if title else None)
-    in_title = len(counts)
-    if len(body) <= LEAD_CHARACTERS:
-        if body:
-            counts.update(_ngrams(body))
-        return counts, in_title, len(counts) - in_title
-    parts = LATIN_WORD.split(body)
-    lead, lead_words = LATIN_WORD.subn(WORD_MARK, body[:LEAD_CHARACTERS])
-    stream = [EDGE, *WORD_MARK.join(parts[::2]), EDGE]
-    words, end = parts[1::2], len(lead) + 1
-    counts.update(chain(stream[:end], map(add, stream, stream[1 : end + 1]), words[:lead_words]))
-    in_lead = len(counts) - in_title
-    rest = stream[end:-1]
-    counts.update(chain(rest, map(add, rest, stream[end + 1 :]), words[lead_words:]))
-    return counts, in_title, in_lead
-
-
-def _ngrams(text: str) -> list[str]:
-    parts = LATIN_WORD.split(text)
-    stream = [EDGE, *WORD_MARK.join(parts[::2])]
-    return [*stream, *map(add, stream, stream[1:]), stream[-1] + EDGE, *parts[1::2]]
 
 
 class TermCounter:

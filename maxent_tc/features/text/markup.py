@@ -23,7 +23,7 @@ _ARTICLE_SHARE = 0.8  # of a page's prose
 
 # Patterns are compiled on first use: most text has no markup, and start-up time counts.
 # Text is HTML only on evidence that prose such as "a<b and c>d" does not give.
-_EVIDENCE = (
+EVIDENCE_OF_HTML = (
     rf"(?i)<(?:!--|!doctype|!\[CDATA\[|/(?:{_KNOWN})\s*>|(?:{_BLOCKS}|script|style|textarea)\s*/?>"
     rf"|(?:{_KNOWN})\s+[a-z-]+=)"
 )
@@ -31,7 +31,7 @@ _PAGE_START = (
     r"(?is)[\s\ufeff]*(?:(?:<\?[^<>]*>|<!--(?:(?!-->).)*-->)\s*)*"
     r"<(?:!doctype\s+html|html|head|body)(?:\s[^<>]*)?>"
 )
-_ENTITY = r"&(?:\#[0-9]{1,7};?|\#[xX][0-9a-fA-F]{1,6};?|nbsp;?|[A-Za-z][A-Za-z0-9]{1,31};)"
+ENTITY = r"&(?:\#[0-9]{1,7};?|\#[xX][0-9a-fA-F]{1,6};?|nbsp;?|[A-Za-z][A-Za-z0-9]{1,31};)"
 _PUNCTUATION = r"[，。！？；]|[a-z][,.!?](?: |$)"
 
 
@@ -48,7 +48,7 @@ class _Layout(NamedTuple):
 
 
 def is_html(text: str) -> bool:
-    return "<" in text and re.search(_EVIDENCE, text) is not None
+    return "<" in text and re.search(EVIDENCE_OF_HTML, text) is not None
 
 
 def is_page(text: str) -> bool:
@@ -58,9 +58,13 @@ def is_page(text: str) -> bool:
 
 def strip_html(text: str) -> str:
     """Drop tags and decode entities. A whole page also loses its navigation and link lists."""
-    if "<" not in text and "&" not in text:
-        return text
-    return "".join(piece.text for piece in _pieces(text))
+    if is_html(text):
+        return "".join(piece.text for piece in _pieces(text))
+    return decode_entities(text)
+
+
+def decode_entities(text: str) -> str:
+    return re.sub(ENTITY, lambda entity: _decode(entity[0]), text) if "&" in text else text
 
 
 def html_origins(text: str) -> list[int]:
@@ -151,7 +155,7 @@ def _decoded(pieces: Iterable[_Piece]) -> Iterator[_Piece]:
             yield piece
             continue
         done = 0
-        for entity in re.finditer(_ENTITY, piece.text):
+        for entity in re.finditer(ENTITY, piece.text):
             if (decoded := _decode(entity[0])) != entity[0]:
                 yield _Piece(piece.start + done, piece.text[done : entity.start()])
                 done = entity.end()

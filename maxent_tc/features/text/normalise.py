@@ -28,7 +28,7 @@ class Normaliser:
     pairs: str = ""
 
 
-_FOLDED_RANGES = (
+FOLDED_RANGES = (
     (0x0041, 0x052F),  # Latin, Greek, Cyrillic
     (0x2460, 0x24EA),  # circled digits and letters
     (0x2F00, 0x2FD5),  # Kangxi radicals, which PDF files use for ordinary characters
@@ -46,7 +46,7 @@ def _fold_table() -> array[int]:
     pairs[low::2] = bytes(range(256)) * 256
     pairs[1 - low :: 2] = b"".join(bytes([high]) * 256 for high in range(256))
     table = array("H", pairs)
-    for first, last in _FOLDED_RANGES:
+    for first, last in FOLDED_RANGES:
         for code in range(first, last + 1):
             folded = unicodedata.normalize("NFKC", chr(code)).lower()
             if len(folded) == 1 and ord(folded) <= 0xFFFF:

@@ -68,14 +68,14 @@ class ScriptWatch:
         if due and self._missing and _script_of(text) == self._missing:
             self._warn()
 
-    def see_batch(self, texts: list[Text]) -> list[Text]:
+    def see_batch(self, titles: Sequence[str], bodies: Sequence[str]) -> None:
         if self._missing:
-            scripts = list(map(_script_of, texts[:: len(texts) // _TEXTS_SAMPLED + 1]))
+            step = len(bodies) // _TEXTS_SAMPLED + 1
+            scripts = list(map(_script_of, zip(titles[::step], bodies[::step], strict=True)))
             self._seen += len(scripts)
             self._foreign += scripts.count(self._missing)
             if self._foreign > _NEGLIGIBLE * self._seen:
                 self._warn()
-        return texts
 
     def _warn(self) -> None:
         missing, self._missing = self._missing, None

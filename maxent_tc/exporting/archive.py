@@ -17,10 +17,6 @@ from importlib import resources
 from typing import TYPE_CHECKING
 
 from .. import __version__
-from ..errors import MaxentError, PluginError
-from ..output.atomic import replacing
-from ..output.overwriting import EXPORT, check_replaceable
-from .contents import Header
 
 if TYPE_CHECKING:
     from ..classifier import Classifier
@@ -76,22 +72,7 @@ sys.exit(main(read_model))
 """
 
 
-def export(model: Classifier, path: str | os.PathLike[str], *, force: bool = False) -> int:
-    """Write one file that runs on a bare Python, as a command and as a module.
-
-    Args:
-        model: From `train` or `load`. It must need no plugin to classify.
-        path: Such as "classifier.pyz". The module is named after its stem.
-        force: Replace a file that is not an earlier export.
-
-    Returns:
-        The number of bytes written.
-    """
-    if not isinstance(getattr(model, "header", None), Header):
-        raise MaxentError(f"export() takes a model from train or load, not {model!r:.60}")
-    check_exportable(model.header)
-    if not force:
-        check_replaceable(path, EXPORT)
+def archive(model: Classifier, path: str | os.PathLike[str]) -> bytes:
     library = _classifying_modules()
     folders = sorted(set(map(posixpath.dirname, library)))
     library["__init__.py"] = _PACKAGE.format(version=__version__, folders=folders)
@@ -105,8 +86,7 @@ def export(model: Classifier, path: str | os.PathLike[str], *, force: bool = Fal
     members = {f"{package}/model.bin": data}
     for name, source in sources.items():
         members |= {name: source.encode(), f"{name}c": _bytecode(source, name)}
-    with replacing(path) as file:
-        return file.write(_zipped(members))
+    return _zipped(members)
 
 
 def module_name(path: str | os.PathLike[str]) -> str:
@@ -114,20 +94,6 @@ def module_name(path: str | os.PathLike[str]) -> str:
     stem = os.path.splitext(os.path.basename(path))[0]
     taken = {*sys.stdlib_module_names, *keyword.kwlist, "maxent_tc", "__main__"}
     return stem if stem.isidentifier() and stem not in taken else "classifier"
-
-
-def check_exportable(header: Header) -> None:
-    needs = [
-        f"the plugin {use.plugin!r}, for its {use.kind} {use.component!r}"
-        for use in header.plugins
-        if use.runs_while_classifying
-    ]
-    if needs:
-        raise PluginError(
-            f"this model needs {', and '.join(needs)}, and an exported file holds no plugins. "
-            "Train without that (the default recipe needs no plugin), or install maxent_tc and "
-            "what the model needs where it is to run"
-        )
 
 
 def _classifying_modules() -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Write a model, and the code that classifies with it, as one file that needs nothing else."""

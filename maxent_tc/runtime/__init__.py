@@ -1,0 +1,1 @@
+"""Texts to probabilities, for a model that is already trained."""
