@@ -1,6 +1,6 @@
 """The chart of accuracy against training time."""
 
-from contenders import BACKENDS
+from contenders import BACKENDS, PEERS
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
@@ -11,7 +11,8 @@ def draw(results, path):
     figure = Figure(figsize=(max(3.6 * columns, 5.5), 3 * rows + 0.7), layout="constrained")
     for number, (corpus, found) in enumerate(results.items(), 1):
         axes = figure.add_subplot(rows, columns, number, title=corpus, xscale="log")
-        for (name, figures), marker in zip(found.items(), "oDs^vP", strict=True):
+        for name, marker in zip([*BACKENDS, *PEERS], "oDs^vP", strict=True):
+            figures = found[name]
             axes.scatter(
                 figures["train_seconds"],
                 100 * figures["accuracy"],

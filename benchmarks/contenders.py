@@ -1,8 +1,11 @@
 """maxent_tc and its peers, behind one interface. Each imports its libraries when it trains."""
 
 import pickle
+import subprocess
+import sys
 import tempfile
 import unicodedata
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -150,4 +153,21 @@ PEERS = {
     "char-svm": partial(Svm, character_grams, text_with_three_titles),
     "fasttext": FastText,
 }
-CONTENDERS = {backend: partial(Ours, backend) for backend in BACKENDS} | PEERS
+OURS = ("numba", *BACKENDS)  # numba trains as numpy does, so only classifying compares it
+RELEASES = ("e53f3ec", "6ffacda")  # commits of this repository, which run on numpy
+CONTENDERS = {backend: partial(Ours, backend) for backend in OURS} | PEERS
+
+
+@contextmanager
+def checked_out(release):
+    """Processes that start within this import that release in place of the installed code."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["git", "-C", Path(__file__).parents[1], "archive", release]
+        archive = subprocess.check_output([*command, "maxent_tc", "plugins"])
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        Path(folder, "plugins").rename(Path(folder, "maxent_tc_plugins"))
+        sys.path.insert(0, folder)
+        try:
+            yield
+        finally:
+            sys.path.remove(folder)

@@ -20,7 +20,8 @@ BUDGETS = {"full": None, "1MB": 10**6, "200KB": 200_000, "50KB": 50_000, "10KB":
 SMALL, SMALLER = "200KB", "50KB"
 ROUNDS = 21
 PYTHON = [sys.executable, "-I", "-S"]  # for everyone: what else is installed costs nothing
-COMMAND, PEER = "exported, as a command", "fastText"
+COMMAND, PEER = ".py, as a command", "fastText"
+BEYOND = {".py": 30_000, ".mjs": 30_000, ".pyz": 250_000}  # bytes, past those of the model
 
 # A child's peak memory starts from its parent's, so the parent has to be small.
 LAUNCHER = """
@@ -34,7 +35,7 @@ AS_MODULE = """
 import sys
 sys.path.insert(0, sys.argv[1])
 import classifier
-print(classifier.classify(sys.argv[2], sys.argv[3]).label)
+print(classifier.classify(sys.argv[2], sys.argv[3]))
 """
 FASTTEXT = """
 import sys
@@ -60,7 +61,8 @@ def our_sizes(split, exported):
         accuracy = maxent_tc.evaluate(model, test).accuracy
         found[name] = {"bytes": len(model.to_bytes()), "accuracy": accuracy}
         if name == SMALL:
-            maxent_tc.export(model, exported)
+            for suffix in BEYOND:
+                maxent_tc.export(model, exported.with_suffix(suffix))
     return found
 
 
@@ -88,8 +90,9 @@ def starts(exported, quantized, document):
     site = Path(importlib.util.find_spec("fasttext_pybind").origin).parent
     commands = {
         "Python alone": ["-c", "pass"],
-        COMMAND: [exported, f"--text={document.body}", f"--title={document.title}"],
-        "exported, as a module": ["-c", AS_MODULE, exported, document.body, document.title],
+        COMMAND: [exported, f"{document.title} {document.body}"],
+        ".py, as a module": ["-c", AS_MODULE, exported.parent, document.body, document.title],
+        ".pyz, as a command": [exported.with_suffix(".pyz"), f"--text={document.body}"],
         PEER: ["-c", FASTTEXT, site, quantized, spaced(document)],
         "fastText's bare binding": ["-c", FASTTEXT_BINDING, site, quantized, spaced(document)],
     }
@@ -106,13 +109,13 @@ def starts(exported, quantized, document):
 
 def measure_corpus(split):
     with tempfile.TemporaryDirectory() as folder:
-        exported, quantized = Path(folder, "classifier.pyz"), Path(folder, "model.ftz")
+        exported, quantized = Path(folder, "classifier.py"), Path(folder, "model.ftz")
         sizes = in_own_process(our_sizes, split, exported)
         sizes[PEER] = in_own_process(quantized_fasttext, split, quantized)
         by_length = sorted(read(split.test), key=lambda document: len(document.body))
         return {
             "sizes": sizes,
-            "exported_bytes": exported.stat().st_size,
+            "exported_bytes": {own: exported.with_suffix(own).stat().st_size for own in BEYOND},
             "starts": starts(exported, quantized, by_length[len(by_length) // 2]),
         }
 
@@ -129,9 +132,14 @@ def checks(results):
         for what, backend, bound, value, form in (
             (f"Accuracy lost at {SMALLER}", "numpy", 0.5, lost, "{:.2f} points"),
             ("Start to first label, over quantized fastText's", "python", 0.5, ratio, "{:.2f}x"),
-            ("Peak memory to first label", "python", 20, ours["bytes"] / 1e6, "{:.1f} MB"),
+            ("Peak memory to first label", "python", 15, ours["bytes"] / 1e6, "{:.1f} MB"),
         ):
             yield Check(what, name, "≤", {backend: bound}, {backend: value}, form)
+        for suffix, size in found["exported_bytes"].items():
+            # A source file holds its model in base 64.
+            beyond = size - sizes[SMALL]["bytes"] * (1 if suffix == ".pyz" else 4 / 3)
+            bounds, values = {"python": BEYOND[suffix]}, {"python": beyond}
+            yield Check(f"Bytes of a {suffix} past its model", name, "≤", bounds, values, "{:,.0f}")
 
 
 def details(results):
@@ -145,7 +153,7 @@ def details(results):
         for name, found in results.items()
         for way, f in found["starts"].items()
     ]
-    files = ", ".join(f"{found['exported_bytes']:,} on {name}" for name, found in results.items())
+    files = ", ".join(f"{found['exported_bytes']} on {name}" for name, found in results.items())
     return "\n\n".join(
         [
             "Size against accuracy, on each corpus's first split. fastText is quantized, with "

@@ -23,7 +23,7 @@ import iterations
 import scale
 import side_by_side
 import tenfold
-from contenders import BACKENDS
+from contenders import OURS
 from corpus_files import find_corpora
 from meters import say, timed
 from tables import markdown
@@ -56,11 +56,11 @@ def report(results):
     measured = {name: data for name, data in results["sections"].items() if data}
     checks = [check for name, data in measured.items() for check in SECTIONS[name].checks(data)]
     verdicts = [check.met(backend) for check in checks for backend in check.values]
-    rows = [[check.what, check.case, *map(check.cell, BACKENDS)] for check in checks]
+    rows = [[check.what, check.case, *map(check.cell, OURS)] for check in checks]
     parts = ["## Targets", f"{sum(verdicts)} of {len(verdicts)} met."]
     if absent := [name for name in SECTIONS if name not in measured]:
         parts.append(f"Not measured: {', '.join(absent)}.")
-    parts += [markdown(["What", "Corpus", *BACKENDS], rows), "## Figures"]
+    parts += [markdown(["What", "Corpus", *OURS], rows), "## Figures"]
     parts += [SECTIONS[name].details(data) for name, data in measured.items()]
     parts += ["## Hardware and versions", markdown(["What", "Value"], results["machine"].items())]
     return "\n\n".join(parts)

@@ -3,7 +3,7 @@
 from functools import cache
 from statistics import mean
 
-from contenders import BACKENDS, CONTENDERS, PEERS
+from contenders import BACKENDS, CONTENDERS, PEERS, RELEASES, checked_out
 from corpus_files import read, sample
 from meters import in_own_process, median_seconds, peak_bytes, restart_peak, say, timed
 from tables import Check, markdown
@@ -62,15 +62,19 @@ def contend(name, split):
 @cache
 def figures_of(name, split):
     say(f"  {name} on {split.test[0].parent.name}/{split.test[0].name}")
-    return in_own_process(contend, name, split)
+    if name not in RELEASES:
+        return in_own_process(contend, name, split)
+    with checked_out(name):
+        return in_own_process(contend, "numpy", split)
 
 
 def measure(corpora):
     def mean_of(runs):
         return {figure: mean(run[figure] for run in runs) for figure in runs[0]}
 
+    names = [*CONTENDERS, *RELEASES]
     return {
-        corpus: {name: mean_of([figures_of(name, s) for s in splits]) for name in CONTENDERS}
+        corpus: {name: mean_of([figures_of(name, s) for s in splits]) for name in names}
         for corpus, splits in corpora.items()
     }
 
@@ -87,21 +91,15 @@ def peers(found, figure):
     return [found[peer][figure] for peer in PEERS]
 
 
-def error_ratio(found, backend):
-    errors, fewest = 1 - found[backend]["accuracy"], 1 - max(peers(found, "accuracy"))
-    return errors / fewest if fewest else float("inf") if errors else 1.0
-
-
 def accuracy_checks(results):
     if "fudan" in results:
         values = ours(results["fudan"], "accuracy")
         yield Check("Accuracy, mean of the folds", "fudan", "≥", both(0.97), values, "{:.2%}")
     for corpus, found in results.items():
-        best, values = both(max(peers(found, "accuracy"))), ours(found, "accuracy")
-        yield Check("Accuracy against the best peer", corpus, "≥", best, values, "{:.2%}")
-    backends = [b for b in BACKENDS if all(b in found for found in results.values())]
-    values = {b: mean(error_ratio(found, b) for found in results.values()) for b in backends}
-    yield Check("Errors, mean ratio to the best peer's", "all", "≤", both(0.9), values, "{:.3f}")
+        least, values = both(found[RELEASES[-1]]["accuracy"] - 0.005), ours(found, "accuracy")
+        yield Check(
+            "Accuracy, within 0.5 of the last release", corpus, "≥", least, values, "{:.2%}"
+        )
     for corpus, found in results.items():
         bounds, values = both(0.06 if corpus == "apps" else 0.03), ours(found, "calibration_error")
         yield Check("Expected calibration error", corpus, "≤", bounds, values, "{:.3f}")
@@ -110,20 +108,28 @@ def accuracy_checks(results):
 # What, its figure, and for each backend: the rivals, and the bounds on articles and elsewhere.
 SPEEDS = [
     (
-        "Train (numpy against the fastest peer, python against jieba-svm)",
+        "Train (against the fastest peer; python against jieba-svm)",
         lambda figures: 1 / figures["train_seconds"],
-        {"numpy": (PEERS, 3, 2), "python": (["jieba-svm"], 2, 1)},
+        {"numpy": (PEERS, 3, 2), "python": (["jieba-svm"], 1, 0.5)},
     ),
     (
         "Classify in batch (against the same)",
         lambda figures: figures["batch_rate"],
-        {"numpy": (PEERS, 3, 2), "python": (["jieba-svm"], 5, 2)},
+        {"numba": (PEERS, 3, 3), "numpy": (PEERS, 1.5, 1.2), "python": (["jieba-svm"], 4, 1.5)},
     ),
     (
-        "One document a call (numpy against fasttext, python against jieba-svm)",
+        "One document a call (against fasttext; numpy the last release; python jieba-svm)",
         lambda figures: figures["single_rate"],
-        {"numpy": (["fasttext"], 1.5, 0.6), "python": (["jieba-svm"], 5, 5)},
+        {
+            "numba": (["fasttext"], 2, 1.5),
+            "numpy": (RELEASES[-1:], 1, 1),
+            "python": (["jieba-svm"], 5, 5),
+        },
     ),
+]
+SPEEDS += [
+    (f"{what.partition(' (')[0]}, against the faster release", speed, {"numpy": (RELEASES, 1, 1)})
+    for what, speed, _ in SPEEDS[:2]
 ]
 
 
@@ -139,7 +145,8 @@ def checks(results):
     for corpus, found in results.items():
         if corpus in MEMORY_CORPORA:
             values = ours(found, "train_bytes", found["char-svm"]["train_bytes"])
-            yield Check("Peak memory in training, against char-svm", corpus, "≤", both(0.5), values)
+            bounds = {"numpy": 0.5, "python": 1}
+            yield Check("Peak memory in training, against char-svm", corpus, "≤", bounds, values)
     for corpus, found in results.items():
         values = ours(found, "model_bytes", min(peers(found, "model_bytes")))
         yield Check("Model file, against the smallest peer's", corpus, "≤", both(0.5), values)

@@ -355,8 +355,8 @@ def load(source: str | os.PathLike[str] | bytes | BinaryIO, backend: str = "auto
 
     Args:
         source: A path, the file's bytes, or a file opened in binary mode.
-        backend: "python", "numpy", "numba" or a plugin's. With "auto", only a large batch leaves the
-            standard library for the fastest that is installed.
+        backend: "python", "numpy", "numba" or a plugin's. With "auto", only a large batch leaves
+            the standard library for the fastest that is installed.
 
     Raises:
         ModelFileError: The file is damaged, is no model, or comes from a later release.

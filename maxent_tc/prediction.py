@@ -53,7 +53,9 @@ class Prediction(NamedTuple):
         """The k likeliest labels with their probabilities, best first."""
         if k < 1:
             raise MaxentError(f"top takes 1 or more labels, not {k}")
-        return sorted(zip(self.labels, self.distribution, strict=True), key=itemgetter(1), reverse=True)[:k]
+        return sorted(
+            zip(self.labels, self.distribution, strict=True), key=itemgetter(1), reverse=True
+        )[:k]
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         """What `classify --json` prints, less the id. `top` adds the likeliest labels."""

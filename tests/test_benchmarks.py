@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-for package in "fasttext jieba matplotlib nltk rjieba sklearn".split():
+for package in "fasttext jieba matplotlib nltk numba rjieba sklearn".split():
     if not importlib.util.find_spec(package):
         pytest.skip(f"the benchmarks need {package}", allow_module_level=True)
 if sys.platform != "linux":
@@ -62,7 +62,7 @@ def test_each_fold_is_tested_on_once_and_never_trained_on_then(module, tmp_path)
 def test_verdicts_and_chart_come_from_saved_figures(module, tmp_path):
     usual = {"accuracy": 0.9, "calibration_error": 0.04, "train_seconds": 6}
     usual |= dict.fromkeys(["batch_rate", "single_rate", "train_bytes", "model_bytes"], 100)
-    found = dict.fromkeys(module("contenders").CONTENDERS, usual)
+    found = dict.fromkeys([*module("contenders").CONTENDERS, *module("contenders").RELEASES], usual)
     found["numpy"] = usual | {"accuracy": 0.95, "train_seconds": 1}
     found["fasttext"] = usual | {"train_seconds": 3}
     saved = tmp_path / "results.json"
@@ -70,8 +70,8 @@ def test_verdicts_and_chart_come_from_saved_figures(module, tmp_path):
         json.dumps({"machine": {}, "sections": {"peers": {"sina8": found}}, "failed": []})
     )
     text = script("run.py", "--render", saved, "--output", tmp_path)
-    assert "| sina8 | 3.00x (≥ 3.00x) met | 1.00x (≥ 2.00x) **missed** |" in text
-    assert "| all | 0.500 (≤ 0.900) met | 1.000 (≤ 0.900) **missed** |" in text
+    assert "| sina8 |  | 3.00x (≥ 3.00x) met | 1.00x (≥ 1.00x) met |" in text
+    assert "| sina8 | 1.00x (≥ 2.00x) **missed** | 1.00x (≥ 1.00x) met | 1.00x (≥ 5.00x)" in text
     assert (tmp_path / "accuracy-time.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -1,10 +1,9 @@
 """examples/browser, served from localhost to headless Chromium, against the library."""
 
 import importlib.util
+import json
 import os
 import shutil
-import subprocess
-import sys
 import threading
 from dataclasses import replace
 from functools import partial
@@ -12,6 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from test_runtimes import CONFORMANCE, IN_JAVASCRIPT, MODELS, assert_conform, cases_of
 
 import maxent_tc
 
@@ -24,7 +24,7 @@ MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script
 
 @pytest.fixture(scope="module")
 def browser():
-    missing = [program for program in ("chromium", "npm") if not shutil.which(program)]
+    missing = [program for program in ["chromium"] if not shutil.which(program)]
     if not importlib.util.find_spec("playwright"):
         missing.append("the Python package playwright")
     if missing:
@@ -37,12 +37,8 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def site(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("browser") / "site"
-    shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns("node_modules", "*.pyz"))
-    install = [shutil.which("npm"), "install", "--no-audit", "--no-fund", "--ignore-scripts"]
-    subprocess.run(install, cwd=folder, check=True)
-    return folder
+def site(tmp_path_factory):
+    return tmp_path_factory.mktemp("site")
 
 
 @pytest.fixture(scope="module")
@@ -54,87 +50,70 @@ def address(site):
         server.shutdown()
 
 
-@pytest.fixture(scope="module")
-def model(sample):
-    """The sample's model, with markup in one label."""
+@pytest.fixture
+def page_of(browser, site, address, tmp_path):
+    def open_with(model):
+        folder = site / tmp_path.name
+        shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns("*.mjs"), dirs_exist_ok=True)
+        if model:
+            maxent_tc.export(model, folder / "classifier.mjs")
+        page = browser.new_page()
+        page.goto(f"{address}{folder.name}/")
+        page.locator("#status", has_not_text="Loading").wait_for()
+        return page
+
+    return open_with
+
+
+def assert_shows(page, found):
+    given = [f"{label} {p:.1%}" for label, p in found.chosen_probabilities().items()]
+    status = page.text_content("#status")
+    assert status == (", ".join(given) or "No label: none is likely enough.")
+    rows = page.locator("#probabilities tr").all_text_contents()
+    assert rows == [f"{label}{p:.1%}" for label, p in found.top(8)]
+    assert page.locator(".given").count() == len(given)
+
+
+def test_the_page_agrees_with_the_library_and_labels_stay_text(page_of, sample, sample_test):
     marked = [replace(d, label=d.label + MARKUP) if d.label == "体育" else d for d in sample]
-    return maxent_tc.train(marked, backend="python")
-
-
-@pytest.fixture(scope="module")
-def page(browser, site, address, model):
-    model.save(site / "news.model")
-    export = [sys.executable, "-m", "maxent_tc", "export", "news.model", "-o", "classifier.pyz"]
-    subprocess.run(export, cwd=site, check=True)
-    page = browser.new_page()
-    page.goto(address)
-    assert "leads" in status_once_loaded(page)
-    return page
-
-
-def status_once_loaded(page):
-    return page.locator("#status", has_not_text="Loading").text_content(timeout=120_000)
-
-
-def assert_shows(page, explanation):
-    from playwright.sync_api import expect
-
-    expect(page.locator("#words")).to_have_js_property("textContent", explanation.body)
-    expect(page.locator("#result")).to_be_visible()
-    assert page.text_content("#status") == explanation.headline()
-    assert page.locator("#probabilities tr").all_text_contents() == [
-        f"{label}{probability:.1%}" for label, probability in explanation.prediction.top(8)
-    ]
-    marks = page.locator("#words mark").evaluate_all(
-        "marks => marks.map(mark => [mark.textContent, mark.title, mark.className])"
-    )
-    assert marks
-    assert marks == [
-        [span.text, f"{span.contribution:+.2f}", "for" if span.contribution > 0 else "against"]
-        for span in sorted(explanation.spans)
-    ]
-
-
-def test_the_page_agrees_with_the_library(page, model, sample_test):
-    # JavaScript counts each of the first characters as two.
+    page = page_of(model := maxent_tc.train(marked, backend="python"))
     for text in ["😀𠮷😀 球队\n\n夺冠，𠮷股价上涨", *(document.body for document in sample_test)]:
         page.fill("#text", text)
-        assert_shows(page, model.explain(text))
-
-
-def test_each_key_updates_the_page(page, model):
-    typed = "银行"
-    page.fill("#text", typed)
+        assert_shows(page, model.classify(text))
+    page.fill("#text", typed := "银行")
     for character in "球队夺冠":
         page.keyboard.type(character)
-        typed += character
-        assert_shows(page, model.explain(typed))
-
-
-def test_markup_in_a_text_or_a_label_stays_text(page, model):
-    text = f"</textarea></p>{MARKUP}球队赢得比赛<b>冠军</b>"
-    page.fill("#text", text)
-    assert_shows(page, model.explain(text))
-    assert page.text_content("#for") == f"for 体育{MARKUP}"
-    assert page.locator("body :is(img, script, b)").count() == 0
+        assert_shows(page, model.classify(typed := typed + character))
+    assert MARKUP in page.text_content("#result")
+    assert page.locator("body :is(img, script)").count() == 0
     assert page.title() == "Classify as you type"
 
 
-@pytest.mark.parametrize(("text", "status"), [("", "Type some"), ("ψψψ", "No label")])
-def test_a_text_with_nothing_known_gets_no_figures(page, text, status):
-    page.fill("#text", text)
-    page.locator("#status", has_text=status).wait_for()
-    assert page.is_hidden("#result")
+def test_it_says_when_there_is_no_label_and_shows_every_label_given(page_of):
+    page = page_of(model := maxent_tc.load(CONFORMANCE / "several.bin"))
+    sizes = set()
+    for text in ["球队冠军 银行利率 芯片", "球队冠军", "我们"]:
+        page.fill("#text", text)
+        assert_shows(page, found := model.classify(text))
+        sizes.add(min(len(found.chosen), 2))
+    assert sizes == {0, 1, 2}
+    for text, status in [("", "Type some"), ("ψψψ", "No label"), ("<p>球</p>", "Could not")]:
+        page.fill("#text", text)
+        assert page.text_content("#status").startswith(status)
+        assert page.is_hidden("#result")
 
 
-def test_every_file_comes_from_the_folder(page, address):
-    fetched = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
-    assert f"{address}node_modules/pyodide/pyodide.asm.wasm" in fetched
-    assert [url for url in fetched if not url.startswith(address)] == []
+@pytest.mark.parametrize("name", MODELS)
+def test_the_conformance_cases_in_chromium(page_of, name):
+    page = page_of(maxent_tc.load(CONFORMANCE / f"{name}.bin"))
+    script = f"""async (cases) => {{
+        const {{classify}} = await import("./classifier.mjs");
+        return JSON.stringify(JSON.parse(cases).map({IN_JAVASCRIPT}));
+    }}"""
+    cases = cases_of(name)
+    found = page.evaluate(script, json.dumps([case["text"] for case in cases]))
+    assert_conform(json.loads(found), cases)
 
 
-def test_a_missing_model_is_named(browser, site, address):
-    shutil.copytree(EXAMPLE, site / "empty", ignore=shutil.ignore_patterns("node_modules", "*.pyz"))
-    page = browser.new_page()
-    page.goto(f"{address}empty/")
-    assert status_once_loaded(page).startswith("Could not start: classifier.pyz: 404")
+def test_a_missing_model_is_named(page_of):
+    assert "classifier.mjs" in page_of(None).text_content("#status")

@@ -10,6 +10,7 @@ import contextlib
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -121,6 +122,8 @@ def test_examples_run(page, tmp_path, monkeypatch, request, servers):
         if "zh_core_web_md" in code and not Path("zh_core_web_md").exists():
             # Without the vectors, this skips the rest of the page.
             Path("zh_core_web_md").symlink_to(request.getfixturevalue("spacy_vectors"))
+        if "\nnode " in code and not shutil.which("node"):
+            pytest.skip("this example needs node")
         if "xlsx" in code:
             for module in ("python_calamine", "xlsxwriter"):
                 pytest.importorskip(module)

@@ -21,8 +21,8 @@ FOLDERS = {"maxent_tc": ROOT / "maxent_tc", "maxent_tc_plugins": ROOT / "plugins
 # the modules and folders that it does not list.
 LAYOUT = (ROOT / "README.md").read_text("utf-8").partition("## Layout")[2]
 STAGES = [*re.findall(r"(?m)^\| `(\w+)(?:/|\.py)`", LAYOUT), "__main__", "__init__"]
-# A backend serves two stages, and these parts of it belong to the later one.
-PARTS = {"backends.python.terms": "features", "backends.python.single": "features"}
+# A backend serves two stages, and this part of it belongs to the later one.
+PARTS = {"backends.python.terms": "features"}
 # Made on first use: these let a backend count, and give a classifier its convenient methods.
 LATE_IMPORTS = {
     ("maxent_tc.backends.python.__init__", "maxent_tc.backends.python.terms"),

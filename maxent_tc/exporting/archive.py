@@ -2,25 +2,39 @@
 
 from __future__ import annotations
 
-import ast
 import hashlib
-import importlib.util
 import io
 import keyword
-import marshal
 import os
 import posixpath
 import sys
 import zipfile
-from collections.abc import Iterator
-from importlib import resources
-from typing import TYPE_CHECKING
 
 from .. import __version__
+from ..classifier import Classifier
+from .sources import source_of
 
-if TYPE_CHECKING:
-    from ..classifier import Classifier
-
+# By folder, all that `classify` and `explain` may import. Without hooks.py, nothing that is
+# installed around the file can change its answers.
+_MODULES = {
+    "": "classifier document errors hierarchy prediction recipe",
+    "backends": "counting protocol",
+    "backends/python": "arrays blocks lanes pairs sparse terms",
+    "cli": "arguments classify exported inputs main on_cluster outputs results terminal workbook",
+    "corpus": """archives cells columns corrections decoding delimited exports formats frames header
+        json_values labels layout options read records separators sources summary titles""",
+    "data": "chinese",
+    "explain": "explanation spans",
+    "features": "documents evidence featuriser fields values",
+    "features/template": "attributes bands builtin detectors parser scanner tree",
+    "features/text": """automaton characters html_tokens markup normalise patterns scripts segment
+        stopwords terms""",
+    "maxent": "calibration contexts evidence links model model_file smoothing weights",
+    "output": "atomic display language notebook overwriting sheets",
+    "runtime": "binding flatten scorer table",
+    "storage": "contents file lines planes",
+    "support": "cluster keywords label_types limits progress registry threads",
+}
 _PREFIX = "_maxent_tc_"
 _PACKAGE = """\
 import os
@@ -34,7 +48,7 @@ __path__ = [os.path.abspath(__path__[0])]
 
 class Importer(zipimporter):
     def get_filename(self, fullname):
-        # zipimporter would unpack, and perhaps compile, each module once more just to name it.
+        # zipimporter would unpack and compile each module once more just to name it.
         stem = os.path.join(self.archive, *fullname.split("."))
         return os.path.join(stem, "__init__.py") if self.is_package(fullname) else stem + ".py"
 
@@ -73,9 +87,13 @@ sys.exit(main(read_model))
 
 
 def archive(model: Classifier, path: str | os.PathLike[str]) -> bytes:
-    library = _classifying_modules()
-    folders = sorted(set(map(posixpath.dirname, library)))
-    library["__init__.py"] = _PACKAGE.format(version=__version__, folders=folders)
+    files = (
+        posixpath.join(folder, f"{name}.py")
+        for folder, names in _MODULES.items()
+        for name in ["__init__", *names.split()]
+    )
+    library = {name: source_of(name) for name in files}
+    library["__init__.py"] = _PACKAGE.format(version=__version__, folders=list(_MODULES))
     data = model.to_bytes()
     # A name of its own lets it share a process with other exports and an installed maxent_tc.
     digest = hashlib.sha256(data + ascii(sorted(library.items())).encode()).hexdigest()
@@ -83,10 +101,8 @@ def archive(model: Classifier, path: str | os.PathLike[str]) -> bytes:
     sources = {f"{package}/{name}": source for name, source in library.items()}
     sources[f"{module_name(path)}.py"] = _MODULE.format(package=package, version=__version__)
     sources["__main__.py"] = _MAIN.format(package=package)
-    members = {f"{package}/model.bin": data}
-    for name, source in sources.items():
-        members |= {name: source.encode(), f"{name}c": _bytecode(source, name)}
-    return _zipped(members)
+    members = {name: source.encode() for name, source in sources.items()}
+    return _zipped(members | {f"{package}/model.bin": data})
 
 
 def module_name(path: str | os.PathLike[str]) -> str:
@@ -94,48 +110,6 @@ def module_name(path: str | os.PathLike[str]) -> str:
     stem = os.path.splitext(os.path.basename(path))[0]
     taken = {*sys.stdlib_module_names, *keyword.kwlist, "maxent_tc", "__main__"}
     return stem if stem.isidentifier() and stem not in taken else "classifier"
-
-
-def _classifying_modules() -> dict[str, str]:
-    """By file name, the source of all that the exported command imports, at once or later."""
-    root, found = resources.files(__name__.rsplit(".", 2)[0]), dict[str, str]()
-    waiting = ["cli/exported"]
-    while waiting:
-        module = waiting.pop()
-        for name in (f"{module}.py", f"{module}/__init__.py"):
-            # Without hooks.py, nothing installed around the file can change its answers.
-            if name not in found and name != "hooks.py" and root.joinpath(name).is_file():
-                found[name] = root.joinpath(name).read_text("utf-8")
-                waiting += filter(None, _imported_by(name, found[name]))
-    return found
-
-
-def _imported_by(name: str, source: str) -> Iterator[str]:
-    """Paths that may be modules: `from .a import b` names a, and perhaps a/b."""
-    yield posixpath.dirname(name)
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            parts = name.split("/")[: -node.level] + (node.module.split(".") if node.module else [])
-            yield "/".join(parts)
-            yield from ("/".join([*parts, alias.name]) for alias in node.names)
-
-
-def _bytecode(source: str, name: str) -> bytes:
-    """An unchecked .pyc (PEP 552). Another Python, seeing its magic number, reads the .py."""
-    tree = ast.parse(source)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Set):  # as {*(a, b)}, because 3.10 writes {a, b} in random order
-            node.elts = [ast.Starred(ast.Tuple(node.elts, ast.Load()), ast.Load())]
-        elif isinstance(node, ast.Slice):
-            # 3.14 makes [1:2] a constant that marshal's version 2 cannot write. It leaves
-            # [1 if True else None:2] alone, and then drops the test.
-            start = node.lower or ast.Constant(None)
-            if isinstance(start, ast.Constant):
-                node.lower = ast.IfExp(ast.Constant(True), start, ast.Constant(None))
-    code = compile(ast.fix_missing_locations(tree), name, "exec", dont_inherit=True, optimize=0)
-    flags, source_hash = (1).to_bytes(4, "little"), importlib.util.source_hash(source.encode())
-    # From version 3 on, marshal's bytes depend on reference counts.
-    return importlib.util.MAGIC_NUMBER + flags + source_hash + marshal.dumps(code, 2)
 
 
 def _zipped(members: dict[str, bytes]) -> bytes:

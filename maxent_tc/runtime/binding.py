@@ -46,7 +46,7 @@ class Scorer:
     @functools.cached_property
     def one(self) -> Callable[..., Scored]:
         """Takes the title and the body, and then any fields and categories."""
-        return self._fastest.one if self._is_flat else self._one_by_rows  # type: ignore[no-any-return]
+        return self._fastest.one if self._is_flat else self._one_by_rows
 
     @functools.cached_property
     def many(self) -> Callable[[Batch], ScoredBatch]:

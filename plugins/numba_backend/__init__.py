@@ -9,7 +9,7 @@ from ..numpy_backend import *  # noqa: F403
 NAME = "numba"
 SPEED = 20
 SCORES_BATCHES = True
-REPAID_BY = 10_000_000  # characters: numpy takes as long over these as numba takes to start
+REPAID_BY = 15_000_000  # characters: on these it saves the half second that it takes to start
 
 
 def start() -> None:

@@ -32,6 +32,7 @@ NUMBER_BITS, ROW_BITS = 18, 28  # a slot holds two numbers, or as much of a word
 TALLY_STEP = 8  # a row's tally is its count times this, plus a bit for each zone that it is in
 _MIXER, _KEY_MASK = np.uint64(0x9E3779B97F4A7C15), np.uint64(2 ** (2 * NUMBER_BITS) - 1)
 _ONE = np.uint64(1)
+_CACHE_LINE = 16  # floats
 
 Array = Any
 Function = Callable[..., Any]
@@ -59,18 +60,22 @@ _helper: Callable[[Function], Function] = numba.njit(
 
 
 @_inlined
-def _mixed(hashed: int, number: int) -> Any:
-    hashed = (hashed ^ uint64(number)) * _MIXER
+def _mixed(hashed: Any, number: int) -> Any:
+    hashed = (hashed + uint64(number) + _ONE) * _MIXER  # an unknown letter, 0, must count too
     return hashed ^ (hashed >> uint64(32))
+
+
+@_inlined
+def _first_place(slots: Array, hashed: int) -> Any:
+    return (hashed >> uint64(2 * NUMBER_BITS)) & uint64(len(slots) - 1)
 
 
 @_inlined
 def _place(slots: Array, key: int, hashed: int) -> Any:
     """The slot that has this key, or the empty one where it would go."""
-    mask = uint64(len(slots) - 1)
-    place = (hashed >> uint64(2 * NUMBER_BITS)) & mask
+    place = _first_place(slots, hashed)
     while slots[place] and slots[place] >> uint64(ROW_BITS) != key:
-        place = (place + _ONE) & mask
+        place = (place + _ONE) & uint64(len(slots) - 1)
     return place
 
 
@@ -152,6 +157,10 @@ def _count(codes: Array, is_title: bool, model: Any, room: Any, different: int) 
     tally, seen, units, words = room[:4]
     size, lead, found, lead_words = _cut(codes, characters, units, words)
     near, far = (1, 1) if is_title else (2, 4)
+    # A loop with no branch waits for many slots at once. The next then finds them in the cache.
+    # It writes to a spare place only so that the compiler keeps it.
+    for place in range(size):
+        words[-1] ^= slots[_first_place(slots, _pair(units[place], units[place + _ONE]) * _MIXER)]
     for place in range(size):
         zone, key = near if place < lead else far, _pair(units[place], units[place + _ONE])
         alone = characters[uint64(ROWS_AT) + units[place]]
@@ -168,9 +177,13 @@ def _score(model: Any, room: Any, different: int, flags: Array, tokens: int, p: 
     """Write the probabilities to `p`, and clear the tally. Returns the place of the highest, the
     share of known terms, and any tally that `by_tally` is too short for."""
     _, _, rows, by_tally, settings = model
-    tally, seen, _, _, sums = room
+    tally, seen, _, spare, sums = room
+    fetched = np.float32(0)
     labels, width, norm = uint64(len(p)), uint64(len(sums)), settings[1]
-    sums[:] = 0
+    for place in range(different):  # as with the slots
+        for label in range(uint64(0), width, uint64(_CACHE_LINE)):
+            fetched += rows[seen[place], label]
+    sums[:], spare[-1] = 0, fetched > 0
     length = words = punctuation = commonness = focus = 0.0
     too_high = 0
     for place in range(different):
@@ -241,7 +254,7 @@ def _calibrate(
 @_inlined
 def _room(tally: Array, longest: int, characters: int, rows: Array) -> Any:
     seen = np.empty(min(3 * characters + 1, len(rows)) + 1, np.uint32)
-    units, words = np.empty(longest + 2, np.uint32), np.empty(longest + 1, np.uint64)
+    units, words = np.empty(longest + 2, np.uint32), np.empty(longest + 2, np.uint64)
     return tally, seen, units, words, np.empty(rows.shape[1], np.float32)
 
 

@@ -106,7 +106,7 @@ class CompiledScorer:
         counts = np.arange(highest // kernel.TALLY_STEP + 1)
         postings = (counts[:, None] * COUNT_STEP + _ZONE_OF_BITS).ravel()
         characters, slots, rows, _, settings = self._model
-        factors = np.array(self._table.posting_factors(postings), np.float32)  # type: ignore[arg-type]
+        factors = np.array(self._table.posting_factors(postings), np.float32)
         self._model = characters, slots, rows, factors, settings
 
 

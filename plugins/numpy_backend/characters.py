@@ -245,7 +245,7 @@ def _returnable(values: Array, kind: type) -> Array:
     """A copy whose memory goes back to the system when it is freed, which malloc's would not."""
     if len(values) < _WORTH_RETURNING:
         return values.astype(kind)
-    copy = np.frombuffer(mmap.mmap(-1, len(values) * np.dtype(kind).itemsize), kind)
+    copy: Array = np.frombuffer(mmap.mmap(-1, len(values) * np.dtype(kind).itemsize), kind)
     copy[:] = values
     return copy
 

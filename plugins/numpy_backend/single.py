@@ -20,7 +20,10 @@ def rows_of(table: Table, places: Array, size: int, lanes: int = 1) -> Array:
     """At each term's place: its weights times its factor, the factor itself, and its marks."""
     kinds, labels = np.asarray(table.kinds), table.labels
     factors = np.asarray(table.factors)[kinds, None]
-    rows = np.zeros((size, -(-(labels + 1 + MARKS) // lanes) * lanes), np.float32)
+    width = -(-(labels + 1 + MARKS) // lanes) * lanes
+    cells = np.zeros(size * width + 16, np.float32)
+    start = -cells.ctypes.data % 64 // 4  # so that a short row lies in one line of the cache
+    rows = cells[start : start + size * width].reshape(size, width)
     rows[places, :labels] = np.asarray(table.weights).reshape(-1, labels) * factors
     rows[places, labels : labels + 1] = factors
     rows[places, labels + 1 : labels + 1 + MARKS] = np.reshape(table.marks, (-1, MARKS))[kinds]

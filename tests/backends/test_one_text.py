@@ -12,6 +12,7 @@ import maxent_tc
 from maxent_tc import Document
 from maxent_tc.explain.spans import Tokens, tokens_of
 from maxent_tc.features.documents import DocumentCounter
+from maxent_tc.runtime.flatten import why_not_flat
 
 pytestmark = pytest.mark.filterwarnings("ignore::maxent_tc.MaxentWarning")
 
@@ -30,9 +31,19 @@ OPTIONS = {
     "stopwords": {"stopwords": ["的", "我们", "nba", "，", "为什么", "1a"]},
     "several labels": {"multi_label": True},
     "unfolded": {"normalisers": ["unwrap"]},
+    "folded first": {"normalisers": ["fold", "html", "unwrap"]},
+    "a logarithm": {"template": RULE.replace("count ^ 0.5", "(1 + log(count))")},
     "no norm": {"template": RULE},
     "l1": {"template": RULE + "normalise l1\n"},
 }
+
+
+@pytest.fixture(params=["python", "numpy", "numba"])
+def backend(request):
+    if request.param != "python":
+        for module in ("pluggy", "scipy", request.param):
+            pytest.importorskip(module)
+    return request.param
 
 
 @functools.cache
@@ -66,7 +77,8 @@ def test_every_path_equals_the_plain_model(backend, kind, title, body):
 
 @pytest.mark.parametrize("kind", OPTIONS)
 def test_no_ordinary_option_leaves_the_fast_path(backend, kind):
-    assert trained(kind, backend)._backends_scorer
+    model = trained(kind, backend)
+    assert why_not_flat(model.featuriser, model.linear_model) is None
 
 
 @given(text=fields)

@@ -1,3 +1,4 @@
+import ast
 import glob
 import json
 import os
@@ -80,7 +81,8 @@ def test_never_suggests_installing_a_plugin(alone, tmp_path, inputs):
 
 
 def test_the_command_never_writes_over_itself(model, tmp_path):
-    maxent_tc.export(model, tmp_path / "a.jsonl")
+    maxent_tc.export(model, tmp_path / "a.pyz")
+    (tmp_path / "a.pyz").rename(tmp_path / "a.jsonl")
     done = python("a.jsonl", "--text", TEXT, "-o", "a.jsonl", cwd=tmp_path, status=1)
     assert "one of the inputs" in done.stderr
 
@@ -128,9 +130,19 @@ def test_holds_the_librarys_own_modules_and_no_trainers(alone):
             assert archive.read(member).decode() == file.read()
 
 
-def test_the_exporting_python_runs_the_bytecode(alone):
-    script = "import sys; sys.path.append('classifier.pyz'); import classifier; print(classifier)"
-    assert "classifier.pyc" in python("-c", script, cwd=alone).stdout
+def test_the_archive_lacks_no_module_that_it_imports(alone, model):
+    archive = zipfile.ZipFile(alone / "classifier.pyz")
+    members = {name.removesuffix(".py").removesuffix("/__init__") for name in archive.namelist()}
+    missing = set()
+    for name in (name for name in archive.namelist() if name.endswith(".py")):
+        tree = ast.parse(archive.read(name))
+        tree.body = [node for node in tree.body if "TYPE_CHECKING" not in ast.unparse(node)[:20]]
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom) and node.level and node.module:
+                missing.add("/".join([*name.split("/")[: -node.level], *node.module.split(".")]))
+    assert missing
+    assert missing - members == set()
+    assert (alone / "classifier.pyz").stat().st_size < len(model.to_bytes()) + 250_000
 
 
 @pytest.mark.parametrize("seed", "12")
@@ -141,11 +153,13 @@ def test_the_bytes_repeat(alone, cli, model_path, tmp_path, seed):
 
 
 def test_never_replaces_what_it_did_not_write(cli, model, tmp_path):
-    model.save(tmp_path / "a.model")
-    with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
+    model.save(tmp_path / "a.pyz")
+    (tmp_path / "own.py").write_text("print(1)")
+    (tmp_path / "own.mjs").write_text("// mine")
+    with zipfile.ZipFile(tmp_path / "corpus.pyz", "w") as archive:
         archive.writestr("a.txt", TEXT)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    assert "one of the inputs" in cli("export", "a.model", "-o", "a.model", status=1).stderr
+    assert "one of the inputs" in cli("export", "a.pyz", "-o", "a.pyz", status=1).stderr
     for path in before:
         with pytest.raises(MaxentError, match="not an earlier export"):
             maxent_tc.export(model, path)

@@ -70,7 +70,7 @@ class ScriptWatch:
 
     def see_batch(self, titles: Sequence[str], bodies: Sequence[str]) -> None:
         if self._missing:
-            step = len(bodies) // _TEXTS_SAMPLED + 1
+            step = len(bodies) // (_TEXTS_SAMPLED if self._seen < _TEXTS_SAMPLED else 2) + 1
             scripts = list(map(_script_of, zip(titles[::step], bodies[::step], strict=True)))
             self._seen += len(scripts)
             self._foreign += scripts.count(self._missing)
