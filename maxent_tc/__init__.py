@@ -45,6 +45,9 @@ if TYPE_CHECKING:
     from .maxent.fit import fit as fit
     from .maxent.model import MaxentModel as MaxentModel
     from .maxent.smoothing import Smoothing as Smoothing
+    from .monitoring.drift import Drift as Drift
+    from .monitoring.drift import drift as drift
+    from .monitoring.sampling import sample as sample
     from .prediction import Prediction as Prediction
     from .prediction import Predictions as Predictions
     from .recipe import Recipe as Recipe
@@ -56,6 +59,7 @@ if TYPE_CHECKING:
     from .validation.metrics import Level as Level
     from .validation.metrics import OperatingPoint as OperatingPoint
     from .validation.metrics import Scores as Scores
+    from .validation.verdict import Verdict as Verdict
 
 # Imported on first use, so that classifying does not pay for training.
 _HOMES = {
@@ -108,6 +112,10 @@ _HOMES = {
     "Corpus": "corpus.read",
     "OperatingPoint": "validation.metrics",
     "Scores": "validation.metrics",
+    "drift": "monitoring.drift",
+    "Drift": "monitoring.drift",
+    "sample": "monitoring.sampling",
+    "Verdict": "validation.verdict",
     "Progress": "support.progress",
 }
 

@@ -8,21 +8,22 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, repeat
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 from .backends import fastest, load_backend
-from .backends.counting import Backend, Scored
+from .backends.counting import Backend, Scored, ScoredBatch
 from .document import Batch, Document, batches, batches_of_strings, is_frame, text_of
 from .errors import MaxentError
 from .features.featuriser import Featuriser
 from .features.fields import SchemaWatch
 from .features.template.tree import Template
 from .features.text.scripts import ScriptWatch, missing_script
-from .hierarchy import Hierarchy
 from .maxent.model import MaxentModel
 from .maxent.weights import weight_table
 from .output.atomic import replacing
-from .prediction import Policy, Prediction, Predictions, check_threshold, decide
+from .policy import Policy, Rule, decide, edited
+from .prediction import Prediction, Predictions
 from .recipe import OPENCC, Recipe
 from .runtime.binding import Scorer
 from .storage.contents import Header, Parameters, check_plugins
@@ -61,9 +62,6 @@ class Classifier:
     ) -> None:
         check_plugins(header)
         self.header, self._read_parameters = header, parameters
-        self.labels = (
-            TextLabels(header.labels) if "label_type" in header.training else header.labels
-        )
         self.extractor = header.recipe.extractor(header.script_table)
         self.template = header.recipe.parsed_template
         self.fields, self.categories = header.schema
@@ -71,11 +69,19 @@ class Classifier:
         self._schema_watch, self._has_schema = SchemaWatch(header.schema), any(header.schema)
         self._backend = load_backend("python" if backend == "auto" else backend)
         self._backend_asked, self._scorers = backend, dict[str, Scorer]()
-        separator = header.recipe.level_separator
-        self.hierarchy = Hierarchy(self.labels, separator) if separator else None
-        typed = "label_type" in header.training and not separator
-        answers = as_given(self.labels) if typed else self.labels
-        self._policy = Policy(answers, header.threshold, self.multi_label, self.hierarchy)
+        ends_at_leaves = bool(header.training.get("ends_at_leaves"))
+        policy = Policy(header.labels, header.threshold, self.multi_label)
+        separator, normalise = header.recipe.level_separator, self.extractor.normalise
+        policy = edited(policy, header.edits, separator, normalise)
+        typed = "label_type" in header.training
+        self.labels = TextLabels(policy.labels) if typed else tuple(policy.labels)
+        self.hierarchy = policy.hierarchy
+        answers = as_given(self.labels) if typed and not separator else self.labels
+        self._policy = policy._replace(labels=answers, ends_at_leaves=ends_at_leaves)
+
+    def _with(self, header: Header) -> Classifier:
+        parameters = self.parameters
+        return Classifier(header, lambda template: parameters, self._backend_asked)
 
     def __setattr__(self, name: str, value: object) -> None:
         if not name.startswith("_") and (name in vars(self) or hasattr(type(self), name)):
@@ -127,8 +133,8 @@ class Classifier:
         """The half that turns a row into probabilities."""
         header = self.header
         _, steps, pairs = self.parameters
-        weights = weight_table(steps, len(self.labels), header.step, pairs)
-        return MaxentModel(self.labels, weights, header.off_value, (), header.calibration)
+        weights = weight_table(steps, len(header.labels), header.step, pairs)
+        return MaxentModel(header.labels, weights, header.off_value, (), header.calibration)
 
     def classify(
         self, body: str | Document, title: str = "", *, threshold: float | None = None
@@ -140,7 +146,7 @@ class Classifier:
             title: Its title, if it has one.
             threshold: Give no label under this probability. By default it is the model's own.
         """
-        policy = self._policy if threshold is None else self._policy_at(threshold)
+        policy = self._policy if threshold is None else self._policy.at(threshold)
         is_plain = type(body) is str is type(title) and not self._has_schema
         if is_plain and len(title) + len(body) <= DOCUMENT_CHARACTERS:  # type: ignore[arg-type]
             p, best, known_share = self._score(title, body)
@@ -148,6 +154,9 @@ class Classifier:
             p, best, known_share = self._score(*text_of(body, title), *self._parts(body))
         if known_share < _WELL_KNOWN:
             self._script_watch.see_one(text_of(body, title))
+        if policy.rules:
+            rules = self._rules_for(*text_of(body, title), *self._fitted(body))
+            return decide(policy, p, best, known_share, rules)
         return decide(policy, p, best, known_share)
 
     def classify_many(
@@ -160,7 +169,7 @@ class Classifier:
                 DataFrame. None and NaN are empty texts.
             threshold: Give no label under this probability. By default it is the model's own.
         """
-        policy = self._policy if threshold is None else self._policy_at(threshold)
+        policy = self._policy.at(threshold)
         index = getattr(documents, "index", None) if hasattr(documents, "iloc") else None
         if is_frame(documents):
             from .corpus.read import read_corpus
@@ -187,16 +196,42 @@ class Classifier:
             title: Its title, if it has one.
             label: The label to explain. By default it is the likeliest.
         """
-        from .explain.explanation import explain
+        from .explain.explanation import Scores, explain
 
         label = None if label is None else str(label)
         text, documents = text_of(body, title), self._fitted(body)
-        parts = self._parts(body)
-        prediction = decide(self._policy._replace(labels=self.labels), *self._score(*text, *parts))
+        parts, policy = self._parts(body), self._policy._replace(labels=self.labels)
+        scored = self._score(*text, *parts)
+        prediction = decide(policy, *scored, self._rules_for(*text, *documents))
         if prediction.known_share < _WELL_KNOWN:
             self._script_watch.see_one(text)
-        found = prediction, *self._scorer_on(self._backend).scores(*text, *parts)
-        return explain(self.featuriser, self.linear_model, *found, *text, documents, label)
+        scores = Scores(*self._scorer_on(self._backend).scores(*text, *parts), scored[0])
+        label = self.header.edits.aliases.get(label or "", label)
+        halves = self.featuriser, self.linear_model
+        return explain(*halves, policy, prediction, scores, *text, documents, label)
+
+    def edit(
+        self,
+        *,
+        rename: Mapping[Any, Any] | None = None,
+        retire: Iterable[Any] = (),
+        rules: Mapping[str, Any] | None = None,
+        threshold: float | Mapping[Any, float] | None = None,
+        precision: float | None = None,
+        test: Iterable[Any] | None = None,
+    ) -> Classifier:
+        """A new model with the same weights, and these changes in this order.
+
+        Args:
+            rename: Old labels to new names. Labels that get one name are merged.
+            retire: Labels never to give. The others keep their probabilities.
+            rules: Words to labels, which may be new. A text with the word always gets the label.
+            threshold: For every label, or as a mapping for some.
+            precision: Save the threshold at which this share of the answers to `test` is right.
+            test: New labelled documents. Drift is then measured from how these are answered.
+        """
+        changes = rename, retire, rules, threshold, precision, test
+        return cast(Classifier, _library("editing").edit(self, *changes))
 
     def update(
         self,
@@ -220,19 +255,8 @@ class Classifier:
             CorpusError: Learning these documents would spoil what the model knows.
             RecipeError: The model has no prior.
         """
-        # By name, so that an exported file does not take in the code of training.
-        try:
-            updating = importlib.import_module(".training.updating", __package__)
-        except ModuleNotFoundError as error:
-            if error.name != f"{__package__}.training":
-                raise
-            raise MaxentError(
-                "an exported file only classifies: update the saved model with maxent_tc "
-                "installed, and export it again"
-            ) from None
-        header, parameters = updating.update(
-            self.header, self.parameters, documents, labels, backend, progress
-        )
+        updating = _library("training.updating")
+        header, parameters = updating.update(self, documents, labels, backend, progress)
         return Classifier(header, lambda template: parameters, header.training["backend"])
 
     def _fitted(self, body: str | Document) -> Sequence[Document]:
@@ -244,8 +268,9 @@ class Classifier:
         """Its fields and its categories, if the model has any."""
         return tuple(part for own in self._fitted(body) for part in (own.fields, own.categories))
 
-    def _policy_at(self, threshold: float) -> Policy:
-        return self._policy._replace(threshold=check_threshold(threshold))
+    def _rules_for(self, title: str, body: str, document: Document | None = None) -> list[Rule]:
+        texts = title, body, *(document.fields.values() if document else ())
+        return self._policy.rules_for(map(self.extractor.normalise, texts))
 
     def _scorer_on(self, xp: Backend) -> Scorer:
         if xp.NAME not in self._scorers:
@@ -267,7 +292,7 @@ class Classifier:
         return ScriptWatch(self._missing_script)
 
     def _batches(self, documents: Iterable[Document | str]) -> Iterator[Batch]:
-        most = _MOST_PROBABILITIES // len(self.labels)
+        most = _MOST_PROBABILITIES // len(self.header.labels)
         is_plain_list = isinstance(documents, list) and not self._has_schema
         if is_plain_list and set(map(type, documents)) == {str}:
             return batches_of_strings(cast(list[str], documents), most)
@@ -290,8 +315,14 @@ class Classifier:
         for xp, run in runs:
             scorer = self._scorer_on(xp)
             apply = map_in_threads if scorer.gains_from_threads else map
-            for scored in apply(scorer.many, map(watched, run)):
-                yield list(map(decide, repeat(policy), *scored))
+
+            def scored(own: Batch, scorer: Scorer = scorer) -> tuple[Batch, ScoredBatch]:
+                return own, scorer.many(own)
+
+            for (titles, bodies, documents), columns in apply(scored, map(watched, run)):
+                texts = titles, bodies, documents or repeat(None)
+                rules = [map(self._rules_for, *texts)] if policy.rules else []
+                yield list(map(decide, repeat(policy), *columns, *rules))
 
     def to_bytes(self) -> bytes:
         """The contents of its file."""
@@ -326,6 +357,19 @@ class Classifier:
 
     def __repr__(self) -> str:
         return f"<Classifier: recipe {self.recipe.name!r}, {len(self.labels)} labels>"
+
+
+def _library(name: str) -> ModuleType:
+    """A later part of the library, which an exported file leaves out."""
+    try:
+        return importlib.import_module(f".{name}", __package__)
+    except ModuleNotFoundError as error:
+        if error.name != f"{__package__}.{name.partition('.')[0]}":
+            raise
+        raise MaxentError(
+            "an exported file only classifies: change the saved model with maxent_tc installed, "
+            "and export it again"
+        ) from None
 
 
 def _by_backend(stream: Iterator[Batch]) -> Iterator[tuple[Backend, Iterator[Batch]]]:

@@ -18,9 +18,16 @@ def at_level(label: str, level: int, separator: str) -> str:
     return [*ancestors(label, separator)[:level], label][:level][-1]
 
 
+def either(p: Sequence[float], multi_label: bool) -> float:
+    """The probability that one of some labels is right."""
+    if multi_label and len(p) > 1:
+        return 1 - math.prod([1 - own for own in p])
+    return min(sum(p, 0.0), 1.0)
+
+
 class Hierarchy:
     def __init__(self, labels: Sequence[str], separator: str) -> None:
-        self.separator = separator
+        self.labels, self.separator = labels, separator
         self.members: dict[str, list[int]] = {}  # for each parent, the labels at or below it
         for number, label in enumerate(labels):
             for parent in ancestors(label, separator):
@@ -33,15 +40,29 @@ class Hierarchy:
 
     def of_parents(self, p: Sequence[float], multi_label: bool) -> dict[str, float]:
         """For each parent, the probability that some label at or below it is right."""
-        if multi_label:
-            return {
-                parent: 1 - math.prod([1 - p[label] for label in labels])
-                for parent, labels in self.members.items()
-            }
         return {
-            parent: min(sum(map(p.__getitem__, labels)), 1.0)
+            parent: either([p[label] for label in labels], multi_label)
             for parent, labels in self.members.items()
         }
+
+    def whole_paths(
+        self,
+        given: Collection[str],
+        p: Sequence[float],
+        parents: Mapping[str, float],
+        to_leaves: bool,
+    ) -> dict[str, float]:
+        """For several labels, of which some are parents too: a child brings its parents along.
+        With `to_leaves`, a parent that has no leaf among them brings its likeliest."""
+        names = list(given)
+        for parent in sorted(self.members.keys() & names, reverse=True) if to_leaves else ():
+            leaves = [c for c in self.members[parent] if self.labels[c] not in self.members]
+            if not any(self.labels[c] in names for c in leaves):
+                names.append(self.labels[max(leaves, key=p.__getitem__)])
+        names += [
+            up for name in names for up in ancestors(name, self.separator) if up in self.labels
+        ]
+        return {c: parents[c] if c in parents else p[self.labels.index(c)] for c in names}
 
     def stand_ins(
         self, given: Collection[str], parents: Mapping[str, float], threshold: float, several: bool

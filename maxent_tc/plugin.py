@@ -52,6 +52,7 @@ from .maxent.problem import Problem, Steps
 from .maxent.smoothing import Smoothing
 from .maxent.targets import Targets
 from .maxent.weights import WeightTable
+from .monitoring.drift import DriftWatch, Outcome
 from .output.atomic import replacing
 from .output.charts import Painter, Panel
 from .output.display import printable
@@ -131,6 +132,7 @@ __all__ = [
     "Dataset",
     "Design",
     "DocumentCounter",
+    "DriftWatch",
     "Evidence",
     "Extractor",
     "Featuriser",
@@ -139,6 +141,7 @@ __all__ = [
     "MaxentError",
     "MissingLibraryError",
     "Normaliser",
+    "Outcome",
     "Outcomes",
     "Painter",
     "Panel",

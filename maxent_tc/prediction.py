@@ -1,19 +1,13 @@
-"""What a model says about a text, and the one place where probabilities become a label."""
+"""What a model says about a text."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
-from numbers import Real
+from itertools import chain, islice
 from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from .backends.counting import Block
-from .backends.protocol import Arithmetic, Array, Sparse
 from .errors import MaxentError
-from .features.featuriser import Featuriser
-from .hierarchy import Hierarchy
-from .maxent.evidence import Evidence
 from .support.label_types import ByLabel
 
 
@@ -29,6 +23,7 @@ class Prediction(NamedTuple):
         chosen: The labels given, best first. It is at most one, unless the model is multi-label.
         parents: For a hierarchy, each parent's probability. Where no child reaches the threshold
             but a parent does, the parent is given, with its own probability.
+        rule: The word of the rule that decided, if one did. Its label has a probability of 1.
     """
 
     label: str | None
@@ -38,6 +33,7 @@ class Prediction(NamedTuple):
     distribution: list[float]
     chosen: tuple[str, ...] = ()
     parents: Mapping[str, float] | None = None
+    rule: str | None = None
 
     @property
     def probabilities(self) -> dict[str, float]:
@@ -66,6 +62,8 @@ class Prediction(NamedTuple):
         }
         if self.parents is not None:
             result["parents"] = self.parents
+        if self.rule is not None:
+            result["rule"] = self.rule
         if top is not None:
             result["top"] = [{"label": label, "probability": p} for label, p in self.top(top)]
         return result
@@ -143,61 +141,3 @@ class Predictions(Iterator[Prediction]):
         ]
         caption = f"The first {len(first)} predictions; to_frame() gives them all"
         return html_table(caption, ["Label", "Probability", "Known terms"], rows)
-
-
-class Policy(NamedTuple):
-    """Which labels are given."""
-
-    labels: Sequence[str]
-    threshold: float = 0.0
-    multi_label: bool = False
-    hierarchy: Hierarchy | None = None
-
-
-class Model(Protocol):
-    """A `MaxentModel`, or a baseline that stands in for one."""
-
-    @property
-    def labels(self) -> Sequence[str]: ...
-    def distributions(self, rows: Sparse, xp: Arithmetic, found: Evidence | None, /) -> Array: ...
-
-
-def decide(policy: Policy, p: list[float], best: int, known_share: float) -> Prediction:
-    """`best` is the place of the highest probability in `p`."""
-    labels, threshold, multi_label, hierarchy = policy
-    if not (multi_label or hierarchy):
-        label = labels[best] if known_share and p[best] >= threshold else None
-        fields = label, p[best], known_share, labels, p, () if label is None else (label,), None
-        # Prediction(...) would run a second Python function, which a headline would notice.
-        return tuple.__new__(Prediction, fields)
-
-    places = range(len(p)) if multi_label else [best]
-    given = {labels[c]: p[c] for c in places if p[c] >= threshold} if known_share else {}
-    parents = hierarchy.of_parents(p, multi_label) if hierarchy else None
-    if hierarchy and parents and known_share and (multi_label or not given):
-        # A label that is also a parent applies whenever one of its children does.
-        given = {label: parents.get(label, own) for label, own in given.items()}
-        given |= hierarchy.stand_ins(given, parents, threshold, multi_label)
-    chosen = tuple(sorted(given, key=given.__getitem__, reverse=True))
-    label, probability = (chosen[0], given[chosen[0]]) if chosen else (None, p[best])
-    kind = MultiLabelPrediction if multi_label else Prediction
-    return kind(label, probability, known_share, labels, p, chosen, parents)
-
-
-def decide_all(
-    policy: Policy, table: Array, known_shares: Array, xp: Arithmetic
-) -> list[Prediction]:
-    rows, winners, known = xp.to_rows(table), xp.best(table), xp.to_array(known_shares, "d")
-    return list(map(decide, repeat(policy), rows, winners, known))
-
-
-def predict(featuriser: Featuriser, model: Model, block: Block, policy: Policy) -> list[Prediction]:
-    xp, evidence = featuriser.xp, featuriser.evidence(block)
-    table = model.distributions(featuriser.rows(block), xp, evidence)
-    return decide_all(policy, table, evidence.known_share, xp)
-
-
-def check_threshold(threshold: float) -> float:
-    if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
-        raise MaxentError(f"a threshold is a probability from 0 to 1, not {threshold!r}")
-    return threshold

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import compress
@@ -42,6 +43,9 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     classes_: Any
+    class_prior_: Any
+    _declared: Any
+    _totals: Any
 
     def __init__(
         self,
@@ -97,6 +101,22 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.title_column = title_column
         self.body_column = body_column
         self.category_column = category_column
+
+    @property
+    def model_(self) -> maxent_tc.Classifier:
+        """To edit it, assign `model_.edit(...)` to it. `classes_` then follows."""
+        return self._model
+
+    @model_.setter
+    def model_(self, model: maxent_tc.Classifier) -> None:
+        self._model = model
+        if hasattr(self, "classes_") and any(model.header.edits):
+            aliases, old = model.header.edits.aliases, list(map(str, self.classes_))
+            classes = _like(model.labels, self.classes_)
+            sources = np.array([[aliases.get(c, c) == str(new) for new in classes] for c in old])
+            self._totals, prior = self._totals @ sources, self.class_prior_ @ sources
+            self.class_prior_ = np.minimum(prior, 1) if model.multi_label else _shares(prior)
+            self.classes_, self._declared = classes, None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> MaxentClassifier:
         return self._learn(X, y, sample_weight, None)
@@ -160,8 +180,8 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if old:
             totals[[names.index(str(each)) for each in self.classes_]] += self._totals
             weight += self._weight
-        self.model_, self.classes_, self._declared = model, known, declared
-        self._totals: Any = totals
+        self._model, self.classes_, self._declared = model, known, declared
+        self._totals = totals
         self._weight: float = weight
         weights = model.recipe.label_weights
         self.class_prior_ = totals / weight if several else _prior(totals, names, weights)
@@ -209,9 +229,14 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         order = [list(map(str, self.classes_)).index(label) for label in self.model_.labels]
         table = np.tile(self.class_prior_, (len(predictions), 1))
         for row, prediction in enumerate(predictions):
-            if prediction.known_share:
+            if prediction.known_share or prediction.rule:
                 table[row, order] = prediction.distribution
-        return table
+        # A retired label leaves a gap, and scikit-learn wants probabilities that add up to 1.
+        return (
+            _shares(table)
+            if self.model_.header.edits.retired and not self.model_.multi_label
+            else table
+        )
 
     def predict_log_proba(self, X: Any) -> Any:
         with np.errstate(divide="ignore"):
@@ -223,7 +248,7 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if self.model_.multi_label:
             labels = list(map(str, self.classes_))
-            rows = [[c in found.chosen for c in labels] for found in self._predictions(X)]
+            rows = [[c in map(str, found.chosen) for c in labels] for found in self._predictions(X)]
             return np.array(rows, dtype=int).reshape(-1, len(labels))
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
@@ -244,6 +269,20 @@ class MaxentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.two_d_array = False  # as for the vectorisers: no matrix of numbers
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def _like(labels: Any, classes: Any) -> Any:
+    """The labels in the type of these classes, if each is still spelt as before in that type."""
+    with contextlib.suppress(ValueError):
+        typed = np.unique(np.array(labels).astype(classes.dtype))
+        if sorted(map(str, typed)) == sorted(labels):
+            return typed
+    return np.array(labels)
+
+
+def _shares(table: Any) -> Any:
+    table = table + 1e-300
+    return table / table.sum(axis=-1, keepdims=True)
 
 
 def _all_classes(found: Any, earlier: Any, declared: Any, several: bool) -> Any:

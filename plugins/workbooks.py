@@ -48,12 +48,16 @@ def sheet_writer() -> SheetWriter:
 
 
 def _write(
-    file: BinaryIO, rows: Iterable[Sequence[Any]], signature: bytes, to_edit: int | None
+    file: BinaryIO,
+    rows: Iterable[Sequence[Any]],
+    signature: bytes,
+    to_edit: int | None,
+    choices: Sequence[str] = (),
 ) -> None:
     packed = io.BytesIO()
     try:
         with tempfile.TemporaryDirectory() as folder:  # it holds the rows, so that memory need not
-            _pack(packed, folder, rows, to_edit)
+            _pack(packed, folder, rows, to_edit, choices)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
@@ -67,7 +71,11 @@ def _write(
 
 
 def _pack(
-    packed: BinaryIO, folder: str, rows: Iterable[Sequence[Any]], to_edit: int | None
+    packed: BinaryIO,
+    folder: str,
+    rows: Iterable[Sequence[Any]],
+    to_edit: int | None,
+    choices: Sequence[str],
 ) -> None:
     import xlsxwriter
 
@@ -77,6 +85,8 @@ def _pack(
     sheet = book.add_worksheet()
     try:
         _fill(book, sheet, rows, to_edit)
+        if choices:
+            _offer(book, sheet, to_edit, choices)
         book.close()
     except xlsxwriter.exceptions.FileCreateError as error:
         cause = error.args[0]
@@ -84,9 +94,20 @@ def _pack(
         raise cause from None
     finally:
         # A failure leaves these open. They would complain later, and Windows could not remove them.
-        for part in (sheet.fh, sheet.row_data_fh):
+        for part in (file for own in book.worksheets() for file in (own.fh, own.row_data_fh)):
             with contextlib.suppress(OSError):
                 part.close()
+
+
+def _offer(book: Any, sheet: Any, column: int | None, choices: Sequence[str]) -> None:
+    """A drop-down list. It reads a hidden sheet, as one in the cell holds only 255 characters."""
+    hidden = book.add_worksheet("choices")
+    hidden.hide()
+    for row, choice in enumerate(choices):
+        hidden.write_string(row, 0, _fitted(choice))
+    # A person may still type a label that the model lacks.
+    rule = {"validate": "list", "source": f"=choices!$A$1:$A${len(choices)}", "show_error": False}
+    sheet.data_validation(1, column, ROWS - 1, column, rule)
 
 
 def _fill(book: Any, sheet: Any, rows: Iterable[Sequence[Any]], to_edit: int | None) -> None:

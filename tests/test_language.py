@@ -37,7 +37,7 @@ def test_without_a_choice_the_locale_decides(monkeypatch, values, expected):
 
 
 def test_a_string_is_translated_and_then_formatted():
-    assert translator("zh")("Threshold: {:.1%}", 0.5) == "阈值：50.0%"
+    assert translator("zh")("label_{}", 2) == "候选2"
     assert translator("en")("Threshold: {:.1%}", 0.5) == "Threshold: 50.0%"
     assert translator("zh")("not in the table: {english}", english="{}") == "not in the table: {}"
 

@@ -107,7 +107,7 @@ def test_the_conformance_cases(runtime, name, tmp_path):
 def test_random_awkward_texts(runtime, name, tmp_path):
     script, chance = runpy.run_path(CONFORMANCE / "make.py"), random.Random(name)
     pieces = [word for words in script["WORDS"].values() for word in words] + script["FILLERS"]
-    pieces += [*"\n\r\t \u3000\xa0\u2029👍🏽𠀀\ud83d<×ＮＢＡ１ⓐ隊銀", "x\udc00", "&lt;", "长" * 45]
+    pieces += [*"\n\r\t \u3000\xa0\u2029👍🏽𠀀\ud83d<×ＮＢＡ１ⓐ隊銀ψ", "x\udc00", "&lt;", "长" * 45]
 
     def text():
         return "".join(chance.choices(pieces, k=chance.choice([0, 1, 3, 8, 30])))

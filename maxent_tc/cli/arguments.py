@@ -86,7 +86,7 @@ def add_reading_arguments(
 
 
 def add_backend_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--backend", default="auto", help="auto, python or numpy")
+    parser.add_argument("--backend", default="auto", help="auto, python, numpy or numba")
 
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -6,13 +6,14 @@ import argparse
 import io
 import os
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..classifier import Classifier, load
 from ..document import Document
 from ..errors import MaxentError, warn
+from ..monitoring.drift import FEWEST_TEXTS, NO_BASELINE, Drift, DriftWatch, Outcome
 from ..output.atomic import is_standard_output, replacing
 from ..output.display import joined, printable
 from ..output.overwriting import RESULTS, RESULTS_BOOK, RESULTS_SIGNATURE
@@ -22,7 +23,7 @@ from .arguments import add_backend_argument, reading_options
 from .inputs import add_input_arguments, input_paths, input_records
 from .on_cluster import add_cluster_argument, classify_on_cluster
 from .outputs import add_force_argument, check_output, check_stdout
-from .terminal import print_json, say
+from .terminal import ALARM, print_json, say
 from .workbook import add_language_argument, typed, wants_workbook
 
 if TYPE_CHECKING:
@@ -56,6 +57,11 @@ def add_arguments_but_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--line-buffered", action="store_true", help="answer each line of stdin as it arrives"
     )
+    parser.add_argument(
+        "--fail-if-drifted",
+        action="store_true",
+        help=f"exit with status {ALARM} if the answers have moved from the held-out texts'",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -75,6 +81,15 @@ def run_with(
     else:
         check_stdout([model_path, *inputs])
     model = load_model().with_text_labels()
+    if arguments.fail_if_drifted and "held_out" not in model.training:
+        raise MaxentError(f"--fail-if-drifted cannot be honoured: {NO_BASELINE}")
+    watch, outcomes = DriftWatch(model), Counter[Outcome]()
+
+    def counted(results: Results) -> Results:
+        for result in _watched(results):
+            outcomes[watch.outcome(result[1])] += 1
+            yield result
+
     if arguments.threshold is None and model.threshold and not model.multi_label:
         say(f"Threshold {model.threshold:g}, the model's own: --threshold 0 gives every answer")
     at_keyboard = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
@@ -84,12 +99,28 @@ def run_with(
                 "--line-buffered answers plain lines from stdin on stdout: give no files, "
                 "--text, -o, --cluster or file options but --encoding"
             )
-        _give(_watched(_one_by_one(model, arguments)), arguments)
+        _give(counted(_one_by_one(model, arguments)), arguments)
     else:
         with input_records(arguments, model) as records:
-            _give(_watched(_in_batches(model, records, arguments)), arguments)
+            _give(counted(_in_batches(model, records, arguments)), arguments)
         if wants_workbook(arguments):
             say(f"Wrote {printable(arguments.output)}")
+    _conclude(watch.drift(outcomes), bool(inputs), arguments.fail_if_drifted)
+
+
+def _conclude(found: Drift, read_files: bool, may_fail: bool) -> None:
+    sys.stdout.flush()
+    if read_files and found.documents:
+        say(f"{found.unanswered:.1%} of {found.documents:,} texts got no label")
+    if found.drifted:
+        warn(
+            f"the answers have drifted: {'; '.join(found.findings)}. To see whether they are still "
+            "right, have a person check a sheet from maxent-tc sample"
+        )
+        if may_fail:
+            sys.exit(ALARM)
+    elif may_fail and found.drifted is None:
+        warn(f"drift cannot be judged on fewer than {FEWEST_TEXTS} texts")
 
 
 def _give(results: Results, arguments: argparse.Namespace) -> None:

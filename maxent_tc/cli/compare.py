@@ -30,10 +30,10 @@ from .recipe_arguments import (
     recipe_files,
     recipe_options,
 )
-from .terminal import print_json, progress_bars, say
+from .terminal import ALARM, print_json, progress_bars, say
 
 _STYLES = {".json": "json", ".md": "markdown"}
-_WORSE = 3  # the exit status; 1 is for an error and 2 for bad arguments
+
 _TRAINING_ONLY = (
     "folds recipes baseline preset figures weight_column "
     "vectors unlabelled label_descriptions no_label_names"
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--fail-if-worse",
         action="store_true",
-        help=f"exit with status {_WORSE} if the new model is significantly worse than the old",
+        help=f"exit with status {ALARM} if the new model is significantly worse than the old",
     )
     add(
         "--folds",
@@ -105,7 +105,7 @@ def _compare_models(arguments: argparse.Namespace) -> None:
     if arguments.output or arguments.style == "json":
         say("\n".join(lines))
     if arguments.fail_if_worse and found.worse:
-        sys.exit(_WORSE)
+        sys.exit(ALARM)
 
 
 def _test_set(arguments: argparse.Namespace, model: Classifier) -> Corpus:

@@ -14,6 +14,7 @@ from ..data import sample_path
 from ..data.tickets import Table, ticket_tables
 from ..errors import MaxentError
 from ..evaluation.evaluate import evaluate, predictions_beside
+from ..monitoring.sampling import sample
 from ..output.atomic import replacing
 from ..output.display import table
 from ..output.sheets import sheet_writer
@@ -36,6 +37,8 @@ _PURPOSES = {
     "corrections": "the right labels of those few",
     "more": "later tickets to update a model with, one label new",
     "test": "labelled tickets to test on",
+    "month": "a later month's tickets to classify, some on a new topic",
+    "checked": "a random sample of that month, with the right labels",
 }
 _NEWS = {  # each file's part of the packaged sample, and its purpose
     "news.jsonl": ("train", "labelled news for the manual's examples"),
@@ -62,7 +65,12 @@ def run(arguments: argparse.Namespace) -> None:
 def _write_sample(folder: str, extension: str) -> None:
     encode = _workbook if extension == "xlsx" else _csv
     contents, listed = {}, [("file", "holds", "rows")]
-    for name, rows in ticket_tables().items():
+    tables = ticket_tables()
+    header, *month = tables["month"]
+    drawn = {document.body for document in sample([row[0] for row in month])}
+    tables["month"] = [row[:-1] for row in tables["month"]]
+    tables["checked"] = [header, *(row for row in month if row[0] in drawn)]
+    for name, rows in tables.items():
         path = os.path.join(folder, f"{name}.{extension}")
         contents[path] = encode(rows)
         listed.append((path, _PURPOSES[name], str(len(rows) - 1)))

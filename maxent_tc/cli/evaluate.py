@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from typing import Any
 
 from ..classifier import load
-from ..errors import TooFewDocumentsError
+from ..errors import MaxentError, TooFewDocumentsError
 from ..evaluation.evaluate import evaluate
 from ..evaluation.tables import LEVELS_NOTE, level_rows
 from ..output.display import listed, printable, table
@@ -16,8 +17,8 @@ from ..validation.metrics import Evaluation, Scores, check_precision, precision_
 from ..validation.significance import BRIEF, stated
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
 from .outputs import add_force_argument, add_report_arguments, check_output, printing_beside
-from .terminal import print_json, say
-from .thresholds import held_back, seldom_given_line
+from .terminal import ALARM, print_json, say
+from .thresholds import held_back, seldom_given_line, verdict_lines
 
 _WIDEST_MATRIX = 20  # labels
 _CONFUSIONS_LISTED = 20
@@ -39,6 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="no label under this (default: the model's own)",
     )
+    parser.add_argument(
+        "--fail-if-worse",
+        action="store_true",
+        help=f"exit with status {ALARM} if the precision is significantly under the model's own",
+    )
     add_backend_argument(parser)
     add_reading_arguments(parser)
 
@@ -55,11 +61,19 @@ def run(arguments: argparse.Namespace) -> None:
 def _evaluate(arguments: argparse.Namespace) -> None:
     precision, report = arguments.precision, arguments.report
     model = load(arguments.model, arguments.backend)
+    has_claim = model.training.get("precision", {}).get("shown") and arguments.threshold is None
+    if arguments.fail_if_worse and not has_claim:
+        raise MaxentError(
+            "--fail-if-worse checks the precision that a model was saved for, at its own "
+            "threshold: save one with train --precision or edit --precision, and give no "
+            "--threshold"
+        )
     corpus = open_corpus(arguments, *arguments.corpus)
     evaluation = evaluate(
         model,
         corpus,
         threshold=arguments.threshold,
+        precision=None if report is None else precision,
         report=report,
         language=arguments.language,
         force=arguments.force,
@@ -77,6 +91,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         print_json([figures])
     else:
         print(text)
+    if arguments.fail_if_worse and evaluation.verdict and evaluation.verdict.worse:
+        sys.exit(ALARM)
 
 
 def _cut(evaluation: Evaluation, precision: float) -> tuple[dict[str, Any] | None, str]:
@@ -127,6 +143,15 @@ def describe(evaluation: Evaluation) -> str:
         )
     if seldom := evaluation.seldom_given():
         headline = f"{seldom_given_line(seldom, several)}\n{headline}"
+    if ruled := evaluation.by_rules:
+        own = evaluation.documents - evaluation.ruled
+        right = evaluation.accuracy * evaluation.documents - ruled.accuracy * evaluation.ruled
+        headline += (
+            f"\nRight where a rule decided: {stated(ruled.accuracy, evaluation.ruled)}; "
+            f"elsewhere: {stated(round(right) / (own or 1), own)}"
+        )
+    if evaluation.verdict:
+        headline += "\n" + "\n".join(verdict_lines(evaluation.verdict))
     levels = [table(level_rows(evaluation)), LEVELS_NOTE] if evaluation.levels else []
     confusion = [] if several else [_confusion(evaluation)]
     return "\n\n".join([headline, *levels, table(rows), *confusion])

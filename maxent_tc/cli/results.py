@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -12,13 +11,12 @@ from ..corpus.cells import cell_text
 from ..corpus.records import Record
 from ..errors import MaxentError
 from ..output.display import joined
+from ..output.sheets import write_delimited
 from ..prediction import MultiLabelPrediction, Prediction
 
 Results = Iterable[tuple[Record, Prediction]]
-_FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r]")
 # JSON allows these raw, but they end a line for some readers, or command a terminal.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
-_NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?"
 
 
 def json_objects(results: Results, top: int | None, with_columns: bool) -> Iterator[dict[str, Any]]:
@@ -41,11 +39,7 @@ def write_jsonl(results: Results, file: BinaryIO, top: int | None) -> None:
 
 
 def write_csv(results: Results, file: BinaryIO, top: int | None, delimiter: str = ",") -> None:
-    import csv
-
-    file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the local encoding
-    writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=delimiter)
-    writer.writerows(map(_as_text, row) for row in result_rows(results, top))
+    write_delimited(file, (list(map(_plain, row)) for row in result_rows(results, top)), delimiter)
 
 
 def result_rows(
@@ -127,9 +121,3 @@ def _as_json(value: Any) -> str:
 
 def _plain(cell: Any) -> str:
     return _as_json(cell) if isinstance(cell, list | dict) else cell_text(cell, "")
-
-
-def _as_text(cell: Any) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
-    text = _plain(cell).replace("\0", "\ufffd")  # a spreadsheet would drop a NUL, or stop at it
-    return "'" + text if _FORMULA.match(text) and not re.fullmatch(_NUMBER, text) else text

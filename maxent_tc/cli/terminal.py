@@ -17,6 +17,7 @@ from ..output.display import printable
 from ..support import registry
 from ..support.progress import Reporter, silent
 
+ALARM = 3  # the exit status of a check that fails; 1 is for an error and 2 for bad arguments
 _STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 

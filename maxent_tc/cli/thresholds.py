@@ -8,24 +8,46 @@ from ..classifier import Classifier
 from ..output.display import listed
 from ..validation.metrics import Evaluation
 from ..validation.significance import stated
+from ..validation.verdict import Verdict
 
 
-def threshold_lines(model: Classifier) -> Iterator[str]:
-    """For a model that has just been trained."""
+def threshold_lines(model: Classifier, where: str = "in cross-validation") -> Iterator[str]:
+    """For a model whose threshold has just been chosen."""
     found, opening = model.training.get("precision", {}), f"Threshold {model.threshold:g}"
     if found and found["shown"] < found["wanted"]:
         yield f"A precision of {100 * found['wanted']:g}% could not be shown"
     if found.get("shown"):
         reach = "true labels are given" if model.multi_label else "documents get a label"
         yield (
-            f"{opening}, for a precision of {100 * found['shown']:g}%: in cross-validation "
+            f"{opening}, for a precision of {100 * found['shown']:g}%: {where} "
             f"{found['coverage']:.2%} of the {reach}, "
             f"and the precision is {stated(found['measured'], found['answers'])}"
         )
     elif model.multi_label:
         yield f"{opening}: it gives every label that is at least that likely"
-    elif model.threshold:
-        yield f"{opening} is the old model's: its precision has not been measured for this one"
+
+
+def verdict_lines(verdict: Verdict) -> Iterator[str]:
+    measured = stated(verdict.precision, verdict.answers)
+    finding = "still holds"
+    if verdict.precision < verdict.wanted:
+        finding = (
+            "no longer holds" if verdict.worse else "may still hold, as the gap could be chance"
+        )
+    opening = f"The model was saved for a precision of {100 * verdict.wanted:g}%"
+    yield (
+        f"{opening}, which {finding}: {measured}"
+        if verdict.answers
+        else f"{opening}, but gave no label"
+    )
+    lower = {label: own for label, own in verdict.labels.items() if own.worse}
+    if lower:
+        labels = [
+            f"{c} {stated(own.precision, own.answers, brief=True)}" for c, own in lower.items()
+        ]
+        yield f"Lower by more than chance: {listed(labels)}"
+    elif verdict.answers:
+        yield "No label's own precision is lower by more than chance"
 
 
 def seldom_given_line(seldom: Mapping[str, Sequence[int]], multi_label: bool) -> str:

@@ -99,7 +99,7 @@ def _summarise(old: Classifier, new: Classifier, output: str, size: int) -> None
     )
     added = f"{len(labels):,} label(s): {listed(labels)}" if labels else "no label"
     print(f"Added {documents:,} documents, {terms - old_terms:,} terms and {added}")
-    if new.threshold and not new.multi_label:
+    if new.threshold and not (new.multi_label or old.training.get("precision", {}).get("shown")):
         print(f"The threshold stays {new.threshold:g}, and its precision was not measured again")
     print(
         "An update has no validation figure. To check it against the old model: "

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..data.chinese import CHINESE
 from ..errors import CorpusError, suggest
 from ..features.text.normalise import fold
 from .options import ROLES, ReadOptions, column_option, flag, kind_of
@@ -23,6 +24,9 @@ _NAMES = {
 _OUR_RESULTS = (
     r"(predicted_label|probability|label(?=_\d)|预测类别|(各类别)?概率|候选\d+(概率)?)[_\d]*"
 )
+# The heading of a column in our own sheets. It tells people, and the reader, how to list labels.
+SEVERAL_LABELS = "labels (with | between)"
+LIST_HEADINGS = (SEVERAL_LABELS, CHINESE[SEVERAL_LABELS])
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 
 Row = Sequence[Any]
@@ -35,6 +39,8 @@ def name_key(name: Any) -> str:
 
 def role_of(name: Any) -> str | None:
     key = name_key(name)
+    if name in LIST_HEADINGS:
+        return "label"
     if re.fullmatch(_OUR_RESULTS, str(name)):
         return "other"
     # 新闻标题 and 评论内容 end in the name; 类别名称 starts with it.

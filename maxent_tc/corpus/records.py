@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -10,7 +11,17 @@ from ..document import NOTHING, Document
 from ..errors import CorpusError, warn
 from ..support import limits
 from .cells import cell_labels, cell_name, cell_text
-from .columns import Columns, Row, choose, filled, further, naming_the_labels, repeating, undecided
+from .columns import (
+    LIST_HEADINGS,
+    Columns,
+    Row,
+    choose,
+    filled,
+    further,
+    naming_the_labels,
+    repeating,
+    undecided,
+)
 from .exports import flattened
 from .header import check_header, choose_without_header, find_header, names_in
 from .options import CATEGORY, FIELD, ROLES, ReadOptions
@@ -182,6 +193,8 @@ class Table:
         elif label_at is not None:
             self.summary.named_by_column = name
         options = self.options
+        if label_at is not None and names[label_at] in LIST_HEADINGS and not options.whole_labels:
+            options = replace(options, multi_label=True, label_separator="|")
         fields = further(FIELD, names, columns, options, headed)
         categories = further(CATEGORY, names, columns, options, headed)
         if len(dict(fields + categories)) < len(fields + categories):

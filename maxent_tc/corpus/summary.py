@@ -104,8 +104,9 @@ class Summary:
         if notes := [*self.notes, *["each file's name is its label"] * bool(self.named_by_file)]:
             lines.append(f"Layout: {'; '.join(notes)}")
         lines.append(f"Encoding: {', '.join(self.encodings) or 'none needed'}")
-        repeated = f"{self.repeated:,} repeated, " if self.labels else ""
-        lines.append(f"{self.empty:,} empty, {repeated}{len(self.damaged):,} damaged file(s)")
+        odd = {"empty": self.empty, "repeated": self.repeated, "damaged file(s)": len(self.damaged)}
+        if any(odd.values()):
+            lines.append(", ".join(f"{count:,} {what}" for what, count in odd.items() if count))
         if self.conflicts:
             places = some(list(map(printable, self.conflicts.values())), _PLACES_NAMED)
             lines.append(

@@ -3,6 +3,8 @@
 CHINESE = {
     # Workbooks.
     "id": "编号",
+    "label": "类别",
+    "labels (with | between)": "类别（多个用 | 分隔）",
     "title": "标题",
     "text": "正文",
     "predicted_label": "预测类别",
@@ -26,10 +28,16 @@ CHINESE = {
     "Type or paste a text to see its label.": "输入或粘贴一段文本，即可看到它的类别。",
     "No label: the model knows nothing in this text.": "没有类别：模型不认识这段文本中的任何内容。",
     "No label: none reaches the threshold.": "没有类别：各类别的概率均未达到阈值。",
-    "Threshold: {:.1%}": "阈值：{:.1%}",
     "Speaks for": "支持",
     "Speaks against": "不支持",
     "Likeliest labels": "最可能的类别",
-    "The service refused this text:": "服务拒绝了这段文本：",
+    "The service refused this text.": "服务拒绝了这段文本。",
+    "This text is too long for the service.": "这段文本太长，服务无法处理。",
+    "The model failed on this text.": "模型处理这段文本时出错。",
+    "A rule decided, as the text has:": "由规则决定，因为文本中含有：",
+    "The model's file was replaced, but cannot be used. The old model is still answering.": (
+        "模型文件已被替换，但新文件无法使用。现在回答的仍是旧模型。"
+    ),
+    "Threshold:": "阈值：",
     "The service does not answer.": "服务没有响应。",
 }

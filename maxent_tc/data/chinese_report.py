@@ -154,4 +154,24 @@ REPORT_CHINESE = {
     ),
     "is what calibration adds to the score of every label.": "是校准时给每个类别加上的分数。",
     "is the effect of the best other label's score.": "是其他类别中最高得分带来的影响。",
+    "The threshold was chosen for a precision of {:g}%.": "阈值是按精确率 {:g}% 选定的。",
+    "Here the precision is lower than {:g}%, by more than chance.": "本次的精确率显著低于 {:g}%。",
+    "These documents do not show it to be lower.": "这些文本没有表明精确率低于该值。",
+    "It is lower for these labels: {}": "以下类别的精确率偏低：{}",
+    "Rules decided {:,} of the documents, and of those {} were right.": (
+        "有 {:,} 条文本由规则决定，其中 {} 是正确的。"
+    ),
+    "For a precision of {:g}%, set the threshold to <b>{}</b>. It covers {:.1%}.": (
+        "要达到 {:g}% 的精确率，请把阈值设为 <b>{}</b>，此时覆盖率为 {:.1%}。"
+    ),
+    "A label's precision is the share of its answers that are right.": (
+        "精确率是判为该类别的文本中判对的比例。"
+    ),
+    "Its recall is the share of its documents that were found.": (
+        "召回率是该类别的文本中被找出的比例。"
+    ),
+    "F1 is one figure for both, which is high only if both are.": "F1 综合两者，两者都高它才高。",
+    "The calibration error is the mean gap between the two, so 0 is best.": (
+        "校准误差是概率与实际正确率之间的平均差距，越接近 0 越好。"
+    ),
 }

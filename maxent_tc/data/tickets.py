@@ -74,12 +74,14 @@ def ticket_tables() -> dict[str, Table]:
     tickets[90][2:] = tickets[89][2:]  # sent twice
     inbox = _tickets(rng, first, 2001, 20)
     inbox[2][2] = "上次的问题还没解决"  # too vague to answer
+    more, test = _tickets(rng, every, 3001, 100), _tickets(rng, every, 4001, 150)
     return {
         "tickets": [_HEADER, *tickets],
         "inbox": [row[:-1] for row in (_HEADER, *inbox)],
         "corrections": [["编号", "类别"], *corrections],
-        "more": [_HEADER, *_tickets(rng, every, 3001, 100)],
-        "test": [_HEADER, *_tickets(rng, every, 4001, 150)],
+        "more": [_HEADER, *more],
+        "test": [_HEADER, *test],
+        "month": [_HEADER, *_tickets(rng, every, 5001, 500)],
     }
 
 

@@ -14,11 +14,12 @@ from ..document import Document, as_documents, labels_of
 from ..errors import MaxentError, warn
 from ..output.display import listed
 from ..output.overwriting import check_report
-from ..prediction import Policy, Prediction, check_threshold, decide
+from ..policy import check_threshold, decide
+from ..prediction import Prediction
 from ..validation.answers import Answers
-from ..validation.metrics import Evaluation
+from ..validation.metrics import Evaluation, check_precision
 from ..validation.sketch import Overlap
-from .labelled import for_testing
+from .labelled import for_testing, under_new_names
 from .mistakes import ConfidentMistakes
 from .report import write_report
 
@@ -29,6 +30,7 @@ def evaluate(
     labels: Iterable[Any] | None = None,
     *,
     threshold: float | None = None,
+    precision: float | None = None,
     report: str | os.PathLike[str] | None = None,
     language: str | None = None,
     force: bool = False,
@@ -36,16 +38,21 @@ def evaluate(
     """Read the documents once. `report` names an HTML page to write as well. It replaces only an
     earlier report, unless `force` is true. By default, `threshold` is the model's own. The
     report's `language` is "en" or "zh", and by default follows the locale.
+    With a `precision`, the report also gives the threshold that reaches it.
     As in `train`, the documents may be a DataFrame, pairs, or texts that go with `labels`."""
     if not isinstance(model, Classifier):
         raise MaxentError(f"evaluate() takes a model from train or load, not {model!r:.60}")
-    threshold = model.threshold if threshold is None else threshold
-    check_threshold(threshold)
+    check_threshold(model.threshold if threshold is None else threshold)
+    if precision is not None:
+        check_precision(precision)
+        if report is None:
+            raise MaxentError("precision is for a report: without one, call threshold_for")
     check_report(report, language, force)
     model = model.with_text_labels()
     documents = labelled(documents, labels, schema=model.header.schema)
     overlap = Overlap(model.header.sketch)
     tested = overlap.watch(for_testing(model.reading(documents), model.multi_label))
+    tested = under_new_names(tested, model.header.edits.aliases)
     mistakes = None if report is None else ConfidentMistakes(model.labels)
     pairs = predictions_beside(model, tested, threshold)
     evaluation = _evaluation(model, enumerate(pairs), threshold, mistakes)
@@ -56,7 +63,14 @@ def evaluate(
         )
         evaluation = replace(evaluation, trained_on=trained_on)
     if report is not None and mistakes:
-        write_report(report, model, evaluation, mistakes.explained(lambda _: model), language)
+        write_report(
+            report,
+            model,
+            evaluation,
+            mistakes.explained(lambda _: model),
+            language,
+            precision=precision,
+        )
     return evaluation
 
 
@@ -81,7 +95,7 @@ def report_on_training(
             labels = labels_of(document, row + 1, may_be_none=True)
             document = replace(document, label=None, labels=labels)
         maker, p = model_of(row), predictions[row].distribution
-        policy = Policy(maker.labels, model.threshold, model.multi_label, maker.hierarchy)
+        policy = maker._policy._replace(labels=maker.labels, threshold=model.threshold)
         return document, decide(policy, p, p.index(max(p)), predictions[row].known_share)
 
     rows = ((row, as_in_use(row, d)) for row, d in enumerate(documents) if row in predictions)
@@ -101,15 +115,19 @@ def predictions_beside(
 def _evaluation(
     model: Classifier,
     rows: Iterable[tuple[int, tuple[Document, Prediction]]],
-    threshold: float,
+    threshold: float | None,
     mistakes: ConfidentMistakes | None,
 ) -> Evaluation:
-    answers = Answers(model.multi_label, threshold, model.hierarchy)
+    answers = Answers(
+        model.multi_label, model.threshold if threshold is None else threshold, model.hierarchy
+    )
     for row, (document, prediction) in rows:
         scored = answers.add(labels_of(document, row + 1), prediction)
         if mistakes:
             mistakes.add(row, document, scored)
     evaluation = answers.evaluation()
+    if threshold is None and (wanted := model.training.get("precision", {}).get("shown")):
+        evaluation = replace(evaluation, verdict=answers.verdict(wanted))
     if unknown := sorted(evaluation.per_label.keys() - set(model.labels)):
         affected = sum(evaluation.per_label[label].support for label in unknown)
         names = listed(list(map(repr, unknown)))

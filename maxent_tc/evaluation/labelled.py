@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from ..corpus.given import labelled
@@ -30,6 +30,18 @@ def for_testing(documents: Iterable[Document], multi_label: bool) -> Iterator[Do
                 f"document {document.id or f'number {number}'} has {len(labels)} labels, but the "
                 "model gives each document one: test it on such documents, or train it on lists"
             )
+
+
+def under_new_names(
+    documents: Iterable[Document], aliases: Mapping[str, str]
+) -> Iterator[Document]:
+    """A test file may be older than a label's name."""
+    for own in documents:
+        if own.label in aliases:
+            own = replace(own, label=aliases[own.label or ""])
+        elif own.labels and aliases:
+            own = replace(own, labels=[aliases.get(label, label) for label in own.labels])
+        yield own
 
 
 def _as_lists(corpus: Corpus) -> Corpus:

@@ -16,7 +16,7 @@ from ..validation.answers import Answers
 from ..validation.metrics import Labels, Level
 from ..validation.significance import LEVEL, PairedTest, paired_test, wilson_interval
 from ..validation.sketch import Overlap
-from .labelled import for_testing
+from .labelled import for_testing, under_new_names
 
 IN_USE, NO_THRESHOLDS, OLD_LABELS = "in use", "without thresholds", "on the old labels"
 NOTABLE_LOSS = 0.03  # a test that cannot rule out such a loss of accuracy is too small to tell
@@ -126,8 +126,13 @@ def compare_models(
     old_documents = documents
     if old_test is not None:
         old_documents = list(for_testing(old.reading(labelled(old_test)), several))
-    truth = _truth(documents)
-    if _truth(old_documents) != truth:
+    # Where the new model has renamed a label, both are judged under the new name.
+    aliases = {**old.header.edits.aliases, **new.header.edits.aliases}
+    aliases = {name: now for name, now in aliases.items() if name not in new.labels}
+    if renamed := {name: aliases[name] for name in old.labels if name in aliases}:
+        old = old.edit(rename=renamed)
+    truth = _truth(under_new_names(documents, aliases))
+    if _truth(under_new_names(old_documents, aliases)) != truth:
         raise CorpusError(
             f"the old model reads {len(old_documents):,} test documents and the new one "
             f"{len(documents):,}, which are not the same rows with the same labels"
@@ -174,7 +179,7 @@ def _run(
     return result, answers
 
 
-def _truth(documents: list[Document]) -> list[Labels]:
+def _truth(documents: Iterable[Document]) -> list[Labels]:
     return [tuple(sorted(labels_of(d, number))) for number, d in enumerate(documents, 1)]
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from ..classifier import Classifier
+from ..errors import MaxentError
 from ..output.atomic import replacing
 from ..validation.metrics import Evaluation
 from .mistakes import Mistake, mistakes_section
@@ -26,6 +27,7 @@ def write_report(
     mistakes: Sequence[Mistake],
     language: str | None,
     folds: int = 0,
+    precision: float | None = None,
 ) -> None:
     """`folds` is for an evaluation by cross-validation, and None for one that was not possible."""
     say = Words(language)
@@ -40,6 +42,7 @@ def write_report(
                 f'<p class="warning">{text}</p>'
                 for text in _warnings(say, model, evaluation, folds)
             ),
+            *(f"<p>{text}</p>" for text in _precision(say, model, evaluation, precision)),
             _figures(say, model, evaluation),
             levels_section(say, evaluation),
             labels_section(say, evaluation),
@@ -98,6 +101,40 @@ def _opening(say: Words, model: Classifier, found: Evaluation, folds: int) -> It
             "Its commonest mistake was to take {} for {}, in {:,} of the documents.",
             *(say.text(true), say.text(given), count),
         )
+
+
+def _precision(
+    say: Words, model: Classifier, found: Evaluation, asked: float | None
+) -> Iterator[str]:
+    """The precision that was asked for, in training or now, and what became of it."""
+    saved = model.training.get("precision")
+    if saved and found.threshold == model.threshold:
+        parts = [say("The threshold was chosen for a precision of {:g}%.", 100 * saved["wanted"])]
+        if verdict := found.verdict:
+            lower = say(
+                "Here the precision is lower than {:g}%, by more than chance.", 100 * verdict.wanted
+            )
+            parts.append(
+                lower if verdict.worse else say("These documents do not show it to be lower.")
+            )
+            if labels := [say.text(c) for c, own in verdict.labels.items() if own.worse]:
+                parts.append(say("It is lower for these labels: {}", say.listed(labels)))
+        yield say.sentences(*parts)
+    if found.by_rules:
+        right = say.stated(found.by_rules.accuracy, found.ruled)
+        yield say(
+            "Rules decided {:,} of the documents, and of those {} were right.", found.ruled, right
+        )
+    if asked:
+        try:
+            point = found.rounded(found.threshold_for(asked))
+        except MaxentError:
+            yield say("These documents cannot show a precision of {:g}%.", 100 * asked)
+        else:
+            yield say(
+                "For a precision of {:g}%, set the threshold to <b>{}</b>. It covers {:.1%}.",
+                *(100 * asked, point.threshold, point.coverage),
+            )
 
 
 def _warnings(say: Words, model: Classifier, found: Evaluation, folds: int) -> Iterator[str]:

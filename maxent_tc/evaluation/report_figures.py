@@ -20,7 +20,7 @@ def levels_section(say: Words, evaluation: Evaluation) -> str:
     header, *rows = level_rows(evaluation)
     for row, level in zip(rows, evaluation.levels.values(), strict=True):
         row[1] = say.stated(level.accuracy, evaluation.documents)
-    listed = table(list(map(say, header)), rows)
+    listed = table(list(map(say, header)), rows, stacked=True)
     return section(say("Levels"), say(LEVELS_NOTE), listed) if rows else ""
 
 
@@ -53,11 +53,16 @@ def labels_section(say: Words, evaluation: Evaluation) -> str:
     averages += [
         [f"<b>{say('macro average')}</b>", "", "", f"{macro.precision:.1%}", *row("", macro, 0)[4:]]
     ]
-    listed = table(header, averages + rows[:_WIDEST_MATRIX])
+    listed = table(header, averages + rows[:_WIDEST_MATRIX], stacked=True)
     if rest := rows[_WIDEST_MATRIX:]:
         summary = f"<summary>{say('The other {:,} labels', len(rest))}</summary>"
-        listed += f"<details>{summary}{table(header, rest)}</details>"
-    note = say("Those with the most documents missed come first.")
+        listed += f"<details>{summary}{table(header, rest, stacked=True)}</details>"
+    note = say.sentences(
+        say("A label's precision is the share of its answers that are right."),
+        say("Its recall is the share of its documents that were found."),
+        say("F1 is one figure for both, which is high only if both are."),
+        say("Those with the most documents missed come first."),
+    )
     if evaluation.unthresholded:
         note = say.sentences(note, say("A document given no label counts as missed."))
     return section(say("Labels"), note, listed)
@@ -111,6 +116,8 @@ def calibration_section(say: Words, evaluation: Evaluation) -> str:
     points = [(part.confidence, part.accuracy) for part in bins]
     rows = [(f"{sure:.1%}", say.stated(right, count)) for sure, right, count in bins]
     note = say("How often answers of each probability were right. Under the dashes is too sure.")
+    gap = say("The calibration error is the mean gap between the two, so 0 is best.")
+    note = say.sentences(note, gap)
     if isinstance(evaluation, MultiLabelEvaluation):
         note += say(
             " Each document's likeliest label counts, and so does any other with a probability "

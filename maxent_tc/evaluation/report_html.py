@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from ..data.chinese_report import REPORT_CHINESE
@@ -28,23 +28,31 @@ p { margin: .4em 0; overflow-wrap: anywhere }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .6em 0 }
 td, th { padding: .15em .7em; text-align: right; border-bottom: 1px solid #e8ebee }
 th { font-weight: 600 }
-tbody th { font-weight: 400; max-width: 18em; overflow-wrap: break-word }
+tbody th { font-weight: 400; min-width: 4em; max-width: 18em; overflow-wrap: anywhere }
 tr > :first-child { text-align: left }
 .lead { font-size: 1.15em; margin: .8em 0 }
 .note { color: #59636e }
 .warning { background: #fff4d6; padding: .5em .8em }
 .row { display: flex; flex-wrap: wrap; gap: 0 3em; align-items: flex-start }
-.wide { overflow-x: auto }
+.wide { overflow-x: auto; max-width: 100% }
 .row.figures { gap: 0 2em }
 .figures div { color: #59636e }
 .figures b { display: block; font-size: 1.8em; color: #1d232a }
 .matrix td { text-align: center; padding: .25em .2em; min-width: 2.2em; border: 1px solid #e8ebee }
 .matrix thead th + th { text-align: center; vertical-align: bottom; padding: .3em 0 }
-.matrix span { writing-mode: vertical-rl; max-height: 9em; text-align: end }
+.matrix span { writing-mode: vertical-rl; max-height: 9em; text-align: end;
+  display: inline-block; overflow-wrap: anywhere }
 article { border: 1px solid #d5dae0; border-radius: 6px; padding: .4em 1em; margin: .8em 0 }
 article p + p { white-space: normal !important }
 article p + p b { display: block }
 svg { max-width: 100%; font-size: 12px }
+@media (max-width: 40em) {
+  td, th { padding: .15em .3em }
+  .stacked thead, .stacked td:empty, .stacked td[data-name=""] { display: none }
+  .stacked tbody th { display: block; font-weight: 600; padding-top: .8em }
+  .stacked td { display: flex; justify-content: space-between; gap: 1em }
+  .stacked td::before { content: attr(data-name); color: #59636e; text-align: left }
+}
 </style>
 """
 
@@ -83,13 +91,17 @@ def page(say: Words, title: str, sections: Iterable[str]) -> str:
     return "\n".join([opening + _HEAD + heading, *filter(None, sections), "</html>\n"])
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], stacked: bool = False) -> str:
+    """On a phone, a `stacked` table puts each cell on a line, after its heading."""
+
+    def cells(row: Sequence[str]) -> Iterator[str]:
+        for name, cell in zip(header[1:], row, strict=True):
+            yield f'<td data-name="{name}">{cell}</td>' if stacked else f"<td>{cell}</td>"
+
     head = "".join(f"<th>{name}</th>" for name in header)
-    body = "\n".join(
-        f"<tr><th>{first}</th>{''.join(f'<td>{cell}</td>' for cell in rest)}</tr>"
-        for first, *rest in rows
-    )
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    body = "\n".join(f"<tr><th>{first}</th>{''.join(cells(rest))}</tr>" for first, *rest in rows)
+    opening = '<table class="stacked">' if stacked else "<table>"
+    return f"{opening}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
 
 def section(title: str, note: str, *parts: str) -> str:

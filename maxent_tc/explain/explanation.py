@@ -19,6 +19,7 @@ from ..maxent.evidence import Evidence
 from ..maxent.model import MaxentModel
 from ..maxent.weights import WeightTable
 from ..output.display import printable, table
+from ..policy import Policy
 from ..prediction import MultiLabelPrediction, Prediction
 from .spans import Span, notable_spans
 
@@ -59,17 +60,28 @@ class Explanation:
     fields: Mapping[str, str] = field(default_factory=dict)
 
     def headline(self) -> str:
+        if (word := self.prediction.rule) and not (self.terms and self._has_several):
+            label = self.label if self._has_several else self.prediction.label
+            return f"A rule decided: the text has {word!r}, so it gets {label}"
         if not self.prediction.known_share:
             return "No label: the model knows nothing in this text"
         p = self.prediction.probabilities
         subject = f"{self.label} ({p[self.label]:.1%})"
-        if isinstance(self.prediction, MultiLabelPrediction):
+        if not (self.terms or self.runner_up):
+            return f"{subject} is given only by a rule"
+        if not (self.runner_up or self._has_several):
+            return f"{subject} is the only label that has weights"
+        if self._has_several:
             verdict = "is given" if self.label in self.prediction.chosen else "is not given"
             return f"{subject} {verdict}, with log-odds of {self.score:+.2f}"
         return (
             f"{subject} {'trails' if self.score < 0 else 'leads'} {self.runner_up} "
             f"({p[self.runner_up]:.1%}) by {abs(self.score):.2f}"
         )
+
+    @property
+    def _has_several(self) -> bool:
+        return isinstance(self.prediction, MultiLabelPrediction)
 
     def strongest(self, top: int = 10) -> list[Contribution]:
         """The strongest terms, then one entry for all the rest, so that they add up to `score`."""
@@ -157,8 +169,9 @@ class Explanation:
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         terms = self.terms if top is None else self.strongest(top)
-        return {
-            "label": self.label if self.prediction.known_share else None,
+        rule = self.prediction.rule
+        return ({"rule": rule} if rule else {}) | {
+            "label": self.label if self.prediction.known_share or rule else None,
             "probability": self.prediction.probabilities[self.label],
             "runner_up": self.runner_up or None,
             "score": self.score,
@@ -198,22 +211,38 @@ def _passage(spans: Sequence[Span], length: int, limit: int) -> tuple[int, int]:
     return start, min(start + limit, length)
 
 
+class Scores(NamedTuple):
+    """What the linear model found, by column, before the policy had its say."""
+
+    scores: Sequence[float]
+    evidence: Evidence
+    probabilities: Sequence[float]
+
+
 def explain(
     featuriser: Featuriser,
     model: MaxentModel,
+    policy: Policy,
     prediction: Prediction,
-    scores: Sequence[float],
-    evidence: Evidence,
+    scored: Scores,
     title: str,
     body: str,
     documents: Sequence[Document] = (),
     label: str | None = None,
 ) -> Explanation:
-    labels, first = model.labels, _place_of(label, prediction)
+    """A label that was merged from several is explained by the likeliest of them."""
+    (scores, evidence, p), place = scored, _place_of(label, prediction)
+    columns = policy.columns or [[column] for column in range(len(scores))]
+    labels = {c: name for name, own in zip(policy.labels, columns, strict=True) for c in own}
+    fields = {name: text for own in documents for name, text in own.fields.items() if text}
+    if not columns[place] or (prediction.rule and prediction.distribution[place] == 1):
+        return Explanation(prediction, policy.labels[place], "", 0.0, [], [], title, body, fields)
     row, weights = featuriser.row(title, body, documents), cast(WeightTable, model.weights)
     # By score: far behind the winner, probabilities round to the same number.
-    rivals = (c for c in range(len(labels)) if c != first)
-    second = max(rivals, key=scores.__getitem__, default=None)
+    first = max(columns[place], key=scores.__getitem__)
+    second = max(
+        (c for c in labels if c not in columns[place]), key=scores.__getitem__, default=None
+    )
     # With several labels, a label stands against its own "no", which scores 0.
     found = model.calibration
     opponent = None if found.link.several else second
@@ -231,8 +260,7 @@ def explain(
             by_term[term] = by_term.get(term, 0.0) + contribution
     cautious = found.noise or (found.usual and min(found.usual.reliability(evidence)) < 1)
     total = math.fsum([*by_term.values(), *(contribution for _, contribution in others)])
-    p = prediction.distribution
-    rival = 0.0 if second is None else -found.rivalry * scores[second]
+    rival = -found.rivalry * max([*scores[:first], *scores[first + 1 :]], default=0.0)
     others += [pair for pair in [(OFFSET, found.offset), (RIVAL, rival)] if pair[1]]
     total += found.offset + rival
     if cautious:
@@ -240,7 +268,6 @@ def explain(
         others.append((CAUTION, math.log((p[first] + 1e-300) / (against + 1e-300)) - total))
     terms = [Contribution(*pair) for pair in [*by_term.items(), *others]]
     terms.sort(key=lambda term: -abs(term.contribution))
-    fields = {name: text for own in documents for name, text in own.fields.items() if text}
     spans = notable_spans({"title": title, "body": body, **fields}, by_term, featuriser.extractor)
     score = math.fsum(term.contribution for term in terms)
     runner_up = "" if second is None else labels[second]

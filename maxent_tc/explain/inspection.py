@@ -49,6 +49,7 @@ class Inspection:
     telling_words: Mapping[str, Sequence[TellingTerm]] = field(default_factory=dict)
     threshold: float = 0.0
     columns: Mapping[str, str] = field(default_factory=dict)
+    edits: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -58,6 +59,7 @@ class Inspection:
             "categories": list(self.categories),
             "columns": dict(self.columns),
             "threshold": self.threshold,
+            "edits": dict(self.edits),
             "terms": self.terms,
             "weights": self.weights,
             "size": self.size,
@@ -91,6 +93,7 @@ class Inspection:
             "Training": table(_rows(self.training), left=2),
             "Plugins": table(plugins, left=2) or "none",
             "Threshold": f"{self.threshold:g}" if self.threshold else "",
+            "Edits": table(_rows(self.edits), left=2),
             "Columns": table(_rows(self.columns), left=2),
             "Fields": "\n".join(map(printable, self.fields)),
             "Categories": "\n".join(map(printable, self.categories)),
@@ -126,7 +129,7 @@ def inspect(model: Classifier, top: Whole = 10) -> Inspection:
     top = plain(top)
     if not isinstance(top, int) or top < 1:
         raise MaxentError(f"top takes 1 or more terms, not {top!r}")
-    terms, words = zip(*_telling(model, top), strict=True)
+    terms, words = (_by_label(model, own, top) for own in zip(*_telling(model, top), strict=True))
     return Inspection(
         model.recipe,
         model.labels,
@@ -135,13 +138,24 @@ def inspect(model: Classifier, top: Whole = 10) -> Inspection:
         len(model.to_bytes()),
         model.training,
         model.header.plugins,
-        dict(zip(model.labels, terms, strict=True)),
+        terms,
         model.fields,
         model.categories,
-        dict(zip(model.labels, words, strict=True)),
+        words,
         model.threshold,
         model.columns,
+        {name: own for name, own in model.header.edits._asdict().items() if own},
     )
+
+
+def _by_label(
+    model: Classifier, by_column: Sequence[list[TellingTerm]], top: int
+) -> dict[str, list[TellingTerm]]:
+    found: dict[str, list[TellingTerm]] = {label: [] for label in model.labels}
+    for column, terms in zip(model.header.labels, by_column, strict=True):
+        if (label := model.header.edits.names.get(column, column)) in found:
+            found[label] = sorted(found[label] + terms, key=lambda own: -own.strength)[:top]
+    return found
 
 
 def _telling(model: Classifier, top: int) -> Iterator[tuple[list[TellingTerm], list[TellingTerm]]]:
@@ -190,7 +204,7 @@ def _sparse_strengths(model: Classifier) -> Iterator[dict[int, float]]:
     assert pairs
     factors, found = (
         list(_slot_factors(model)),
-        [defaultdict[int, float](float) for _ in model.labels],
+        [defaultdict[int, float](float) for _ in model.header.labels],
     )
     for column in range(len(vocabulary.terms) * slots):
         term, slot = divmod(column, slots)
@@ -202,7 +216,11 @@ def _sparse_strengths(model: Classifier) -> Iterator[dict[int, float]]:
 
 def _strengths(model: Classifier) -> Iterator[dict[int, float]]:
     """For each label, the strength of each term that speaks for it: the mean over its slots."""
-    weights, labels, slots = model.parameters.weights, len(model.labels), model.template.slots
+    weights, labels, slots = (
+        model.parameters.weights,
+        len(model.header.labels),
+        model.template.slots,
+    )
     stride = slots * labels
     end = len(model.parameters.vocabulary.terms) * stride  # a bias lies beyond
     if model.multi_label:  # each label stands alone, so nothing cancels

@@ -19,7 +19,7 @@ class Joiner:
         vocabulary = model.parameters.vocabulary
         self._terms, self._statistics = vocabulary.terms, vocabulary.statistics
         self._weights = model.parameters.weights
-        self._stride = model.template.slots * len(model.labels)
+        self._stride = model.template.slots * len(model.header.labels)
         self._pairs: set[int] = set()
         self._starting: dict[str, list[int]] = defaultdict(list)
         self._ending: dict[str, list[int]] = defaultdict(list)

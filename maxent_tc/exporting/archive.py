@@ -17,7 +17,7 @@ from .sources import source_of
 # By folder, all that `classify` and `explain` may import. Without hooks.py, nothing that is
 # installed around the file can change its answers.
 _MODULES = {
-    "": "classifier document errors hierarchy prediction recipe",
+    "": "classifier document errors hierarchy policy prediction recipe",
     "backends": "counting protocol",
     "backends/python": "arrays blocks lanes pairs sparse terms",
     "cli": "arguments classify exported inputs main on_cluster outputs results terminal workbook",
@@ -30,6 +30,7 @@ _MODULES = {
     "features/text": """automaton characters html_tokens markup normalise patterns scripts segment
         stopwords terms""",
     "maxent": "calibration contexts evidence links model model_file smoothing weights",
+    "monitoring": "drift",
     "output": "atomic display language notebook overwriting sheets",
     "runtime": "binding flatten scorer table",
     "storage": "contents file lines planes",

@@ -26,12 +26,17 @@ def model_data(model: Classifier, encode: Callable[[str], bytes]) -> dict[str, A
     if model.recipe.normalisers not in (tuple(NORMALISERS), (*NORMALISERS, OPENCC)):
         _refuse("has other normalisers than the default ones")
     table, calibration = flatten(model.featuriser, model.linear_model), model.header.calibration
+    policy = model._policy
     arrays = {name: getattr(table, name) for name in ("weights", "kinds", "factors", "marks")}
     texts = {"terms": "\n".join(table.terms), "script_table": model.header.script_table}
     return {
         "labels": list(model.labels),
         "several": model.multi_label,
         "threshold": model.threshold,
+        "columns": list(policy.columns),
+        "thresholds": list(policy.thresholds),
+        "rules": list(map(list, policy.rules)),
+        "ends_at_leaves": policy.ends_at_leaves,
         "level_separator": model.recipe.level_separator,
         "fields": list(table.fields),
         "categories": list(table.categories),

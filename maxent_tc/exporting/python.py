@@ -16,8 +16,10 @@ from .sources import source_of
 _MODULES = """
     errors support/limits document backends/counting backends/python/lanes
     features/text/markup features/text/normalise features/text/segment features/text/terms
-    features/text/characters features/documents maxent/evidence features/evidence maxent/links
-    maxent/calibration hierarchy prediction storage/lines storage/planes runtime/table
+    features/text/characters features/text/patterns
+    features/documents maxent/evidence features/evidence maxent/links
+    maxent/calibration hierarchy prediction policy
+    storage/lines storage/planes runtime/table
     runtime/scorer exporting/standalone
 """.split()
 _FILE = '''\

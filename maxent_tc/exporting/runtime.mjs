@@ -22,7 +22,7 @@ function fromPlanes(bytes, Type) {
 // Two lone surrogates must not join into one character.
 const spelt = (text) => text.replace(/\p{Cs}/gu, (lone) => `\t${lone.charCodeAt(0)}`);
 
-// Returns a function that adds a text's tokens to a tally.
+// Returns a function that adds a text's tokens to a tally, and gives the normalised text.
 function tokeniser(model, scriptTable) {
   const [space, alphanumeric, latin] = [model.space, model.alphanumeric, model.latin].map(
     (pattern) => new RegExp(pattern));
@@ -64,7 +64,7 @@ function tokeniser(model, scriptTable) {
     if (text.includes("<") && html.test(text.replace(/[İı]/g, "i").replace(/ſ/g, "s").replace(/\u212a/g, "k")))
       throw new RangeError("this text has HTML tags: take them out first");
     let previous = EDGE, zone = isTitle ? TITLE : LEAD, position = 0, word = "";
-    let last = null, hasGap = false, hasBreak = false;
+    let normalised = "", last = null, hasGap = false, hasBreak = false;
     // A unit's tokens are added once its neighbour is known.
     const next = (unit) => {
       add(previous, zone);
@@ -83,15 +83,18 @@ function tokeniser(model, scriptTable) {
       }
       if (hasGap && last && (!hasBreak || (last.isAlphanumeric && own.isAlphanumeric))) {
         next(" ");
+        normalised += " ";
         position++;
       }
       if (!(own.isLatin && word)) next(own.isLatin ? WORD_MARK : own.unit);
       if (own.isLatin) word += own.unit;
+      normalised += own.unit;
       position++;
       last = own;
       hasGap = hasBreak = false;
     }
     if (last) next(EDGE);
+    return normalised;
   };
 }
 
@@ -119,26 +122,48 @@ function calibrated(model, scores, tokens, familiarity, strength) {
   });
 }
 
-// The labels given, as [label, probability] with the best first, and each parent's probability.
-function decided(model, p, best, threshold, isKnown) {
-  const {labels, several} = model;
-  const places = (several ? [...p.keys()] : [best]).filter((c) => isKnown && p[c] >= threshold);
+// A word that starts or ends with an ASCII letter must not split a run of them.
+function hasWord(text, word) {
+  const splits = (at) => at > 0 && /^[A-Za-z]{2}$/.test(text.slice(at - 1, at + 1));
+  let start = text.indexOf(word);
+  while (start >= 0 && (splits(start) || splits(start + word.length))) start = text.indexOf(word, start + 1);
+  return start >= 0;
+}
+
+// From each column's probability to the answer, by the model's policy.
+function decided(model, byColumn, isKnown, rules, givenThreshold) {
+  const {labels, several} = model, isOwn = givenThreshold === undefined;
+  const threshold = givenThreshold ?? model.threshold;
+  const either = (some) => several && some.length > 1
+    ? 1 - some.reduce((none, own) => none * (1 - own), 1) : Math.min(some.reduce((sum, own) => sum + own, 0), 1);
+  let p = model.columns.length ? model.columns.map((own) => either(own.map((c) => byColumn[c]))) : byColumn;
+  const certain = (several ? rules : rules.slice(0, 1)).map(([, , place]) => place);
+  if (certain.length) p = p.map((own, c) => (certain.includes(c) ? 1 : several ? own : 0));
+  const likeliest = (places) => places.reduce((best, c) => (p[c] > p[best] ? c : best));
+  const every = [...p.keys()], best = likeliest(every);
+  const places = (several ? every : [best]).filter(
+    (c) => certain.includes(c) || (isKnown && p[c] >= (isOwn ? model.thresholds[c] ?? threshold : threshold)));
   const given = new Map(places.map((c) => [labels[c], p[c]]));
-  const parents = model.parents?.map(([name, depth, members]) => ({
-    name, depth, members,
-    p: several ? 1 - members.reduce((none, c) => none * (1 - p[c]), 1)
-      : Math.min(members.reduce((sum, c) => sum + p[c], 0), 1),
-  }));
-  if (parents && isKnown && (several || !given.size)) {
-    const taken = new Set(places);
-    const likely = parents.filter((own) => own.p >= threshold);
-    likely.sort((a, b) => b.depth - a.depth || b.p - a.p);
-    for (const own of several ? likely : likely.slice(0, 1)) {
-      if (given.has(own.name) || !own.members.some((c) => taken.has(c))) given.set(own.name, own.p);
-      for (const c of own.members) taken.add(c);
-    }
+
+  const parents = model.parents?.map(([name, depth, members]) => (
+    {name, depth, members, p: either(members.map((c) => p[c]))}));
+  const deepest = [...parents ?? []].sort((a, b) => b.depth - a.depth || b.p - a.p), taken = new Set(places);
+  const isTaken = (parent) => parent.members.some((c) => taken.has(c));
+  const likely = deepest.filter((own) => isKnown && own.p >= threshold);
+  for (const own of several ? likely : likely.slice(0, given.size ? 0 : 1)) {
+    if (!isTaken(own)) given.set(own.name, own.p);
+    for (const c of own.members) taken.add(c);
   }
-  return [[...given].sort((a, b) => b[1] - a[1]), parents];
+  if (several) {
+    for (const own of isOwn && model.ends_at_leaves ? deepest.filter(({name}) => given.has(name)) : []) {
+      const leaves = own.members.filter((c) => !parents.some(({name}) => name === labels[c]));
+      if (!leaves.some((c) => given.has(labels[c]))) given.set(labels[likeliest(leaves)], p[likeliest(leaves)]);
+    }
+    const isAbove = (name) => [...given.keys()].some((own) => own.startsWith(name + model.level_separator));
+    for (const own of deepest)
+      if (given.has(own.name) || (labels.includes(own.name) && isAbove(own.name))) given.set(own.name, own.p);
+  }
+  return {p, best, parents, given: [...given].sort((a, b) => b[1] - a[1])};
 }
 
 function checked(given, known) {
@@ -160,16 +185,16 @@ async function classifier(model) {
   const factors = fromPlanes(await part("factors"), Float32Array);
   const marks = fromPlanes(await part("marks"), Int16Array);
   const numbers = new Map((await text("terms")).split("\n").map((term, number) => [term, number]));
-  const tokenise = tokeniser(model, await text("script_table")), size = model.labels.length;
+  const tokenise = tokeniser(model, await text("script_table")), size = weights.length / kinds.length;
   const spaces = new RegExp(`${model.space}+`);
 
   function classify(body, options = {}) {
     if (typeof options !== "object") throw new TypeError("give the title as {title}");
-    const {title = "", fields = {}, categories = {}, threshold = model.threshold, top, ...others} = options;
+    const {title = "", fields = {}, categories = {}, threshold, top, ...others} = options;
     if (Object.keys(others).length) throw new TypeError(`unknown option ${Object.keys(others)[0]}`);
     if (typeof body !== "string" || typeof title !== "string")
       throw new TypeError("title and body must be strings");
-    if (typeof threshold !== "number" || !(threshold >= 0 && threshold <= 1))
+    if (threshold !== undefined && !(typeof threshold === "number" && threshold >= 0 && threshold <= 1))
       throw new RangeError("a threshold is a probability from 0 to 1");
     if (top !== undefined && !(top >= 1)) throw new RangeError("top takes 1 or more labels");
     const bodies = [body, ...checked(fields, model.fields).map(([, value]) => value)];
@@ -186,8 +211,8 @@ async function classifier(model) {
         posting.zone = Math.min(posting.zone, zone);
       } else if (number !== undefined) postings.set(number, {count: 1, zone});
     };
-    tokenise(title, true, add);
-    for (const own of bodies) tokenise(own, false, add);
+    const texts = [title, ...bodies].map((own, place) => tokenise(own, !place, add));
+    const rules = model.rules.filter(([, spelling]) => texts.some((own) => hasWord(own, spelt(spelling))));
 
     const scores = new Array(size).fill(0), sums = new Array(MARKS).fill(0);
     const addRow = (number, value, count) => {
@@ -211,12 +236,12 @@ async function classifier(model) {
     }
 
     const [known, punctuation, commonness, focus] = sums, counted = tokens - punctuation + 1e-300;
-    const p = calibrated(model, scores, counted, commonness / counted / MARK_STEPS, focus / MARK_STEPS);
-    const best = p.reduce((so_far, own, c) => (own > p[so_far] ? c : so_far), 0);
-    const [given, parents] = decided(model, p, best, threshold, known > 0);
+    const byColumn = calibrated(model, scores, counted, commonness / counted / MARK_STEPS, focus / MARK_STEPS);
+    const {p, best, parents, given} = decided(model, byColumn, known > 0, rules, threshold);
     const [label, probability] = given[0] ?? [null, p[best]];
     const result = {label, probability, known_share: rounded(known / counted)};
     if (parents) result.parents = Object.fromEntries(parents.map((own) => [own.name, own.p]));
+    if (rules.length) result.rule = rules[0][0];
     if (top) result.top = p.map((probability, c) => ({label: model.labels[c], probability}))
       .sort((a, b) => b.probability - a.probability).slice(0, top);
     if (model.several) {

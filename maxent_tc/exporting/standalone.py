@@ -17,7 +17,7 @@ from ..hierarchy import Hierarchy
 from ..maxent.calibration import Calibration
 from ..maxent.evidence import UsualEvidence
 from ..maxent.links import link_for
-from ..prediction import Policy, check_threshold, decide
+from ..policy import Policy, Rule, decide
 from ..runtime.scorer import Named, TableScorer
 from ..runtime.table import Table
 from ..storage.lines import Lines
@@ -54,7 +54,12 @@ class Standalone:
         self.scorer = TableScorer(self.table)
         names, separator = tuple(model["labels"]), model["level_separator"]
         hierarchy = Hierarchy(names, separator) if separator else None
-        self.policy = Policy(names, model["threshold"], model["several"], hierarchy)
+        self.policy = Policy(names, model["threshold"], model["several"], hierarchy)._replace(
+            columns=model["columns"],
+            thresholds=model["thresholds"],
+            rules=[Rule(*rule) for rule in model["rules"]],
+            ends_at_leaves=model["ends_at_leaves"],
+        )
 
     def normalise(self, text: str) -> str:
         if is_html(text):
@@ -78,10 +83,9 @@ class Standalone:
             for name, value in (given or {}).items():
                 if name not in known or not isinstance(value, str):
                     raise MaxentError(f"{name!r} must be one of {known}, and have a string")
-        policy = self.policy
-        if threshold is not None:
-            policy = policy._replace(threshold=check_threshold(threshold))
-        return decide(policy, *self.scorer.one(title, body, fields, categories)).to_dict(top)
+        policy, texts = self.policy.at(threshold), (title, body, *(fields or {}).values())
+        rules = policy.rules_for(map(self.normalise, texts)) if policy.rules else []
+        return decide(policy, *self.scorer.one(title, body, fields, categories), rules).to_dict(top)
 
     def main(self) -> None:
         """As a command, it labels each argument, or else each line of its input."""

@@ -66,7 +66,10 @@ def _is_results(file: BinaryIO) -> bool:
         keys = json.loads(file.readline()).keys()
     except (ValueError, RecursionError):
         return False
-    return bool(keys - {"top", "columns"} == {"id", "label", "probability", "known_share"})
+    return bool(
+        keys - {"top", "columns", "rule", "parents", "labels", "probabilities"}
+        == {"id", "label", "probability", "known_share"}
+    )
 
 
 def _is_chart(file: BinaryIO) -> bool:
@@ -103,6 +106,8 @@ def _ends(signature: bytes) -> Callable[[BinaryIO], bool]:
 RESULTS_SIGNATURE, AUDIT_SIGNATURE = b"maxent_tc classify", b"maxent_tc audit"
 RESULTS_BOOK = Kind("an unedited workbook from classify", _ends(RESULTS_SIGNATURE), is_binary=True)
 AUDIT_BOOK = Kind("an unedited workbook from audit", _ends(AUDIT_SIGNATURE), is_binary=True)
+SAMPLE_SIGNATURE = b"maxent_tc sample"
+SAMPLE = Kind("an unedited workbook from sample", _ends(SAMPLE_SIGNATURE))
 MODEL = Kind("a model", _starts(rb"maxent_tc model\n"), is_binary=True)
 RESULTS = Kind("an earlier result of classify", _is_results)
 CHART = Kind("an earlier chart", _is_chart, is_binary=True)

@@ -1,16 +1,22 @@
-"""Workbooks, which a plugin writes."""
+"""Tables for a spreadsheet: CSV, and workbooks, which a plugin writes."""
 
 from __future__ import annotations
 
+import codecs
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, BinaryIO, cast
 
 from ..errors import PluginError
 from ..support import registry
 
+_FORMULA = r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r]"
+_NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?"
+
 # It takes a file, rows of one length with the header first, a signature to end the file with
-# (a zip comment), and the index of the column that the user is to edit.
-SheetWriter = Callable[[BinaryIO, Iterable[Sequence[Any]], bytes, int | None], None]
+# (a zip comment), and the index of the column that the user is to edit. A list of choices for that
+# column may follow.
+SheetWriter = Callable[..., None]
 
 
 def sheet_writer() -> SheetWriter:
@@ -19,3 +25,19 @@ def sheet_writer() -> SheetWriter:
     raise PluginError(
         "writing a workbook needs the 'excel' extra: " + registry.how_to_get("'maxent_tc[excel]'")
     )
+
+
+def write_delimited(file: BinaryIO, rows: Iterable[Sequence[Any]], delimiter: str) -> None:
+    import csv
+
+    looks_like_formula = re.compile(_FORMULA).match
+
+    def as_text(cell: Any) -> str:
+        """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
+        # A spreadsheet would drop a NUL, or stop at it.
+        text = "" if cell is None else str(cell).replace("\0", "\ufffd")
+        return "'" + text if looks_like_formula(text) and not re.fullmatch(_NUMBER, text) else text
+
+    file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the local encoding
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=delimiter)
+    writer.writerows(map(as_text, row) for row in rows)

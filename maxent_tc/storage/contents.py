@@ -11,6 +11,7 @@ from ..features.featuriser import Vocabulary
 from ..features.fields import Schema
 from ..maxent.calibration import Calibration
 from ..maxent.weights import Pairs
+from ..policy import Edits
 from ..recipe import Recipe
 from ..support import registry
 
@@ -30,7 +31,7 @@ class Header(NamedTuple):
     """The small part, which loading reads at once."""
 
     recipe: Recipe
-    labels: tuple[str, ...]
+    labels: tuple[str, ...]  # of the weights' columns: `edits` may give them other names
     step: float  # what 1 in `Parameters.weights` is worth
     off_value: float
     calibration: Calibration  # its temperature is 1, as `step` has taken that in
@@ -41,6 +42,7 @@ class Header(NamedTuple):
     threshold: float = 0.0  # the probability from which a label is given, unless told otherwise
     schema: Schema = Schema()  # the fields and categories that it was trained with
     columns: Mapping[str, str] = {}  # how its table was read: docs/model-file.md lists the keys
+    edits: Edits = Edits()
 
 
 class Parameters(NamedTuple):

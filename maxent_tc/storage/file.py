@@ -23,13 +23,14 @@ from ..maxent.calibration import Calibration
 from ..maxent.evidence import UsualEvidence
 from ..maxent.links import link_for
 from ..maxent.weights import Pairs
+from ..policy import Edits
 from ..recipe import Recipe
 from ..support import limits
 from .contents import Header, Parameters, PluginUse
 from .lines import Lines
 from .planes import from_planes, to_planes
 
-FORMAT = 2
+FORMAT = 3
 _MAGIC = b"maxent_tc model\n"
 _PREFIX = struct.Struct("<16sHQI")  # magic, format, length of the rest, its CRC-32
 _LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
@@ -43,6 +44,8 @@ def encode(header: Header, parameters: Parameters) -> bytes:
     described |= {"offset": found.offset, "rivalry": found.rivalry}
     if any(schema := described.pop("schema")):
         described |= schema._asdict()
+    if any(edits := described.pop("edits")):
+        described["edits"] = edits._asdict()
     if not header.columns:
         del described["columns"]
     described["statistics"] = sorted(vocabulary.statistics)
@@ -84,6 +87,7 @@ def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Para
         described = json.loads(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
         header, statistics = _header(described), list(described["statistics"])
         header = header._replace(schema=_schema(described), columns=_columns(described))
+        header = header._replace(edits=_edits(described, header.labels))
     except _MALFORMED as error:
         raise _malformed(name, error) from error
 
@@ -234,6 +238,23 @@ def _columns(described: dict[str, Any]) -> dict[str, str]:
     return columns
 
 
+def _edits(described: dict[str, Any], columns: Sequence[str]) -> Edits:
+    if "edits" not in described:
+        return Edits()
+    names, aliases, retired, rules, thresholds = Edits(**described["edits"])
+    edits = Edits(
+        dict(names), dict(aliases), list(retired), [(w, c) for w, c in rules], dict(thresholds)
+    )
+    ruled = {label for _, label in edits.rules}
+    texts = [*edits.names.values(), *edits.aliases.values(), *edits.retired, *ruled]
+    are_texts = all(isinstance(own, str) and own for own in [*texts, *dict(edits.rules)])
+    given = {edits.names.get(column, column) for column in columns} | ruled
+    are_given = ruled.isdisjoint(edits.retired) and given - set(edits.retired)
+    in_range = all(0 <= p <= 1 for p in edits.thresholds.values())
+    _require(are_texts and are_given and in_range, "the edits are amiss")
+    return edits
+
+
 def _training(figures: dict[str, Any]) -> dict[str, Any]:
     """Callers format these as numbers. Figures that a later release adds pass through."""
     numbers = [
@@ -244,6 +265,13 @@ def _training(figures: dict[str, Any]) -> dict[str, Any]:
         found = figures["validation"]
         _require(isinstance(found, dict), "a training figure is amiss")
         numbers += [found["documents"], found["accuracy"], found["macro_f1"]]
+    if "held_out" in figures:
+        found = dict(figures["held_out"])
+        counts = [found["documents"] - found["unsure"], found["unsure"], found["cut"]]
+        numbers += [*counts, *dict(found["labels"]).values()]
+        _require(min(*counts, *dict(found["labels"]).values()) >= 0, "a training figure is amiss")
+    if "precision" in figures:
+        numbers += [figures["precision"]["wanted"], figures["precision"]["shown"]]
     _require(
         all(isinstance(number, int | float) and math.isfinite(number) for number in numbers),
         "a training figure is amiss",

@@ -12,7 +12,8 @@ from ..maxent.calibrate import HeldOut, fit_noise, fit_scale, losses, usual_evid
 from ..maxent.calibration import Calibration
 from ..maxent.evidence import Evidence
 from ..maxent.smoothing import resolve_smoothing
-from ..prediction import Policy, Prediction, decide_all
+from ..policy import Policy, decide_all
+from ..prediction import Prediction
 from ..recipe import Recipe
 from ..validation.answers import Answers
 from ..validation.out_of_fold import answers_of

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping
+from itertools import chain
 from typing import Any, NamedTuple, cast
 
 from ..backends.protocol import Array
@@ -13,10 +14,13 @@ from ..features.template.attributes import ATTRIBUTES
 from ..features.text.normalise import NORMALISERS
 from ..features.text.scripts import pairs_touching
 from ..features.text.segment import SEGMENTERS
+from ..hierarchy import ancestors
 from ..maxent.calibration import Calibration
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
+from ..monitoring.drift import baseline_of
+from ..policy import Edits
 from ..recipe import OPENCC, Recipe, whole_script_table
 from ..storage.contents import Header, Parameters, PluginUse
 from ..support import registry
@@ -38,6 +42,7 @@ class Packer(NamedTuple):
     figures: Mapping[str, Any]
     columns: Mapping[str, str]
     sketch: str
+    edits: Edits = Edits()
 
     def pack(self, fitted: Fitted, score_error: float = SCORE_ERROR) -> tuple[Header, Parameters]:
         vocabulary, order = _in_order_of_spelling(fitted)
@@ -61,10 +66,11 @@ class Packer(NamedTuple):
             _plugins_in(recipe),
             {**self.figures, **training},
             self.sketch,
-            script_table(recipe, vocabulary.terms),
+            script_table(recipe, chain(vocabulary.terms, dict(self.edits.rules))),
             self.threshold,
             fitted.featuriser.schema,
             self.columns,
+            self.edits,
         )
         return header, Parameters(vocabulary, weights.steps, weights.pairs)
 
@@ -84,9 +90,25 @@ def packer_for(
     if found.answers:
         figures |= _validation_figures(found.answers.evaluation(), data.targets.labels)
         figures |= {"folds": len(found.folds)} if len(found.folds) > 1 else {}
+        figures["held_out"] = baseline_of(found.predictions.values(), threshold)
+    if not precision and _paths_end_at_leaves(data, recipe):  # a forced leaf is less precise
+        figures["ends_at_leaves"] = True
     if found.answers and threshold != found.threshold:  # as the model will be used
         figures["seldom_given"] = found.answers.at(threshold).evaluation().seldom_given()
     return Packer(recipe, found.calibration, threshold, figures, columns, sketch_of(data.checksums))
+
+
+def _paths_end_at_leaves(data: Dataset, recipe: Recipe) -> bool:
+    """Whether some labels are parents too, and no document has one without a child of it."""
+    separator, labels = recipe.level_separator, list(map(str, data.targets.labels))
+    if not (separator and recipe.multi_label):
+        return False
+    above = [set(ancestors(label, separator)) for label in labels]
+    parents = set(labels).intersection(chain(*above))
+    return bool(parents) and all(
+        parents.intersection(labels[c] for c in row) <= set(chain(*(above[c] for c in row)))
+        for row in map(data.targets.rows.__getitem__, set(data.targets.outcomes))
+    )
 
 
 def _in_order_of_spelling(fitted: Fitted) -> tuple[Vocabulary, Array]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ..features.auxiliary import Auxiliary
 from ..features.dataset import Dataset
 from ..maxent.smoothing import resolve_smoothing
-from ..prediction import Policy
+from ..policy import Policy
 from ..recipe import Recipe
 from ..support.progress import Reporter, reported, silent
 from ..validation.out_of_fold import Learnt

@@ -13,11 +13,12 @@ from typing import Any
 from ..backends import load_backend
 from ..backends.counting import Backend
 from ..backends.protocol import Array
+from ..classifier import Classifier
 from ..corpus.given import labelled
 from ..corpus.read import as_test_set, for_model
 from ..corpus.remembering import remembered_columns
 from ..document import Document, batches
-from ..errors import CorpusError, RecipeError
+from ..errors import CorpusError, RecipeError, warn
 from ..features.counting import datasets_of
 from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
@@ -33,6 +34,7 @@ from ..storage.contents import Header, Parameters
 from ..support.label_types import label_type
 from ..support.progress import ProgressChoice, Reporter, reporting
 from ..validation.sketch import sketch_with
+from .columns import Columns
 from .featurising import Features, features_of, featuriser_of
 from .lopsided import require_variety
 from .packing import Packer
@@ -47,13 +49,13 @@ _HOLDING_A_NEW_LABEL = 30.0  # the old documents say less about a label that non
 
 
 def update(
-    old: Header,
-    parameters: Parameters,
+    model: Classifier,
     given: Iterable[Any],
     labels: Iterable[Any] | None,
     backend: str,
     progress: ProgressChoice,
 ) -> tuple[Header, Parameters]:
+    old, parameters = model.header, model.parameters
     recipe, smoothing = old.recipe, resolve_smoothing(old.recipe.smoothing)
     if not smoothing.variance or smoothing.off_value:
         raise RecipeError(
@@ -71,8 +73,10 @@ def update(
     # Like a test set, a few corrections may well have a label each.
     documents = as_test_set(for_model(documents, old.schema, old.columns))
     with reporting(progress) as report:
-        data = _counted(old, documents, xp, report)
+        columns = Columns(model)
+        data = _counted(old, columns.relabelled(documents), xp, report)
         runs = require_variety(old, data.targets)
+        columns.warn_of_renaming(data.targets)
         features, places, df = _featurised(old, parameters, data)
         problem = Problem(features.events, smoothing, xp)
         weights = _old_weights(old, parameters, features, places) / temperature
@@ -86,13 +90,23 @@ def update(
         "documents": old.training.get("documents", 0) + data.figures()["documents"],
         "updates": old.training.get("updates", 0) + 1,
         **({"lopsided": runs} if runs else {}),
-        **({"label_type": old.training["label_type"]} if "label_type" in old.training else {}),
+        **{
+            key: old.training[key]
+            for key in ("label_type", "ends_at_leaves")
+            if key in old.training
+        },
     }
     calibration = old.calibration._replace(temperature=temperature, shares=_shares(old, data))
-    columns = {**old.columns, **remembered_columns(documents)}
+    read = {**old.columns, **remembered_columns(documents)}
     sketch = sketch_with(old.sketch, data.checksums)
     fitted = Solution(features, problem, weights).fitted()._replace(variance=variance)
-    return Packer(recipe, calibration, old.threshold, figures, columns, sketch).pack(fitted)
+    if wanted := old.training.get("precision", {}).get("shown"):
+        warn(
+            f"the updated model keeps its threshold, but may not have a precision of {wanted:.0%} "
+            "at it: choose it again with maxent-tc edit --precision P --test FILE"
+        )
+    edits = old.edits._replace(names=columns.names)
+    return Packer(recipe, calibration, old.threshold, figures, read, sketch, edits).pack(fitted)
 
 
 def _change(

@@ -7,13 +7,14 @@ from array import array
 from collections import Counter
 from dataclasses import replace
 from itertools import compress
-from operator import eq
+from operator import eq, not_
 
 from ..hierarchy import Hierarchy
 from ..prediction import Prediction
 from .label_sets import LabelProbabilities, multi_label_evaluation
 from .levels import at_the_leaves, figures_by_level
-from .metrics import Evaluation, Labels, Level, confusion_of, figures_of
+from .metrics import Evaluation, Labels, Level, bins_of, confusion_of, figures_of
+from .verdict import Verdict, verdict_on
 
 
 class Answers:
@@ -35,18 +36,20 @@ class Answers:
         self._highest = array("d")  # its probability
         self._probabilities = LabelProbabilities()  # only a multi-label model needs more
         self._shared = _SharedLabels()
+        self._by_model = bytearray()  # and not by a rule
 
     def add(self, truth: Labels, found: Prediction) -> Prediction:
         """Returns the prediction as it is scored."""
         given = chosen = self._shared[found.chosen]
         if self.hierarchy:
-            found = at_the_leaves(found, self.threshold)
+            found = at_the_leaves(found, self.threshold, self.hierarchy.separator)
             given = self._shared[found.chosen]
         if self.multi_label:
             self._probabilities.add(len(self.truth), found)
         else:
             self._likeliest.append(given or self._shared[_likeliest(found)])
             self._highest.append(found.probability)
+        self._by_model.append(found.rule is None)
         self.truth.append(self._shared[truth])
         self.chosen.append(chosen)
         self.given.append(given)
@@ -83,11 +86,25 @@ class Answers:
         if self.hierarchy:
             outcomes = Counter(zip(self.truth, self.chosen, self.given, strict=True))
             found = replace(found, levels=figures_by_level(outcomes, self.hierarchy))
+        if not all(self._by_model):
+            rows = zip(self.truth, self.given, strict=True)
+            ruled = Counter(compress(rows, map(not_, self._by_model)))
+            found = replace(found, by_rules=figures_of(ruled), ruled=ruled.total())
         return replace(found, threshold=self.threshold)
+
+    def verdict(self, wanted: float) -> Verdict:
+        given, right = Counter[str](), Counter[str]()
+        for truth, labels in compress(zip(self.truth, self.given, strict=True), self._by_model):
+            given.update(labels)
+            right.update(set(labels).intersection(truth))
+        return verdict_on(wanted, given, right)
 
     def _one_label_evaluation(self) -> Evaluation:
         outcomes = self._outcomes()
         accuracy, micro, macro, per_label, _ = figures_of(outcomes)
+        stated = [
+            bool(given) and own for given, own in zip(self.given, self._by_model, strict=True)
+        ]
         return Evaluation(
             documents=len(self.truth),
             accuracy=accuracy,
@@ -97,6 +114,7 @@ class Answers:
             confusion=confusion_of(outcomes, per_label),
             confidences=array("d", compress(self._highest, self.given)),
             hits=bytearray(compress(self.right(), self.given)),
+            bins=bins_of(compress(self._highest, stated), compress(self.right(), stated)),
             unthresholded=self.at(0.0).evaluation() if self.threshold else None,
         )
 

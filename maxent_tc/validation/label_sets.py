@@ -12,7 +12,7 @@ from itertools import chain, compress
 from typing import Any
 
 from ..prediction import Prediction
-from .metrics import Bin, Evaluation, Labels, OperatingPoint, bins_of, figures_of
+from .metrics import Evaluation, Labels, OperatingPoint, bins_of, figures_of
 
 LOWEST_THRESHOLD = 0.01  # keeping every label of every document would fill the memory
 # Nearly all labels are rightly given nearly 0, and they would hide any error in calibration.
@@ -24,11 +24,11 @@ class MultiLabelEvaluation(Evaluation):
     """`accuracy` is the exact match: the share of documents given all their labels and no other.
 
     `confidences` and `hits` have an entry for each label that was given, or that a threshold of
-    0.01 would give. The coverage of a threshold is its recall. `confusion` is empty.
+    0.01 would give. Calibration is of each document's likeliest label and any other from 0.1.
+    The coverage of a threshold is its recall. `confusion` is empty.
     """
 
     given: Mapping[str, int] = field(default_factory=dict, repr=False)
-    bins: Sequence[Bin] = field(default=(), repr=False)
     given_none: int = field(default=0, repr=False)
 
     @property
@@ -38,10 +38,6 @@ class MultiLabelEvaluation(Evaluation):
 
     def answers(self) -> Counter[str | None]:
         return Counter[str | None](dict(self.given.items()))
-
-    def calibration(self) -> list[Bin]:
-        """Of each document's likeliest label and any other from 0.1, given or not."""
-        return list(self.bins)
 
     @functools.cached_property
     def _ascending(self) -> tuple[list[float], list[float]]:
@@ -78,11 +74,13 @@ class LabelProbabilities:
 
     def __init__(self) -> None:
         self._rows, self._labels, self._probabilities = array("i"), list[str](), array("d")
-        self._likeliest = bytearray()
+        self._likeliest, self.ruled = bytearray(), set[int]()
 
     def add(self, row: int, found: Prediction) -> None:
-        if not found.known_share:  # no threshold gives it a label
+        if not (found.known_share or found.rule):  # no threshold gives it a label
             return
+        if found.rule:
+            self.ruled.add(row)
         best = max(found.distribution)
         lowest, chosen = min(best, LOWEST_THRESHOLD), found.chosen
         for label, p in zip(found.labels, found.distribution, strict=True):
@@ -115,7 +113,7 @@ def multi_label_evaluation(
         if p >= LOWEST_THRESHOLD or label in given[row]:
             confidences.append(p)
             hits.append(label in truth[row])
-        if p >= LOWEST_CALIBRATED or likeliest:
+        if (p >= LOWEST_CALIBRATED or likeliest) and row not in probabilities.ruled:
             stated.append(p)
             applied.append(label in truth[row])
     return MultiLabelEvaluation(

@@ -10,11 +10,16 @@ from ..prediction import Prediction
 from .metrics import Labels, Level, figures_of
 
 
-def at_the_leaves(found: Prediction, threshold: float) -> Prediction:
+def at_the_leaves(found: Prediction, threshold: float, separator: str) -> Prediction:
     """Without the parents that stand in for a child. A parent that is also a label stays if its
-    own probability reaches the threshold."""
-    own = found.probabilities
-    chosen = tuple(label for label in found.chosen if own.get(label, -1.0) >= threshold)
+    own probability reaches the threshold, or if a child of it is given."""
+    own, parents = found.probabilities, found.parents or {}
+    above = {parent for label in found.chosen for parent in ancestors(label, separator)}
+    chosen = tuple(
+        label
+        for label in found.chosen
+        if label in own and (label not in parents or label in above or own[label] >= threshold)
+    )
     label = max(chosen, key=own.__getitem__, default=None)
     return found._replace(label=label, probability=max(found.distribution), chosen=chosen)
 

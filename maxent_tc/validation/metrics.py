@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from ..errors import CorpusError, MaxentError, TooFewDocumentsError
 from ..output.notebook import html_table
 from .significance import wilson_interval
+from .verdict import Verdict
 
 _CALIBRATION_BINS = 10
 FEW_JUDGED = 5  # a label's F1 says little on fewer documents
@@ -165,6 +166,10 @@ class Evaluation:
     levels: Mapping[int, Level] = field(default_factory=dict, repr=False)
     threshold: float = field(default=0.0, repr=False)
     unthresholded: Evaluation | None = field(default=None, repr=False)
+    bins: Sequence[Bin] = field(default=(), repr=False)
+    ruled: int = field(default=0, repr=False)  # documents that a rule decided
+    by_rules: Level | None = field(default=None, repr=False)  # the figures of those alone
+    verdict: Verdict | None = field(default=None, repr=False)  # if it was saved for a precision
 
     @property
     def exact_match(self) -> float:
@@ -218,7 +223,8 @@ class Evaluation:
         }
 
     def calibration(self) -> list[Bin]:
-        return bins_of(self.confidences, self.hits)
+        """Of the model's own answers, without those of rules."""
+        return list(self.bins)
 
     @property
     def calibration_error(self) -> float:
@@ -311,6 +317,12 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         answers = self.answers()
         levels = [{"level": number} | level.to_dict() for number, level in self.levels.items()]
+        rules = self.by_rules and {"documents": self.ruled} | self.by_rules.to_dict()
+        more = {
+            "levels": levels,
+            "rules": rules,
+            "verdict": self.verdict and self.verdict.to_dict(),
+        }
         return {
             "documents": self.documents,
             "accuracy": self.accuracy,
@@ -333,4 +345,4 @@ class Evaluation:
                 true: {predicted or "": count for predicted, count in row.items()}
                 for true, row in self.confusion.items()
             },
-        } | ({"levels": levels} if levels else {})
+        } | {name: own for name, own in more.items() if own}

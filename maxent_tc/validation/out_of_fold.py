@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..backends.protocol import Array
 from ..features.dataset import Dataset
 from ..features.featuriser import Featuriser
-from ..prediction import Model, Policy, Prediction, predict
+from ..policy import Model, Policy, predict
+from ..prediction import Prediction
 from .answers import Answers
 
 

@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import traceback
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
@@ -14,12 +15,12 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from starlette.requests import ClientDisconnect
 
-from maxent_tc import Classifier, Document, __version__
+from maxent_tc import Classifier, Document, Prediction, __version__
 from maxent_tc.plugin import language_of
 
 from . import openapi
 from .hosts import check_host, name_of
-from .live_model import LiveModel, log
+from .live_model import LiveModel, State, log
 from .messages import Options, body_of, document_of, options_of, parsed, text_of
 from .page import page_for
 
@@ -28,7 +29,7 @@ _INLINE_BYTES = 2048
 # More threads would finish no sooner, and would take the interpreter from the short requests.
 _THREADS = 2
 
-_Work = Callable[[Classifier, list[Document], Options], list[dict[str, Any]]]
+_Work = Callable[[State, list[Document], Options], list[dict[str, Any]]]
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -60,10 +61,10 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
     async def answer(request: Request, work: _Work) -> Response:
         try:
             data, options = await body_of(request), options_of(request)
-            model = live.state.model
-            if work is _predictions and len(data) <= _INLINE_BYTES:
-                return _answer(work, model, data, options)
-            return await to_thread.run_sync(_answer, work, model, data, options, limiter=threads)
+            state = live.state
+            if work is _classified and len(data) <= _INLINE_BYTES:
+                return _answer(work, state, data, options)
+            return await to_thread.run_sync(_answer, work, state, data, options, limiter=threads)
         except ClientDisconnect:
             return Response(status_code=400)
         except HTTPException:
@@ -76,17 +77,18 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
     @app.post("/classify", **openapi.described(openapi.Prediction))
     async def classify(request: Request) -> Response:
         """Label a text, or each text of a list."""
-        return await answer(request, _predictions)
+        return await answer(request, _classified)
 
     @app.post("/explain", **openapi.described(openapi.Explanation))
     async def explain(request: Request) -> Response:
         """Label a text, and say which parts of it led there. `top` also limits the terms."""
         return await answer(request, _explanations)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", response_model=openapi.Health)
     async def health() -> Response:
-        """Describe the model in use, and say whether it is the one in the file."""
-        model, sha256, problem = live.state
+        """Describe the model in use, whether it is the one in the file, and any drift."""
+        model, sha256, watch, recent, values, problem = live.state
         return _json(
             {
                 "status": "stale" if problem else "ok",
@@ -97,6 +99,8 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
                 "multi_label": model.multi_label,
                 "fields": model.fields,
                 "categories": model.categories,
+                "category_values": values,
+                "drift": watch.drift(Counter(recent.copy())).to_dict(),
             }
         )
 
@@ -108,18 +112,18 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
-        return page_for(live.state.model, language)
+        return page_for(language)
 
     return app
 
 
-def _answer(work: _Work, model: Classifier, data: bytes, options: Options) -> Response:
+def _answer(work: _Work, state: State, data: bytes, options: Options) -> Response:
     value = parsed(data)
     if isinstance(value, list):
         texts = [text_of(item, f"item {number}") for number, item in enumerate(value, 1)]
     else:
         texts = [text_of(value, "the request")]
-    found = work(model, [document_of(text, model) for text in texts], options)
+    found = work(state, [document_of(text, state.model) for text in texts], options)
     answers = [
         own if text.id is None else {"id": text.id} | own
         for text, own in zip(texts, found, strict=True)
@@ -129,23 +133,26 @@ def _answer(work: _Work, model: Classifier, data: bytes, options: Options) -> Re
 
 def _predictions(
     model: Classifier, documents: list[Document], options: Options
-) -> list[dict[str, Any]]:
+) -> list[Prediction]:
     if len(documents) == 1:
-        return [model.classify(documents[0], threshold=options.threshold).to_dict(options.top)]
-    predictions = model.classify_many(documents, threshold=options.threshold)
+        return [model.classify(documents[0], threshold=options.threshold)]
+    return list(model.classify_many(documents, threshold=options.threshold))
+
+
+def _classified(state: State, documents: list[Document], options: Options) -> list[dict[str, Any]]:
+    predictions = _predictions(state.model, documents, options)
+    state.recent.extend(list(map(state.watch.outcome, predictions)))
     return [prediction.to_dict(options.top) for prediction in predictions]
 
 
 def _explanations(
-    model: Classifier, documents: list[Document], options: Options
+    state: State, documents: list[Document], options: Options
 ) -> list[dict[str, Any]]:
-    explanations, predictions = (
-        map(model.explain, documents),
-        _predictions(model, documents, options),
-    )
+    """These do not count towards drift, as the page sends one for each key that is typed."""
+    predictions = _predictions(state.model, documents, options)
     return [
-        explanation.to_dict(options.top) | prediction | {"likeliest": explanation.label}
-        for explanation, prediction in zip(explanations, predictions, strict=True)
+        why.to_dict(options.top) | prediction.to_dict(options.top) | {"likeliest": why.label}
+        for why, prediction in zip(map(state.model.explain, documents), predictions, strict=True)
     ]
 
 

@@ -7,21 +7,27 @@ import logging
 import math
 import os
 import threading
+from collections import deque
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from maxent_tc import Classifier, Document, MaxentError, load
-from maxent_tc.plugin import fastest, printable
+from maxent_tc.plugin import DriftWatch, Outcome, category_term, fastest, is_flag, printable
 
 log = logging.getLogger("maxent_tc.serve")
 
 _POLL_SECONDS = 0.25
+_RECENT_TEXTS = 1000
 _WARM_UP = "中文 text 123。"  # the same in Simplified and Traditional characters
 
 
 class State(NamedTuple):
     model: Classifier
     sha256: str
+    watch: DriftWatch
+    recent: deque[Outcome]  # how its latest texts were answered, and nothing of the texts
+    values: Mapping[str, list[str]]  # that it knows of each category
     problem: str | None = None  # why the file on disk is not the model in use
 
 
@@ -86,4 +92,11 @@ def _warmed(path: Path) -> State:
     model.explain(short)
     model.classify(long)
     list(model.classify_many([short, long]))
-    return State(model, hashlib.sha256(data).hexdigest())
+    terms = list(filter(is_flag, model.parameters.vocabulary.terms)) if model.categories else []
+    values = {}
+    for name in model.categories:
+        start = category_term((name, "?"))[:-1]
+        own = (term[len(start) :].partition(" & ")[0] for term in terms if term.startswith(start))
+        values[name] = sorted(set(own))
+    recent = deque[Outcome](maxlen=_RECENT_TEXTS)
+    return State(model, hashlib.sha256(data).hexdigest(), DriftWatch(model), recent, values)

@@ -25,6 +25,7 @@ class Prediction(BaseModel):
     labels: list[str] = []
     probabilities: list[float] = []
     parents: dict[str, float] = {}
+    rule: str | None = None
 
 
 class Term(BaseModel):
@@ -53,6 +54,15 @@ class Explanation(Prediction):
     legend: list[str]
 
 
+class Drift(BaseModel):
+    """Of the latest texts. `drifted` is null while it cannot be judged."""
+
+    documents: int
+    unanswered: float
+    drifted: bool | None
+    findings: list[str]
+
+
 class Health(BaseModel):
     """`status` is "ok", or "stale" while `problem` keeps the model's file from being used."""
 
@@ -64,6 +74,8 @@ class Health(BaseModel):
     multi_label: bool
     fields: list[str]
     categories: list[str]
+    category_values: dict[str, list[str]]
+    drift: Drift
 
 
 class Refusal(BaseModel):

@@ -9,13 +9,12 @@ from string import Template
 
 from fastapi import Response
 
-from maxent_tc import Classifier
 from maxent_tc.plugin import translator
 
 _PAGE = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
 
 
-def page_for(model: Classifier, language: str) -> Response:
+def page_for(language: str) -> Response:
     say, nonce = translator(language), secrets.token_urlsafe()
     words = {
         "heading": say("Try a text"),
@@ -24,20 +23,21 @@ def page_for(model: Classifier, language: str) -> Response:
         "empty": say("Type or paste a text to see its label."),
         "unknown": say("No label: the model knows nothing in this text."),
         "unsure": say("No label: none reaches the threshold."),
-        "threshold": say("Threshold: {:.1%}", model.threshold) if model.threshold else "",
+        "threshold": say("Threshold:"),
         "speaks_for": say("Speaks for"),
         "speaks_against": say("Speaks against"),
         "likeliest": say("Likeliest labels"),
-        "refused": say("The service refused this text:"),
+        "rule": say("A rule decided, as the text has:"),
+        "refused": say("The service refused this text."),
+        "long": say("This text is too long for the service."),
+        "failed": say("The model failed on this text."),
+        "stale": say(
+            "The model's file was replaced, but cannot be used. The old model is still answering."
+        ),
         "down": say("The service does not answer."),
     }
-    inputs = "".join(
-        f'<label>{escape(name)}<input data-kind="{kind}" name="{escape(name)}"></label>'
-        for kind, names in [("fields", model.fields), ("categories", model.categories)]
-        for name in names
-    )
     escaped = {key: escape(text) for key, text in words.items()}
-    page = _PAGE.substitute(escaped, language=language, nonce=nonce, inputs=inputs)
+    page = _PAGE.substitute(escaped, language=language, nonce=nonce)
     policy = (
         f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; "
         "connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import maxent_tc
 from maxent_tc import Document
-from maxent_tc.prediction import predict
+from maxent_tc.policy import Policy, decide, predict
 
 HERE = Path(__file__).parent
 WORDS = {
@@ -24,7 +24,19 @@ WORDS = {
 }
 FILLERS = "我们 的 了 ， 。 a ¶ 长".split()
 TEXTS = [
-    *("", " ", "\n", "。", "ψψψ", "\ufeff球队", "球", "我们", "球队冠军", "球队冠军 银行利率 芯片"),
+    *(
+        "",
+        " ",
+        "\n",
+        "。",
+        "ψψψ",
+        "体育 冠军 跑步",
+        "\ufeff球队",
+        "球",
+        "我们",
+        "球队冠军",
+        "球队冠军 银行利率 芯片",
+    ),
     *("ＮＢＡ　ｉＰｈｏｎｅ１００米", "ⓝⓑⓐ\nⓐ", "CAFÉ café İ ǅ ſ", "⽐赛⾦ 球隊 銀行 軟件", "a×b"),
     *("球\n队", "球 \r\n\t队", "球 \t 队", "NBA\nGDP", "NBA\n球", "5\u2028G", "a\x1fa\x1ca\x85a"),
     *("😀𠮷😀", "\ud800", "\udc00\ud800", "\ud83d\n\ude00", "¶§¶", "\0球\u200b队"),
@@ -36,19 +48,31 @@ OPTIONS = {
     "several": {"multi_label": True, "level_separator": "-"},
     "tree": {"level_separator": "-", "precision": 0.9},
     "parts": {"both_scripts": True, "stopwords": ["的", "a", "为什么"]},
+    "edited": {"level_separator": "-"},
+    "paths": {"multi_label": True, "level_separator": "-"},
+}
+EDITS = {
+    "edited": {
+        "rename": {"体育-田径": "体育-球类", "科技": "产业-数码"},
+        "retire": ["财经"],
+        "rules": {"ψ": "合规", "gdp": "产业-经济", "球队 a": "合规", "A": "产业-数码"},
+        "threshold": {"体育-球类": 0.99},
+    },
+    "paths": {"rename": {"财经": "科技"}, "rules": {"ψ": "体育-田径", "长NBA": "合规"}},
 }
 
 
 def corpus(name):
-    chance = random.Random(0)
+    chance, several = random.Random(0), "multi_label" in OPTIONS[name]
     for _ in range(240):
-        labels = chance.sample(list(WORDS), chance.choice([0, 1, 1, 2]) if name == "several" else 1)
+        labels = chance.sample(list(WORDS), chance.choice([0, 1, 1, 2]) if several else 1)
         words = [word for label in labels for word in chance.sample(WORDS[label], 2)]
         words += chance.sample(FILLERS, 3) + chance.sample(chance.choice(list(WORDS.values())), 1)
         chance.shuffle(words)
         body = chance.choice(["", " "]).join(words[1:])
-        if name == "several":
-            yield Document(body, words[0], labels=labels)
+        if several:
+            parents = [label[:2] for label in labels if name == "paths"]
+            yield Document(body, words[0], labels=labels + parents)
         elif name == "parts":
             fields, categories = {"备注": words[1]}, {"渠道": chance.choice([labels[0], "网 页"])}
             yield Document(body, words[0], labels[0], fields=fields, categories=categories)
@@ -71,14 +95,18 @@ def plainly(model, text):
     extractor = replace(model.extractor, segmenter=replace(model.extractor.segmenter))
     featuriser, document = replace(model.featuriser, extractor=extractor), Document(**text)
     block = featuriser.count([(document.title, document.body)], [document])
-    return predict(featuriser, model.linear_model, block, model._policy)[0].to_dict(20)
+    [found] = predict(featuriser, model.linear_model, block, Policy(model.header.labels))
+    p, parts = found.distribution, [document.title, document.body, *document.fields.values()]
+    rules = model._policy.rules_for(map(extractor.normalise, parts))
+    return decide(model._policy, p, p.index(max(p)), found.known_share, rules).to_dict(20)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for name, options in OPTIONS.items():
         if not (path := HERE / f"{name}.bin").exists():
-            maxent_tc.train(corpus(name), backend="python", **options).save(path)
+            model = maxent_tc.train(corpus(name), backend="python", **options)
+            (model.edit(**EDITS[name]) if name in EDITS else model).save(path)
         model = maxent_tc.load(path)
         cases = ({"text": text, "answer": plainly(model, text)} for text in texts(name))
         lines = (json.dumps(case, ensure_ascii=False) + "\n" for case in cases)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maxent_tc.prediction import Policy, decide
+from maxent_tc.policy import Policy, decide
 from maxent_tc.validation.answers import Answers
 from maxent_tc.validation.significance import paired_test, standard_errors
 

@@ -7,6 +7,7 @@ import os
 import re
 import select
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -458,7 +459,100 @@ def test_the_page_highlights_a_text_and_markup_stays_text(
         page.fill("#body", "ψψψ")
         page.locator("#status", has_text=unknown).wait_for()
         assert page.is_hidden("#result")
-    assert set(fetched) == {address, f"{address}explain?top=5"}
+    assert set(fetched) == {address, f"{address}explain?top=5", f"{address}health"}
+
+
+def test_health_notices_drift_and_rules_hold(model, sample_test, tmp_path):
+    edited = model.edit(rules={"银保监会": "合规"})
+    with serving(edited, tmp_path) as server:
+        ruled = server.ask("/classify", [f"{d.body}银保监会" for d in sample_test * 42][:500])
+        assert [(own["label"], own["rule"]) for own in ruled] == [("合规", "银保监会")] * 500
+        assert server.ask("/explain", "银保监会")["rule"] == "银保监会"
+        assert server.ask("/health")["drift"]["drifted"] is None
+        server.ask("/classify", [d.body for d in (sample_test * 90)[:1000]])
+        assert server.ask("/health")["drift"]["drifted"] is False
+        server.ask("/classify", [TEXT] * 700 + ["ψψψ"] * 300)
+        found = server.ask("/health")["drift"]
+        assert (found["documents"], found["unanswered"], found["drifted"]) == (1000, 0.3, True)
+        assert TEXT not in str(found)
+
+
+def test_an_open_page_follows_the_model(browser, model, sample, tmp_path):
+    from playwright.sync_api import expect
+
+    by_desk = [replace(d, categories={"渠道": "甲乙"[d.label == "体育"]}) for d in sample]
+    page = browser.new_page(viewport={"width": 360, "height": 640})
+    with serving(
+        maxent_tc.train(by_desk).edit(threshold=0.5), tmp_path, "--language", "zh"
+    ) as server:
+        page.goto(f"http://127.0.0.1:{server.port}/")
+        expect(page.locator("#threshold")).to_contain_text("50.0%")
+        assert page.locator("option").evaluate_all("all => all.map(o => o.value)") == ["乙", "甲"]
+        page.fill("[name=渠道]", "乙")
+        page.fill("#body", TEXT * 300)
+        expect(page.locator("#status")).to_contain_text("体育")
+        assert page.locator("#top").bounding_box()["y"] < 640
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        lines = """cell => { const range = new Range(); range.selectNodeContents(cell);
+            return range.getClientRects().length }"""
+        assert page.locator("#top td:last-child").first.evaluate(lines) == 1
+
+        model.edit(rename={"体育": "运动"}, threshold=0.6).save(server.path)
+        expect(page.locator("#status")).to_contain_text("运动", timeout=20_000)
+        expect(page.locator("#threshold")).to_contain_text("60.0%")
+        assert page.locator("[name=渠道]").count() == 0
+        server.path.write_bytes(b"damaged")
+        expect(page.locator("#stale")).to_be_visible(timeout=20_000)
+
+        page.evaluate("get('body').value = '球'.repeat(400000); changed()")
+        expect(page.locator("#status")).to_have_text("这段文本太长，服务无法处理。", timeout=20_000)
+        page.fill("#body", TEXT)
+        expect(page.locator("#result")).to_be_visible()
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            page.fill("#body", "银行利率")
+            expect(page.locator("#status")).to_have_text("服务没有响应。", timeout=20_000)
+            assert page.is_hidden("#result")
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        expect(page.locator("#status")).to_contain_text("财经", timeout=20_000)
+
+
+def test_the_page_waits_for_an_input_method(browser, server):
+    from playwright.sync_api import expect
+
+    page, sent = browser.new_page(), []
+    page.on("request", lambda request: sent.append(request.post_data))
+    page.goto(f"http://127.0.0.1:{server.port}/")
+    session = page.context.new_cdp_session(page)
+    page.focus("#body")
+    for pinyin in ("qiu", "qiudui"):
+        ends = {"selectionStart": len(pinyin), "selectionEnd": len(pinyin)}
+        session.send("Input.imeSetComposition", {"text": pinyin, **ends})
+        page.wait_for_timeout(300)
+    session.send("Input.insertText", {"text": "球队"})
+    expect(page.locator("#status")).to_contain_text("体育")
+    assert [json.loads(data)["body"] for data in sent if data] == ["球队"]
+
+
+def test_the_report_is_readable_on_a_phone(browser, sample, sample_test, tmp_path):
+    def renamed(documents):
+        return [
+            replace(d, label=f"a_very_long_latin_label_name_{ord(d.label[0])}" * 2)
+            for d in documents
+        ]
+
+    maxent_tc.evaluate(
+        maxent_tc.train(renamed(sample)), renamed(sample_test), report=tmp_path / "r.html"
+    )
+    for width in (360, 1000):
+        page = browser.new_page(viewport={"width": width, "height": 640})
+        page.set_content((tmp_path / "r.html").read_text("utf-8"))
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        spilt = "cells => cells.filter(c => c.scrollWidth > c.clientWidth + 1).length"
+        assert page.locator(".matrix th, .stacked td").evaluate_all(spilt) == 0
+        right = "cells => Math.max(...cells.map(c => c.getBoundingClientRect().right))"
+        assert 0 < page.locator(".stacked td").evaluate_all(right) <= width
 
 
 def test_the_application_follows_its_file_when_mounted_in_another(model, tmp_path):

@@ -41,6 +41,13 @@ def word_counter(words: Iterable[str]) -> Callable[[str], int]:
     return count
 
 
+def has_word(text: str, word: str) -> bool:
+    start = text.find(word)
+    while start >= 0 and (_splits_a_word(text, start) or _splits_a_word(text, start + len(word))):
+        start = text.find(word, start + 1)
+    return start >= 0
+
+
 def _splits_a_word(text: str, place: int) -> bool:
     pair = text[place - 1 : place + 1]
     return len(pair) == 2 and pair.isascii() and pair.isalpha()
