@@ -6,7 +6,7 @@ import os
 
 from ..classifier import Classifier
 from ..errors import MaxentError, PluginError
-from ..output.atomic import replacing
+from ..output.atomic import is_standard_output, replacing
 from ..output.overwriting import EXPORT, check_replaceable
 from ..storage.contents import Header
 from .archive import archive
@@ -31,7 +31,7 @@ def export(model: Classifier, path: str | os.PathLike[str], *, force: bool = Fal
     """
     if not isinstance(model, Classifier):
         raise MaxentError(f"export() takes a model from train or load, not {model!r:.60}")
-    suffix = os.path.splitext(path)[1]
+    suffix = ".pyz" if is_standard_output(path) else os.path.splitext(path)[1]
     if suffix not in (".py", ".mjs", ".pyz"):
         raise MaxentError(f"cannot write {os.fspath(path)}: end its name in .py, .mjs or .pyz")
     check_exportable(model.header)

@@ -38,7 +38,7 @@ _LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
 
 def encode(header: Header, parameters: Parameters) -> bytes:
     vocabulary = parameters.vocabulary
-    described = {**header._asdict(), "recipe": header.recipe.to_dict()}
+    described = {**header._asdict(), "recipe": header.recipe.to_dict(), "format": FORMAT}
     found = described.pop("calibration")
     described |= {"doubt": found.noise, "shares": found.shares, "usual_text": found.usual}
     described |= {"offset": found.offset, "rivalry": found.rivalry}
@@ -81,15 +81,18 @@ def _section(data: bytes, strategy: int) -> bytes:
 
 def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Parameters]]:
     """Check the whole file and read its header. The rest is unpacked on request."""
-    rest = memoryview(_checked_rest(file, name))
+    version, rest = _checked_rest(file, name)
     try:
-        sections = _split(rest)
+        sections = _split(memoryview(rest))
         described = json.loads(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
         header, statistics = _header(described), list(described["statistics"])
         header = header._replace(schema=_schema(described), columns=_columns(described))
         header = header._replace(edits=_edits(described, header.labels))
     except _MALFORMED as error:
         raise _malformed(name, error) from error
+
+    if described.get("format", min(version, 2)) != version:  # the checksum does not cover it
+        raise ModelFileError(f"{name} is damaged: its header is not of format {version}")
 
     def parameters(template: Template) -> Parameters:
         try:
@@ -122,7 +125,7 @@ def _malformed(name: str, error: Exception) -> ModelFileError:
     return ModelFileError(f"{name} has a valid checksum but is not a valid model: {cause}")
 
 
-def _checked_rest(file: BinaryIO, name: str) -> bytes:
+def _checked_rest(file: BinaryIO, name: str) -> tuple[int, bytes]:
     if isinstance(file, io.TextIOBase) or isinstance(prefix := file.read(_PREFIX.size), str):
         raise ModelFileError(f"{name} is open as text: open a model in binary mode, 'rb'")
     if not _MAGIC.startswith(prefix[: len(_MAGIC)]):
@@ -145,7 +148,7 @@ def _checked_rest(file: BinaryIO, name: str) -> bytes:
         raise ModelFileError(f"{name} is damaged: it has {len(rest) - length:,} bytes too many")
     if zlib.crc32(rest) != checksum:
         raise ModelFileError(f"{name} is damaged: its checksum does not match")
-    return rest
+    return version, rest
 
 
 def _split(rest: memoryview) -> list[tuple[memoryview, int]]:

@@ -33,9 +33,7 @@ def test_demo_runs_in_a_fresh_clone_with_nothing_installed(tmp_path):
 def test_train_evaluate_classify(cli, backend, sample_test, tmp_path):
     trained = cli("train", TRAIN, "-o", "m", "--backend", backend)
     assert "56 documents in 4 labels" in trained.stderr
-    *_, validation, names = trained.stdout.splitlines()
-    assert validation.startswith("Validation accuracy")
-    assert names.startswith("The labels' names")
+    assert trained.stdout.splitlines()[-1].startswith("Validation accuracy")
     model = maxent_tc.load(tmp_path / "m")
     [figures] = objects(cli("evaluate", "m", TEST, "--json").stdout)
     assert figures["documents"] == 12

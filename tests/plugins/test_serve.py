@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import math
 import os
 import re
 import select
@@ -21,7 +22,7 @@ import pytest
 
 import maxent_tc
 from maxent_tc import Document
-from maxent_tc.plugin import load_backend
+from maxent_tc.plugin import fastest
 
 for module in ("pluggy", "fastapi", "uvicorn"):
     pytest.importorskip(module)
@@ -125,7 +126,7 @@ def either(request):
 
 def as_served(model):
     """On the backend that the service takes, as backends differ in the last digits."""
-    return maxent_tc.load(model.to_bytes(), load_backend("auto").NAME)
+    return maxent_tc.load(model.to_bytes(), fastest(math.inf).NAME)
 
 
 def test_a_text_gets_the_librarys_answer(server, model):
