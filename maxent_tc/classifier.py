@@ -183,7 +183,8 @@ class Classifier:
         returned as they are. `classify_many`, `update` and `evaluate` do this by themselves."""
         # Not by isinstance, which would load the readers for every list of texts.
         expecting = getattr(type(documents), "expecting", None)
-        return expecting(documents, *self.header.schema, self.columns) if expecting else documents
+        columns = {**self.columns, "level_separator": self.recipe.level_separator}
+        return expecting(documents, *self.header.schema, columns) if expecting else documents
 
     def explain(
         self, body: str | Document, title: str = "", *, label: str | None = None

@@ -16,6 +16,8 @@ from .backends.counting import (
     ScoredBatch,
 )
 from .backends.protocol import Arithmetic, Array, Matrix, Sparse
+from .corpus.cells import Shown, Undecoded
+from .corpus.decoding import encoding_of, text_in
 from .corpus.options import Reader, ReadOptions
 from .corpus.sources import check_expansion
 from .document import Batch, Text, batches
@@ -33,7 +35,7 @@ from .features.evidence import MARK_STEPS, MARKS, evidence_of
 from .features.featuriser import Featuriser
 from .features.fields import Schema
 from .features.template.attributes import Attribute
-from .features.text.normalise import ALPHANUMERIC, FOLD, UNWRAP, Normaliser
+from .features.text.normalise import ALPHANUMERIC, FOLD, JOIN, UNWRAP, Normaliser
 from .features.text.segment import (
     CHARACTERS,
     EDGE,
@@ -108,6 +110,7 @@ __all__ = [
     "FLOOR",
     "FOLD",
     "FUNCTION_TAGS",
+    "JOIN",
     "LATIN_WORD",
     "LEAD_CHARACTERS",
     "LONGEST",
@@ -156,6 +159,7 @@ __all__ = [
     "ScoredBatch",
     "Segmenter",
     "SheetWriter",
+    "Shown",
     "Smoothing",
     "Sparse",
     "Steps",
@@ -165,6 +169,7 @@ __all__ = [
     "TermVectors",
     "Text",
     "Token",
+    "Undecoded",
     "VectorSource",
     "WeightTable",
     "Weights",
@@ -176,6 +181,7 @@ __all__ = [
     "check_expansion",
     "collecting_warnings",
     "count_batches",
+    "encoding_of",
     "evidence_of",
     "fastest",
     "find_copies",
@@ -194,6 +200,7 @@ __all__ = [
     "sole_offer",
     "stacked",
     "suited",
+    "text_in",
     "translator",
     "warn",
 ]  # fmt: skip

@@ -11,7 +11,7 @@ from .errors import PluginError, RecipeError, suggest
 from .features.template.builtin import TEMPLATES
 from .features.template.parser import parse_template
 from .features.template.tree import Template
-from .features.text.normalise import NORMALISERS
+from .features.text.normalise import NORMALISERS, ONE_LINE
 from .features.text.scripts import swapping
 from .features.text.segment import SEGMENTERS, with_ngrams
 from .features.text.stopwords import STOPWORD_LISTS
@@ -63,9 +63,7 @@ class Recipe:
         if self.cutoff is not None and not 1 <= self.cutoff <= 10**9:
             raise RecipeError(f"cutoff must be 1 or more, not {self.cutoff}")
         if self.normalisers is _TO_SUIT:
-            precut = registry.find("segmenter", self.segmenter, SEGMENTERS).precut
-            suitable = tuple(name for name in _NORMALISERS if not (precut and name == "unwrap"))
-            object.__setattr__(self, "normalisers", suitable)
+            object.__setattr__(self, "normalisers", normalisers_for(self.segmenter))
         dual = self.trainer == "dual"
         if self.smoothing is _TO_SUIT:
             object.__setattr__(self, "smoothing", "auto" if dual else SCALING_SMOOTHING)
@@ -96,9 +94,9 @@ class Recipe:
             names = names if OPENCC in names else (*names, OPENCC)
         normalisers = tuple(registry.find("normaliser", name, built_in) for name in names)
         segmenter = registry.find("segmenter", self.segmenter, SEGMENTERS)
-        if segmenter.precut and "unwrap" in self.normalisers:
+        for name in set(ONE_LINE).intersection(self.normalisers) if segmenter.precut else ():
             raise RecipeError(
-                f"'unwrap' would join words that the segmenter {self.segmenter!r} keeps apart"
+                f"{name!r} would join words that the segmenter {self.segmenter!r} keeps apart"
             )
         # Listed words must look as they will in normalised text.
         normalise = Extractor(normalisers, segmenter).normalise
@@ -117,6 +115,13 @@ class Recipe:
 
 
 _TYPES = {each.name: each.type for each in dataclasses.fields(Recipe)}
+
+
+def normalisers_for(segmenter: str) -> tuple[str, ...]:
+    """To a segmenter of words, a space is a boundary that is worth keeping."""
+    if registry.find("segmenter", segmenter, SEGMENTERS).precut:
+        return "html", "fold"
+    return "html", "join" if segmenter == "chars" else "unwrap", "fold"
 
 
 def whole_script_table() -> str:

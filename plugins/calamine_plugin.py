@@ -7,15 +7,27 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, Any
+from xml.etree import ElementTree
 
 from maxent_tc.hooks import hookimpl
-from maxent_tc.plugin import CorpusError, Reader, ReadOptions, check_expansion, limits, require
+from maxent_tc.plugin import (
+    CorpusError,
+    Reader,
+    ReadOptions,
+    Shown,
+    check_expansion,
+    limits,
+    require,
+)
 
-from .workbooks import Shown, sheet_writer
+from .workbooks import sheet_writer
 
 _CELLS = 2**24  # in the rectangle around a sheet's cells; all that an .xls sheet can have
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>/]*>""")
 _ERROR_TYPE = re.compile(rb"""(<(?:\w+:)?c\s(?:[^<>]*\s)?t=["'])e(?=["'])""")
+_FORMAT = rb"""(<(?:\w+:)?xf\s(?:[^<>]*\s)?numFmtId=["'])(?:%s)(?=["'])"""
+_CHINESE_DATES = re.compile(_FORMAT % rb"2[7-9]|3[016]|5[0-478]")
+_CHINESE_TIMES = re.compile(_FORMAT % rb"3[2-5]|5[56]")
 
 
 def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[list[Any]]:
@@ -26,20 +38,27 @@ def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[list[Any]]:
             f"the workbook is over the limit of {limits.WHOLE_FILE_BYTES >> 20} MB: save it as CSV"
         )
     try:
-        if data.startswith(b"PK"):
-            _check_size(data)
-            data = _with_errors_as_text(data)
+        is_zip = data.startswith(b"PK")
+        data = _mended(data) if is_zip else data
         book = calamine.load_workbook(io.BytesIO(data))
+
+        def rows(name: str) -> Iterator[list[Any]]:
+            if is_zip:
+                _check_size(data, name)
+            return _rows(calamine, book, name)
+
         usual = options.remembered("sheet")
         wanted = usual if options.sheet is None and usual in book.sheet_names else options.sheet
-        name = _choose(calamine, book, wanted)
+        name = _choose(calamine, book, wanted, rows)
         if name is not None:
-            yield from _rows(calamine, book, name)
+            yield from rows(name)
     except (
         calamine.CalamineError,
         zipfile.BadZipFile,
         zlib.error,
         EOFError,
+        KeyError,
+        ElementTree.ParseError,
         RuntimeError,
         OSError,
     ) as error:
@@ -49,14 +68,22 @@ def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[list[Any]]:
         ) from error
 
 
-def _check_size(data: bytes) -> None:
+def _check_size(data: bytes, name: str) -> None:
     """calamine allocates the whole rectangle around a sheet's cells, gigabytes for one far cell,
-    and aborts the process if that fails. So look first."""
+    and aborts the process if that fails. So look first, at the one sheet that it is to read."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_expansion("the workbook", len(data), sum(m.file_size for m in archive.infolist()))
-        if "xl/workbook.xml" not in archive.namelist():
-            raise zipfile.BadZipFile("it is not in the .xlsx format")
-        for member in archive.infolist():
+        book, links = (
+            ElementTree.fromstring(archive.read(f"xl/{part}"))
+            for part in ("workbook.xml", "_rels/workbook.xml.rels")
+        )
+        sheets = (own for own in book.iterfind(".//{*}sheet") if own.get("name") == name)
+        ids = {value for own in sheets for key, value in own.items() if key.endswith("}id")}
+        # calamine takes a part's name in any case. If none is found here, all are looked at.
+        ends = [own.get("Target", "").lower() for own in links if own.get("Id") in ids]
+        parts = [
+            own for own in archive.infolist() if f"/{own.filename.lower()}".endswith(tuple(ends))
+        ]
+        for member in parts or archive.infolist():
             with archive.open(member) as part:
                 rows, columns = _extent(part)
             if rows * columns > _CELLS:
@@ -77,19 +104,28 @@ def _extent(part: IO[bytes]) -> tuple[int, int]:
     return rows, max(numbers, default=0)
 
 
-def _with_errors_as_text(data: bytes) -> bytes:
-    """calamine knows only the older errors, not #SPILL!, and before 0.9 reads them as empty."""
+def _mended(data: bytes) -> bytes:
+    """calamine knows only the older errors, not #SPILL!. Before 0.9 it reads them as empty, and
+    takes Excel's built-in Chinese formats of dates and times for numbers."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        names = archive.namelist()
-        sheets = {name for name in names if name.startswith("xl/worksheets/")}
-        parts = map(archive.read, sheets)
-        if not any(b't="e"' in part or b"t='e'" in part for part in parts):
+        check_expansion("the workbook", len(data), sum(m.file_size for m in archive.infolist()))
+        names, mended = archive.namelist(), dict[str, bytes]()
+        if "xl/workbook.xml" not in names:
+            raise zipfile.BadZipFile("it is not in the .xlsx format")
+        for name in names:
+            if name.startswith("xl/worksheets/") or name == "xl/styles.xml":
+                part = new = archive.read(name)
+                if name == "xl/styles.xml":
+                    new = _CHINESE_DATES.sub(rb"\g<1>14", _CHINESE_TIMES.sub(rb"\g<1>21", part))
+                elif b't="e"' in part or b"t='e'" in part:
+                    new = _ERROR_TYPE.sub(rb"\1str", part)
+                mended |= {name: new} if new != part else {}
+        if not mended:
             return data
         changed = io.BytesIO()
         with zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
             for name in dict.fromkeys(names):
-                part = archive.read(name)
-                copy.writestr(name, _ERROR_TYPE.sub(rb"\1str", part) if name in sheets else part)
+                copy.writestr(name, mended.get(name) or archive.read(name))
     return changed.getvalue()
 
 
@@ -106,7 +142,7 @@ def _load(calamine: Any, book: Any, name: str) -> tuple[Any, list[Any], dict[str
     return sheet, merged, {"preserve_errors": True}
 
 
-def _choose(calamine: Any, book: Any, wanted: str | None) -> str | None:
+def _choose(calamine: Any, book: Any, wanted: str | None, rows: Callable[[str], Any]) -> str | None:
     """The sheet that was asked for, or else the one visible sheet with anything in it."""
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     if wanted is not None:
@@ -116,7 +152,7 @@ def _choose(calamine: Any, book: Any, wanted: str | None) -> str | None:
         return wanted
     names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
     if len(names) > 1:
-        names = [name for name in names if any(_rows(calamine, book, name))]
+        names = [name for name in names if any(rows(name))]
     if len(names) > 1:
         raise CorpusError(f"several sheets have data, {_listed(names)}: choose with --sheet")
     return names[0] if names else None

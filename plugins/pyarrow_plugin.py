@@ -1,63 +1,142 @@
 """Read Parquet files with pyarrow."""
 
+import contextlib
 import json
+import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 from maxent_tc.hooks import hookimpl
-from maxent_tc.plugin import CorpusError, Reader, ReadOptions, check_expansion, require
+from maxent_tc.plugin import (
+    CorpusError,
+    Reader,
+    ReadOptions,
+    Shown,
+    Undecoded,
+    check_expansion,
+    require,
+)
 
 _BATCH_ROWS = 256
+Rows = Iterator[dict[str, Any]]
 
 
-def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[dict[str, Any]]:
+@contextlib.contextmanager
+def _reading(options: ReadOptions) -> Iterator[Any]:
     arrow = require("pyarrow", install="pyarrow", extra="parquet")
-    parquet = require("pyarrow.parquet", install="pyarrow", extra="parquet")
     if options.sheet is not None:
         raise CorpusError("--sheet does not apply to Parquet, which holds one table")
-    if options.encoding is not None:
-        raise CorpusError("--encoding does not apply to Parquet, whose text is always UTF-8")
+    try:
+        yield arrow
+    except CorpusError:
+        raise
+    except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise CorpusError(
+            f"it is damaged, truncated or not a Parquet file ({str(error)[:200]!r}): "
+            "save it again, or if it is text, give --format"
+        ) from error
+
+
+def _read(stream: IO[bytes], options: ReadOptions) -> Rows:
     # The index is at the end of the file, and the stream cannot seek.
     with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(stream, copy)
         size = copy.tell()
-        try:
-            yield from _rows(
-                arrow, parquet.ParquetFile(copy, page_checksum_verification=True), size
-            )
-        except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
-            raise CorpusError(
-                f"it is damaged, truncated or not a Parquet file ({str(error)[:200]!r}): "
-                "save it again, or if it is text, give --format"
-            ) from error
+        with _reading(options) as arrow:
+            parquet = require("pyarrow.parquet", install="pyarrow", extra="parquet")
+            file = parquet.ParquetFile(copy, page_checksum_verification=True)
+            batches = file.iter_batches(_BATCH_ROWS)
+            yield from _rows(arrow, file.schema_arrow, batches, [file.metadata], size, options)
 
 
-def _rows(arrow: Any, file: Any, size: int) -> Iterator[dict[str, Any]]:
-    metadata, columns = file.metadata, file.schema_arrow.names
-    if repeated := [name for name in columns if columns.count(name) > 1]:
+def _read_folder(path: str, keys: list[str], options: ReadOptions) -> Rows:
+    """The key=value folders are columns of text, or pyarrow would read 007 as 7."""
+    with _reading(options) as arrow:
+        dataset = require("pyarrow.dataset", install="pyarrow", extra="parquet")
+        in_folders = arrow.schema([(key, arrow.string()) for key in keys])
+        checked = dataset.ParquetFragmentScanOptions(page_checksum_verification=True)
+        how = {
+            "format": dataset.ParquetFileFormat(default_fragment_scan_options=checked),
+            "partitioning": dataset.partitioning(in_folders, flavor="hive"),
+            "ignore_prefixes": [".", "_", "README", "readme", "LICENSE", "说明"],
+        }
+        parts = list(dataset.dataset(path, **how).get_fragments())
+        schemas = [*(part.physical_schema for part in parts), in_folders]
+        schema = arrow.unify_schemas(schemas, promote_options="permissive")
+        batches = dataset.dataset(path, schema=schema, **how).to_batches(batch_size=_BATCH_ROWS)
+        size = sum(os.path.getsize(part.path) for part in parts)
+        yield from _rows(arrow, schema, batches, [part.metadata for part in parts], size, options)
+
+
+def _rows(
+    arrow: Any,
+    schema: Any,
+    batches: Iterable[Any],
+    files: list[Any],
+    size: int,
+    options: ReadOptions,
+) -> Rows:
+    if repeated := [name for name in schema.names if schema.names.count(name) > 1]:
         raise CorpusError(f"several columns are named {repeated[0]!r}: rename one")
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    if options.encoding and "binary" not in str(schema.types):
+        raise CorpusError("--encoding does not apply to Parquet, whose text is always UTF-8")
+    groups = (own.row_group(number) for own in files for number in range(own.num_row_groups))
     check_expansion("the table", size, sum(group.total_byte_size for group in groups))
-    class_names = _class_names(file.schema_arrow.metadata or {})
+    class_names = _class_names(schema.metadata or {})
+    # pandas saves an index that has no name under such a one.
+    fields = [field for field in schema if not field.name.startswith("__index_level_")]
     rows = unpacked = 0
-    for batch in file.iter_batches(_BATCH_ROWS):
+    for batch in batches:
         # The stated sizes count a repeated value once, and an empty cell not at all.
         rows, unpacked = rows + len(batch), unpacked + batch.nbytes + 8 * len(batch)
         check_expansion("the table", size, unpacked)
-        cells = [
-            # Python's own dates and times cannot hold nanoseconds.
-            (column.cast("string") if arrow.types.is_temporal(column.type) else column).to_pylist()
-            for column in batch.columns
-        ]
+        cells = [_values(arrow, field, batch.column(field.name)) for field in fields]
         for row in zip(*cells, strict=True):
             yield {
-                name: _named(cell, class_names[name]) if name in class_names else _plain(cell)
-                for name, cell in zip(columns, row, strict=True)
+                name: _named(cell, class_names[name])
+                if name in class_names
+                else _plain(cell, options.encoding)
+                for name, cell in zip((field.name for field in fields), row, strict=True)
             }
-    if rows != metadata.num_rows:
-        raise ValueError(f"{rows:,} of its {metadata.num_rows:,} rows can be read")
+    if rows != (stated := sum(own.num_rows for own in files)):
+        raise ValueError(f"{rows:,} of its {stated:,} rows can be read")
+
+
+def _values(arrow: Any, field: Any, column: Any) -> list[Any]:
+    kind, metadata = column.type, field.metadata or {}
+    name = (
+        getattr(kind, "extension_name", None) or metadata.get(b"ARROW:extension:name", b"").decode()
+    )
+    if name == "pandas.period":  # it is stored as a count of periods since 1970
+        pandas = require("pandas", install="pandas")
+        freq = (
+            getattr(kind, "freq", None) or json.loads(metadata[b"ARROW:extension:metadata"])["freq"]
+        )
+        counts = getattr(column, "storage", column).to_pylist()
+        return [None if n is None else str(pandas.Period(ordinal=n, freq=freq)) for n in counts]
+    if getattr(kind, "unit", None) != "ns":
+        return list(column.to_pylist())
+    # Python's own dates and times cannot hold nanoseconds, so those few become text.
+    if arrow.types.is_timestamp(kind):
+        coarser = arrow.timestamp("us", kind.tz)
+    else:
+        coarser = (arrow.duration if arrow.types.is_duration(kind) else arrow.time64)("us")
+    counts = column.cast("int64").to_pylist()
+    values = arrow.array([n and n // 1000 for n in counts], coarser).to_pylist()
+    return [
+        _with_nanoseconds(value, n % 1000) if n and n % 1000 else value
+        for value, n in zip(values, counts, strict=True)
+    ]
+
+
+def _with_nanoseconds(value: Any, more: int) -> str:
+    def digits(found: re.Match[str]) -> str:
+        return f"{found[1]}{found[2] or '.000000'}{more:03}"
+
+    return re.sub(r"(:\d\d:\d\d)(\.\d{6})?", digits, str(value), count=1)
 
 
 def _class_names(metadata: dict[bytes, bytes]) -> dict[str, list[str]]:
@@ -84,18 +163,29 @@ def _named(cell: Any, names: list[str]) -> Any:
     return None if cell == -1 else names[cell]  # -1 marks a row without a label
 
 
-def _plain(cell: Any) -> Any:
+def _plain(cell: Any, encoding: str | None = None) -> Any:
     """As JSON would hold it."""
     if cell is None or isinstance(cell, str | int | float):
         return cell
     if isinstance(cell, list | tuple):
-        return list(map(_plain, cell))
+        return [_plain(item, encoding) for item in cell]
     if isinstance(cell, dict):
-        return {key: _plain(value) for key, value in cell.items()}
-    # Older writers store text as bytes.
-    return cell.decode("utf-8", "backslashreplace") if isinstance(cell, bytes) else str(cell)
+        return {key: _plain(value, encoding) for key, value in cell.items()}
+    if isinstance(cell, bytes):  # older writers store text so
+        try:
+            return cell.decode(encoding or "utf-8")
+        except UnicodeError:
+            return Undecoded(cell.decode("utf-8", "backslashreplace"))
+    shown = Shown(cell)
+    shown.value = cell
+    return shown
 
 
 @hookimpl
 def maxent_tc_readers() -> dict[str, Reader]:
     return {"parquet": _read}
+
+
+@hookimpl
+def maxent_tc_services() -> dict[str, Callable[..., Rows]]:
+    return {"parquet-folder": _read_folder}

@@ -14,7 +14,7 @@ from maxent_tc.plugin import CHARACTERS, Extractor, replacing
 
 from .vectors_table import Table
 
-VERSION = 1  # raise it whenever the same source would give another table
+VERSION = 2  # raise it whenever the same source would give another table
 # Normalisers have no names here, so they are also told apart by what they do to these words.
 _PROBES = ("Word", "ＷＯＲＤ", "Café", "臺灣軟體", "台湾软件", "一二三", "\uf900")
 

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import re
+import tarfile
+import tempfile
 from pathlib import Path
 
 from maxent_tc import MaxentError
-from maxent_tc.plugin import VectorSource, WordVectors, require
+from maxent_tc.plugin import VectorSource, WordVectors, encoding_of, require
 
 MOST_WORDS = 500_000  # of a word2vec file
+_SAMPLE_BYTES = 2**18
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 
@@ -65,23 +69,46 @@ def find_word2vec(name: str) -> str | None:
 def read_word2vec(path: str) -> WordVectors:
     gensim = require("gensim", install="gensim", extra="vectors")
     local = os.path.abspath(path)  # gensim would fetch a name that looks like an address
-    binary = ".bin" in Path(path.lower()).suffixes[-2:]
     try:
-        with gensim.utils.open(local, "rb") as file:
-            is_fasttext = file.read(4) == _FASTTEXT_MAGIC
-        if not is_fasttext:
-            vectors = gensim.models.KeyedVectors.load_word2vec_format(
-                local, binary=binary, limit=MOST_WORDS, unicode_errors="replace"
+        with tempfile.TemporaryDirectory() as folder:
+            local = (
+                _unpacked(local, folder) if re.search(r"(?i)\.(tar(\.\w+)?|tgz)$", local) else local
             )
+            with gensim.utils.open(local, "rb") as file:
+                start = file.read(_SAMPLE_BYTES)
+            if start.startswith(_FASTTEXT_MAGIC):
+                raise unreadable(
+                    path, "it is a fastText model, so use the .vec file published with it"
+                )
+            # In text, the first word is followed by its numbers in digits.
+            binary = not re.match(rb"[^\n]*\n[^ ]* [-+0-9.eE ]{3,}(\r?\n|$)", start)
+            vectors = gensim.models.KeyedVectors.load_word2vec_format(
+                local, binary=binary, limit=MOST_WORDS, encoding="latin-1"
+            )
+    except MaxentError:
+        raise
     except Exception as error:  # each decompressor has its own errors
-        form = "binary" if binary else "text (a binary file's name must end in .bin)"
-        reason = f"it does not read as word2vec {form}: {str(error)!a:.100}"
-        raise unreadable(path, reason) from error
-    if is_fasttext:
-        raise unreadable(path, "it is a fastText model, so use the .vec file published with it")
+        raise unreadable(path, f"it does not read as word2vec: {str(error)!a:.100}") from error
     # gensim leaves a None at the end for each repeated word.
-    words = [word for word in vectors.index_to_key if word is not None]
-    return WordVectors(words, vectors.vectors)
+    words = "\n".join(word for word in vectors.index_to_key if word is not None).encode("latin-1")
+    encoding = encoding_of(words[:_SAMPLE_BYTES], path)
+    return WordVectors(words.decode(encoding, "replace").split("\n"), vectors.vectors)
+
+
+def _unpacked(path: str, folder: str) -> str:
+    """The start of the archive's first file that opens as word2vec does. Tencent's has a README."""
+    with tarfile.open(path, "r|*") as archive:
+        for member in archive:
+            file = archive.extractfile(member) if member.isfile() else None
+            if file and re.fullmatch(rb"\d+ \d+\s*", header := file.readline(100)):
+                with open(target := os.path.join(folder, "vectors"), "wb") as copy:
+                    copy.write(header)
+                    words, width = map(int, header.split())
+                    room = min(words, MOST_WORDS) * (16 * min(width, 4096) + 200)  # even as text
+                    while room > 0 and (chunk := file.read(_SAMPLE_BYTES)):
+                        room -= copy.write(chunk)
+                return target
+    raise ValueError("the archive has no file of word vectors")
 
 
 SOURCES = {

@@ -16,7 +16,7 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from maxent_tc.plugin import MaxentError, SheetWriter, require, warn
+from maxent_tc.plugin import MaxentError, SheetWriter, Shown, require, warn
 
 ROWS, COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's limits
 _DIGITS = 15  # that Excel keeps of a number
@@ -34,12 +34,6 @@ _OVERLAPPING = re.compile(r"(_x[0-9A-Fa-f]{4}){2}_")
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f]")
 _TO_EDIT = "#FFF2CC"
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
-
-
-class Shown(str):
-    """A date or a truth value as the text that the core reads, with the `value` to write back."""
-
-    value: Any
 
 
 def sheet_writer() -> SheetWriter:

@@ -14,7 +14,7 @@ _OPTIONS = {
     "encoding": "such as utf-8, gb18030 or big5 (default: detect it)",
     "format": "such as csv or jsonl, where the file's extension does not tell",
     "separator": "what stands between the cells of a row, such as _!_",
-    "label_column": "by name, or by number from 1",
+    "label_column": "by name, or by number from 1; repeat it for columns of 0 and 1, or of levels",
     "title_column": "by name or number; '' for none",
     "body_column": "by name or number; repeat it for further fields of text",
     "category_column": "a column of values such as a channel or a product; may repeat",
@@ -23,7 +23,7 @@ _OPTIONS = {
     "sheet": "the sheet of a workbook",
     "extractor": "the article finder for web pages, such as trafilatura",
 }
-_MAY_REPEAT = ("body_column", "category_column")
+_MAY_REPEAT = ("label_column", "body_column", "category_column")
 
 
 class _StoreOnce(argparse.Action):
@@ -103,6 +103,9 @@ def open_corpus(arguments: argparse.Namespace, *paths: str, labelled: bool = Tru
     from ..corpus.read import read_corpus
 
     corrections = arguments.corrections if labelled else None
+    levels: dict[str, Any] = {
+        "level_separator": getattr(arguments, "level_separator", None) or None
+    }
     return read_corpus(
-        *paths, labelled=labelled, corrections=corrections, **reading_options(arguments)
+        *paths, labelled=labelled, corrections=corrections, **reading_options(arguments), **levels
     )

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from ..document import Document
+from ..errors import CorpusError
+from ..training.few_labels.guesses import Guess, guesses_in
 from ..training.few_labels.reading import read_unlabelled
+from ..validation.significance import stated
+from .arguments import reading_options
 from .terminal import say
 
+_OF_ANY_FILE = ("multi_label", "label_separator", "level_separator", "whole_labels")
 _HINTS = {
     "names": "The labels' names and descriptions",
     "vectors": "The word vectors",
+    "guessed": "The guessed labels",
     "unlabelled": "The unlabelled text",
 }
 
@@ -53,6 +60,36 @@ def _unlabelled(arguments: argparse.Namespace) -> Iterator[Document]:
     return documents()
 
 
+def add_guessed_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--guessed", metavar="PATH", action="append", help="labels from another model; may repeat"
+    )
+
+
+def guesses_of(arguments: argparse.Namespace) -> Iterator[Guess] | None:
+    """A file of guesses has the usual columns, or else those that were named for the corpus."""
+
+    def read(path: str) -> list[Guess]:
+        options = reading_options(arguments) | {"level_separator": arguments.level_separator}
+        usual = {k: v for k, v in options.items() if k in _OF_ANY_FILE}
+        try:
+            return list(guesses_in(path, **options))
+        except CorpusError:
+            if usual == options:
+                raise
+            return list(guesses_in(path, **usual))
+
+    return chain.from_iterable(map(read, arguments.guessed)) if arguments.guessed else None
+
+
+def teacher_lines(found: Mapping[str, Any]) -> Iterator[str]:
+    if found.get("also_checked"):
+        agreed = stated(found["agreed"] / found["also_checked"], found["also_checked"])
+        yield f"Where a text has both, its checked label won. The teacher agreed with {agreed}"
+    if found.get("seen"):
+        yield f"The teacher learnt from {found['seen']:,} checked texts: no figure rests on those"
+
+
 def hint_lines(
     hints: Mapping[str, Mapping[str, Any]], judged: int, multi_label: bool
 ) -> Iterator[str]:
@@ -65,4 +102,6 @@ def hint_lines(
             change = f"{found['without']:.1%} to {found['with']:.1%} {measure} the {judged:,}"
             points = f"{100 * (found['with'] - found['without']):+.1f} points"
             verdict = "used" if found["used"] else "left out, as it clearly did harm"
+            if found["used"] and "weight" in found:
+                verdict += f", each counting as {found['weight']:g} of a checked one"
             yield f"{name}: {points}, from {change}; {verdict}"

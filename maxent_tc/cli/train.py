@@ -14,7 +14,15 @@ from ..training.train import train
 from ..validation.metrics import FEW_JUDGED
 from ..validation.significance import stated
 from .arguments import open_corpus
-from .extras_arguments import add_extras_arguments, extras_files, extras_options, hint_lines
+from .extras_arguments import (
+    add_extras_arguments,
+    add_guessed_argument,
+    extras_files,
+    extras_options,
+    guesses_of,
+    hint_lines,
+    teacher_lines,
+)
 from .inputs import summarised
 from .on_cluster import add_cluster_argument
 from .outputs import (
@@ -50,6 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_cluster_argument(parser)
     add_training_arguments(parser)
     add_extras_arguments(parser)
+    add_guessed_argument(parser)
     add_update_argument(parser)
 
 
@@ -57,13 +66,16 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.old_model is not None:
         run_update(arguments)
         return
-    if not arguments.corpus and not arguments.label_descriptions:
-        raise MaxentError("there is nothing to train on: name a corpus, or --label-descriptions")
+    if not (arguments.corpus or arguments.label_descriptions or arguments.guessed):
+        raise MaxentError(
+            "there is nothing to train on: name a corpus, --guessed or --label-descriptions"
+        )
     inputs = [
         *arguments.corpus,
         *arguments.corrections,
         *recipe_files(arguments),
         *extras_files(arguments),
+        *(arguments.guessed or ()),
     ]
     check_output(arguments.output, MODEL, inputs, arguments.force)
     if arguments.report is not None:
@@ -83,6 +95,7 @@ def run(arguments: argparse.Namespace) -> None:
             force=arguments.force,
             cluster=arguments.cluster,
             progress=progress,
+            guessed=guesses_of(arguments),
             **recipe_options(arguments),
             **extras_options(arguments),
         )
@@ -94,12 +107,13 @@ def run(arguments: argparse.Namespace) -> None:
         _summarise(model, arguments.output, size)
         if arguments.report is not None:
             print(f"Wrote {printable(arguments.report)}")
-        if not (arguments.corpus or arguments.vectors or arguments.unlabelled):
+        if not (arguments.corpus or arguments.guessed or arguments.vectors or arguments.unlabelled):
             print("It knows only the words of the descriptions: add --vectors, or some documents")
 
 
 def _summarise(model: Classifier, output: str, size: int) -> None:
     facts = model.training
+    teacher = facts.get("hints", {}).get("guessed", {})
     if seldom := facts.get("seldom_given"):
         print(seldom_given_line(seldom, model.multi_label))
     print(
@@ -130,12 +144,16 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
             print(f"Validation {micro}, {macro}, exact match {right}, {method}")
         else:
             print(f"Validation accuracy {right}, {macro}, {method}")
+    elif teacher and teacher["seen"] == teacher["checked"]:
+        print("No accuracy is claimed: that needs checked labels which the teacher has not seen")
     else:
         print("The model could not be validated: there are too few documents to hold any out")
     for line in threshold_lines(model):
         print(line)
     judged = found["documents"] if found else 0
     for line in hint_lines(facts.get("hints", {}), judged, model.multi_label):
+        print(line)
+    for line in teacher_lines(teacher):
         print(line)
 
 

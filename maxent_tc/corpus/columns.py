@@ -27,6 +27,8 @@ _OUR_RESULTS = (
 # The heading of a column in our own sheets. It tells people, and the reader, how to list labels.
 SEVERAL_LABELS = "labels (with | between)"
 LIST_HEADINGS = (SEVERAL_LABELS, CHINESE[SEVERAL_LABELS])
+ANNOTATED = "(annotated)"  # an adapter's column, which comes before any label that the data had
+_LAST_RESORTS = ("intent", "意图", "cats", "annotations")  # labels, if no usual name is there
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 
 Row = Sequence[Any]
@@ -39,7 +41,7 @@ def name_key(name: Any) -> str:
 
 def role_of(name: Any) -> str | None:
     key = name_key(name)
-    if name in LIST_HEADINGS:
+    if name in (*LIST_HEADINGS, ANNOTATED):
         return "label"
     if re.fullmatch(_OUR_RESULTS, str(name)):
         return "other"
@@ -93,10 +95,15 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
     for role in ("label", "title", "body", "id"):
         if role not in settled and (role != "label" or options.labelled is not False):
             found = [index for index in free if role_of(names[index]) == role]
+            if role == "label" and ANNOTATED in names:
+                found = [names.index(ANNOTATED)]
+            elif role == "label" and not found:
+                found = [index for index in free if name_key(names[index]) in _LAST_RESORTS]
             if len(found) > 1 and role != "id":
                 problems[role] = f"more than one column could be the {role}"
             columns.update((role, index) for index in found[:1])
     unknown = [index for index in free if role_of(names[index]) is None and names[index]]
+    unknown = [index for index in unknown if name_key(names[index]) not in _LAST_RESORTS]
     if "body" not in columns:
         if len(unknown) == 1 and "title" not in columns:
             columns["body"] = unknown[0]
@@ -136,10 +143,16 @@ def further(
 
 def undecided(place: str, cause: str, names: Row, *roles: str) -> CorpusError:
     listed = some([f"{number} {str(name)[:30]!r}" for number, name in enumerate(names, 1)], 30)
+    is_wide = "label" in roles and len(names) > 2
     flags = " and ".join(dict.fromkeys(flag(column_option(role)) for role in roles))
+    more = ". Repeat --label-column for columns of 0 and 1, or of levels" * is_wide
     return CorpusError(
-        f"{place}: {cause}. The columns are {listed}: choose with {flags}, by name or number"
+        f"{place}: {cause}. The columns are {listed}: choose with {flags}, by name or number{more}"
     )
+
+
+def in_column(error: CorpusError, name: str) -> CorpusError:
+    return CorpusError(f"{error}. The column is {name!r}")
 
 
 def repeating(names: Sequence[str], rows: Sequence[Row], columns: Columns) -> Iterator[str]:

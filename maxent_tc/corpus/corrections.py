@@ -12,7 +12,8 @@ from typing import Any
 from ..data.chinese import CHINESE
 from ..document import Document
 from ..errors import CorpusError, warn
-from .cells import Labelling, cell_labels, cell_name, cell_text
+from .cells import cell_name, cell_text
+from .label_cells import Labelling, cell_labels
 from .labels import is_printed_list
 from .options import ReadOptions
 from .records import Record
@@ -61,6 +62,7 @@ def read_corrections(name: str, read: Read, options: ReadOptions) -> list[Correc
         whole_labels=options.whole_labels,
         label_separator=options.label_separator,
         multi_label=options.multi_label,
+        level_separator=options.level_separator,
     )
     as_sheet = ReadOptions(labelled=False, body_column=KEY_HEADING, title_column="")
     own = replace(options, labelled=True, format=None, sheet=None, weight_column=None)
@@ -85,6 +87,8 @@ def read_corrections(name: str, read: Read, options: ReadOptions) -> list[Correc
 
 def _from_table(records: Iterable[Record], name: str, ids_only: bool) -> Iterator[Correction]:
     for document, _, _ in records:
+        if document.label is None and document.labels is None:
+            raise CorpusError(f"{document.id}: this correction has no label; give it one")
         given = None if _is_position(document.id, name) else document.id
         text = _text_digests(document)[0] if has_text(document) and not ids_only else None
         place = f"{name} (id {given})" if given else str(document.id)

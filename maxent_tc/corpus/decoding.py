@@ -117,6 +117,14 @@ def too_long(place: str, limit: int = limits.DOCUMENT_CHARACTERS) -> CorpusError
     return CorpusError(f"{place} is over the limit of {limit:,} characters")
 
 
+def text_in(stream: IO[bytes], encoding: str | None) -> str:
+    """For a plugin's reader of a format that is text and cannot be streamed."""
+    summary = Summary()
+    text = whole(decode(stream, "it", encoding, summary), "it", limits.WHOLE_FILE_BYTES)
+    summary.refuse_garbage()
+    return text
+
+
 def read_text(path: str | os.PathLike[str]) -> str:
     """A small file that goes with a corpus, such as a template or a list of stopwords."""
     name, summary = os.fspath(path), Summary()

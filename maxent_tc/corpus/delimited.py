@@ -108,13 +108,24 @@ def _share_a_column(rows: Sequence[Sequence[str]], seen: _Seen) -> bool:
     )
 
 
-def label_and_text(rows: Rows, side: int, separator: str) -> Rows:
-    """Rows of two cells, where any further separators belong to the text."""
+def label_and_text(
+    rows: Rows, side: int, separator: str, sample: Sequence[str], name: str, several: bool
+) -> Rows:
+    """Rows of two cells. Further separators belong to the text, unless labels are `several`."""
+    known = {line.strip().split(separator)[side].strip() for line in sample if separator in line}
     for number, row in rows:
         cells = list(map(str, row))
         while len(cells) > 2 and not cells[-1].strip():
             cells.pop()
-        label = cells.pop(side) if len(cells) > 1 else ""
+        label: str | list[str] = cells.pop(side) if len(cells) > 1 else ""
+        if len(cells) > 1 and several:
+            label = [*cells[1:], str(label)] if side else [str(label), *cells[:-1]]
+            cells = [cells[-1 - side]]
+        elif len(cells) > 1 and cells[side].strip() in known:
+            raise CorpusError(
+                f"{name}:{number}: {cells[side][:30]!r} in column {len(cells) if side else 2} is a "
+                "label too. If each further cell is a label, give --multi-label"
+            )
         text = separator.join(cells)
         yield number, (text, label) if side else (label, text)
 

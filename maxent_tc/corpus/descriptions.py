@@ -12,10 +12,9 @@ from ..errors import CorpusError
 from .cells import cell_text
 from .columns import role_of
 from .decoding import read_text
-from .layout import extension_of
+from .layout import TABLES, extension_of
 from .read import read_corpus
 
-TABLES = ("csv", "tsv", "jsonl", "xlsx", "xls", "parquet")
 _SEPARATORS = ("\t", "[:：=]", r"\s*[,，\s]")
 _HEADINGS = r"(?i)desc(ription)?s?|keywords?|描述|说明|說明|关键词|關鍵詞"
 
@@ -24,6 +23,10 @@ def read_descriptions(path: str | os.PathLike[str]) -> dict[str, str]:
     """A JSON object, a table of labels and descriptions, or lines such as `体育: 球赛 运动员`."""
     name = os.fspath(path)
     extension = extension_of(name)
+    lines = read_text(name).split("\n") if extension in ("", "txt", "csv", "tsv") else []
+    bare = list(filter(None, map(str.strip, lines)))
+    if bare and not any(re.search("|".join([*_SEPARATORS, "^[\\[{]"]), line) for line in bare):
+        return {label: label for label in bare[role_of(bare[0]) == "label" :]}
     if extension in ("jsonl", "parquet"):
         rows = _records(name)
     elif extension in TABLES:
@@ -76,6 +79,8 @@ def _json(name: str, text: str) -> list[tuple[str, str]]:
         found = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise CorpusError(f"{name} is not valid JSON: {error}") from error
+    if isinstance(found, list) and all(isinstance(own, str) for own in found):
+        return [(own, own) for own in found]
     if isinstance(found, list):
         return _records(name)
     rows = []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..document import Document
 from ..errors import CorpusError, PluginError, suggest
@@ -94,6 +94,17 @@ def read_file(
         yield from _from_text(chunks, extension, table, signature.startswith(b"\xff\xfe"))
 
 
+class Partitioned(NamedTuple):
+    name: str  # of a folder of Parquet files
+    keys: list[str]  # the columns that its folders' names hold
+
+
+def read_partitioned(folder: Partitioned, table: Table) -> Iterator[Record]:
+    if not (read := registry.service("parquet-folder")):
+        raise PluginError(f"{folder.name} needs pyarrow: {registry.how_to_get('pluggy pyarrow')}")
+    return _from_plugin(read(*folder, table.options), table)
+
+
 def _from_plugin(items: Iterable[Any], table: Table) -> Iterator[Record]:
     def numbered() -> Iterator[tuple[int, Any]]:
         try:
@@ -137,6 +148,8 @@ def _from_text(
     limit = limits.RECORD_CHARACTERS if extension in _PAGES else limits.DOCUMENT_CHARACTERS
     title, body = _split(whole(chunks, name, limit), extension, options, summary.options_used)
     summary.notes[WHOLE_FILES] = None
+    if origin.given and start.strip().count("\n") > 1 and not _is_page(start, extension):
+        summary.notes["if each line is a text, give --lines"] = None
     return iter([(Document(body, title, label, name), (), ())])
 
 
@@ -191,12 +204,19 @@ def _as_table(
         # Prose has commas too, so they need enough lines to show a label that repeats.
         may_have_commas = surely_table or (origin.given and len(sample) >= FEW_ROWS)
         separator = separators.in_most_rows(sample, default) if may_have_commas else default
+    if not options.separator and (longer := separators.longer(sample, separator)) and surely_table:
+        raise CorpusError(
+            f"{name}:1: {separator!r} is only part of what separates cells: give {longer}"
+        )
     rows = delimited.split_rows(lines, separator, name, table.summary.doubtful_quotes)
     unquoted = separator == "\t" or options.separator or not surely_table
     if unquoted and not headed and not options.columns():
-        side = separators.side_of_label(sample, separator)
+        side = separators.side_of_label(sample, separator, options.multi_label)
         if side is not None:
-            return table.from_rows(delimited.label_and_text(rows, side, separator))
+            pairs = delimited.label_and_text(
+                rows, side, separator, sample, name, options.multi_label
+            )
+            return table.from_rows(pairs)
     # Excel's "Unicode Text" of one column has nothing but its header to show what it is.
     one_column = is_utf16 and sample and is_usual_name(sample[0]) and role_of(sample[0]) == "body"
     tabbed = (

@@ -161,6 +161,9 @@ def choose_without_header(
     if usual_width == str(width) and not is_plain:
         return choose(list(map(str, range(1, width + 1))), options, place, need_label)
     used = [index for index in range(width) if cells_of(rows, index)]
+    serials = cells_of(rows, 0)
+    has_ids = len(used) == 3 and all(map(str.isdecimal, serials)) and len(set(serials)) == len(rows)
+    ids = {"id": used.pop(0)} if has_ids and len(rows) > 3 and not usual_width else {}
     if len(used) == 1 and not need_label:
         return {"body": used[0]}
     pairs = [[row[i] if i < len(row) else "" for i in used] for row in rows if len(used) == 2]
@@ -171,7 +174,7 @@ def choose_without_header(
         if usual_width:
             cause += f", and the model's own table had {usual_width} columns, not {width}"
         raise undecided(place, cause, rows[0], *roles)
-    columns = {"label": used[side], "body": used[-1 - side]}
+    columns = {"label": used[side], "body": used[-1 - side], **ids}
     if _could_be_header(rows, columns):
         raise _header_or_document(place, rows[0], "label", "body")
     return columns

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 import shlex
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping
+from itertools import islice
 
 from ..errors import CorpusError, warn
 from ..support import limits
@@ -21,7 +23,8 @@ _SPLIT = (
     r"(?:集|数据|set|data)?[0-9]*"
 )
 _PRINTED_LIST = r"""(?s)\[(\s*|[\d\s.]+|.*[,，].*)\]|[\[({]\s*u?(['"]).*\2\s*,?\s*[\])}]"""
-_JOINTS = r"\s*[|,;、｜，；\n]\s*"
+_USUAL_JOINTS = "|,;、｜，；\n"  # one label that these join is enough
+_LONGEST_JOINT, _LONGEST_LIST = 8, 300  # characters
 _FEWEST_TO_TELL, _MOST_LABELS = 10, 0.8  # documents; labels for each document
 _WAY_OUT = "If each really is one label's name, give --whole-labels"
 
@@ -36,7 +39,7 @@ def is_printed_list(label: str) -> bool:
 
 def split_named(name: str) -> str | None:
     """Which part of a data set a name stands for, as "train" in news_train.txt."""
-    found = (re.fullmatch(_SPLIT, piece) for piece in re.split(r"[._ -]", name))
+    found = (re.fullmatch(_SPLIT, piece) for piece in re.split(r"[._ =-]", name))
     return next((match[match.lastindex or 0].lower() for match in found if match), None)
 
 
@@ -53,7 +56,7 @@ def _doubt(message: str, were_split: bool) -> None:
     warn(message)
 
 
-def check_labels(places: Mapping[str, str], were_split: bool) -> None:
+def check_labels(places: Mapping[str, str], were_split: bool, levels: str | None) -> None:
     """`places` has each label, and where it first stands."""
     splits = splits_among(places)
     if len(splits) > len(places) / 2:
@@ -62,18 +65,63 @@ def check_labels(places: Mapping[str, str], were_split: bool) -> None:
             "categories: choose another --label-column, or give the path of one split",
             were_split,
         )
-    for label, place in places.items():
-        known = set(re.split(_JOINTS, label)) & places.keys() - {label}
-        if is_printed_list(label):
-            advice = "--label-separator , or --multi-label"
-        elif len(known) > 1:
-            joint = re.findall(_JOINTS, label)[0].strip() or "\\n"
-            advice = f"--label-separator {shlex.quote(joint)}"
-        else:
-            continue
-        cause = f"{place}: {label[:60]!r} looks like a list of several labels"
+    if printed := next(filter(is_printed_list, places), None):
+        cause = f"{places[printed]}: {printed[:60]!r} looks like a list of several labels"
+        _doubt(
+            f"{cause}. To read it as that, give --label-separator , or --multi-label", were_split
+        )
+    elif joined := _joined(places, levels):
+        joint, labels = joined
+        advice = f"--label-separator{_typed(joint)}"
+        parts = {part.strip() for label in places for part in label.split(joint)}
+        if not levels and (between := _between_levels(parts)):
+            advice += f" --level-separator{_typed(between)}"
+        cause = f"{places[labels[0]]}: {labels[0][:60]!r} looks like a list of several labels"
         _doubt(f"{cause}. To read it as that, give {advice}", were_split)
-        return
+
+
+def _typed(value: str) -> str:
+    spelt = value.replace("\n", "\\n").replace("\t", "\\t")
+    return f"={spelt}" if value.startswith("-") else f" {shlex.quote(spelt)}"
+
+
+def _joined(labels: Collection[str], levels: str | None) -> tuple[str, list[str]] | None:
+    """The string that joins other labels into the most labels, if those are many."""
+    found: dict[str, list[str]] = {}
+    for label in islice(labels, limits.LABELS):
+        if len(label) > _LONGEST_LIST or re.fullmatch(r"[-+.\d]+", label):  # 1.5 is not 1 and 5
+            continue
+        for joint in _joints(label, labels):
+            found.setdefault(joint.strip(" ") or " ", []).append(label)
+    found.pop(levels or "", None)
+
+    def lead(joint: str) -> int:
+        return len(found[joint]) - (0 if joint in _USUAL_JOINTS else 2 if joint.isalnum() else 1)
+
+    best = max(found, key=lambda joint: (lead(joint), -len(joint)), default=None)
+    return (best, found[best]) if best and lead(best) > 0 else None
+
+
+def _joints(label: str, labels: Collection[str]) -> set[str]:
+    """What stands between two different labels inside this one."""
+    marks = {mark for mark in _USUAL_JOINTS if mark in label}
+    for end in (end for end in range(1, len(label) - 1) if label[:end] in labels):
+        for start in range(end + 1, min(end + _LONGEST_JOINT + 1, len(label))):
+            if label[start:] in labels and label[start:] != label[:end]:
+                return {label[end:start]}
+            marks.add(label[end:start])
+    return {
+        mark
+        for mark in marks
+        if len({part.strip() for part in label.split(mark) if part.strip() in labels}) > 1
+    }
+
+
+def _between_levels(labels: Collection[str]) -> str | None:
+    """The marks that follow one label in others, as ## does in 售后 and 售后##退款."""
+    found = (re.match(r"(.+?)([^\w\s]+)\w", label) for label in labels)
+    marks = Counter(own[2] for own in found if own and own[1] in labels)
+    return next((mark for mark, times in marks.most_common(1) if times > 1), None)
 
 
 def check_variety(labels: Collection[str], documents: int, were_split: bool) -> None:

@@ -10,6 +10,7 @@ from ..errors import CorpusError
 from .labels import splits_among
 from .sources import Parts
 
+TABLES = ("csv", "tsv", "jsonl", "xlsx", "xls", "parquet")
 _ABOUT_THE_CORPUS = r"(?i)(readme|licen[cs]e|说明)([._-].*)?"
 _LABEL_NAME = r"[A-Za-z][A-Za-z_&+ -]{1,24}|(?![\x00-\x7f]+$)[^\W\d]{1,6}"
 _SENTENCE_END = tuple("。！？!?”")
@@ -18,6 +19,18 @@ _PARAGRAPH_CHARACTERS, _ARTICLE_LINES = 40, 50
 
 def is_about_the_corpus(name: str) -> bool:
     return bool(re.fullmatch(_ABOUT_THE_CORPUS, name))
+
+
+def partitions(path: str) -> list[str]:
+    """The names of the columns, if this is a folder of Parquet files in key=value folders."""
+    keys: dict[str, None] = {}
+    for _, folders, files in os.walk(path):
+        folders[:] = [name for name in sorted(folders) if not name.startswith(("_", "."))]
+        data = [n for n in files if not (n.startswith(("_", ".")) or is_about_the_corpus(n))]
+        if not all("=" in name for name in folders) or {*map(extension_of, data)} - {"parquet"}:
+            return []
+        keys |= {name.partition("=")[0]: None for name in folders}
+    return list(keys)
 
 
 def label_depth(paths: Sequence[Parts], in_archive: bool) -> int:
@@ -37,7 +50,11 @@ def refuse_splits(paths: Sequence[Parts], depth: int, name: str) -> None:
     folders = {parts[depth] for parts in paths if len(parts) > depth + 1}
     splits = splits_among(folders or {parts[depth] for parts in paths if len(parts) > depth})
     nested = any(len(parts) > depth + 2 for parts in paths)
-    if splits and (nested or not folders or len(splits) == len(folders)):
+    if not (nested or not folders or len(splits) == len(folders)):
+        splits = []
+    # Articles are named anything, but tables that are named as splits are splits at any depth.
+    tables = {parts[-1] for parts in paths if extension_of(parts[-1]) in TABLES}
+    if splits := splits or splits_among(tables):
         raise CorpusError(
             f"{name} holds the splits {', '.join(splits)}, which must not be mixed "
             "or taken for labels: give the path of one of them"

@@ -12,7 +12,7 @@ from ..errors import CorpusError
 
 ROLES = ("label", "title", "body", "id", "weight")
 # The roles that several columns can have. Each column's is the kind, a space and its number.
-FIELD, CATEGORY = "field", "category"
+FIELD, CATEGORY, LABEL = "field", "category", "label"
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,10 @@ class ReadOptions:
     whole_labels: bool = False  # each label is one name, however it looks
     label_separator: str | None = None  # between the labels in one cell
     multi_label: bool = False  # every document has a list of labels, and an empty cell is none
+    level_separator: str | None = None  # joins the levels of a path into one label
+    guesses: bool = False  # in results of classify, keep the model's answers beside the columns
     # By name, or by number from 1.
-    label_column: str | int | None = None
+    label_column: str | int | Sequence[str | int] | None = None
     title_column: str | int | None = None
     body_column: str | int | Sequence[str | int] | None = None  # the body, then further fields
     category_column: str | int | Sequence[str | int] | None = None
@@ -46,7 +48,7 @@ class ReadOptions:
             # A tab is hard to type in a shell.
             object.__setattr__(self, "separator", self.separator.replace("\\t", "\t"))
         self._settle_labels()
-        for option in ("body_column", "category_column"):
+        for option in ("label_column", "body_column", "category_column"):
             self._settle_columns(option)
         try:
             if self.encoding is not None:
@@ -89,10 +91,11 @@ class ReadOptions:
 
     def columns(self) -> dict[str, str]:
         """The columns that were named, by role."""
-        bodies = _listed(self.body_column)
+        bodies, labels = _listed(self.body_column), _listed(self.label_column)
         given = {role: getattr(self, f"{role}_column") for role in ROLES}
-        given["body"] = next(iter(bodies), None)
-        for kind, names in ((FIELD, bodies[1:]), (CATEGORY, _listed(self.category_column))):
+        given |= {"body": next(iter(bodies), None), "label": next(iter(labels), None)}
+        more = {FIELD: bodies[1:], CATEGORY: _listed(self.category_column), LABEL: labels[1:]}
+        for kind, names in more.items():
             given |= {f"{kind} {number}": name for number, name in enumerate(names, 1)}
         return {role: str(name) for role, name in given.items() if name is not None}
 
@@ -114,6 +117,8 @@ class ReadOptions:
             "whole_labels",
             "label_separator",
             "multi_label",
+            "level_separator",
+            "guesses",
             "expected",
             "memory",
         }
@@ -131,7 +136,11 @@ class ModelReadOptions(ReadOptions):
 
     def expected_columns(self) -> dict[str, str]:
         given = self.columns()
-        own = {role: name for role, name in self.memory if role in ROLES and role not in given}
+        own = {
+            role: name
+            for role, name in self.memory
+            if kind_of(role) in ROLES and kind_of(role) not in given
+        }
         first = len(given) + 1  # so that no role is that of a named column
         return own | {f"{kind} {n}": name for n, (kind, name) in enumerate(self.expected, first)}
 

@@ -12,16 +12,23 @@ from typing import IO, TYPE_CHECKING, Any
 
 from ..document import Document, is_frame
 from ..errors import CorpusError, MaxentWarning
-from ..features.fields import Schema
 from ..support.keywords import (
     Column,
     NameOrPath,
     options_for,
 )
 from . import layout, sources
-from .cells import cell_labels
-from .formats import COLUMN_OPTIONS, is_readable, plain_lines, read_file
+from .columns import in_column
+from .formats import (
+    COLUMN_OPTIONS,
+    Partitioned,
+    is_readable,
+    plain_lines,
+    read_file,
+    read_partitioned,
+)
 from .frames import Frame, frame_of, read_frame
+from .label_cells import cell_labels
 from .labels import check_labels, check_variety, warn_of_look_alikes
 from .options import CATEGORY, FIELD, ModelReadOptions, ReadOptions, flag
 from .records import Origin, Record, Table
@@ -46,7 +53,8 @@ def read_corpus(
     whole_labels: bool = False,
     label_separator: str | None = None,
     multi_label: bool = False,
-    label_column: Column | None = None,
+    level_separator: str | None = None,
+    label_column: Column | Sequence[Column] | None = None,
     title_column: Column | None = None,
     body_column: Column | Sequence[Column] | None = None,
     category_column: Column | Sequence[Column] | None = None,
@@ -58,7 +66,8 @@ def read_corpus(
 
     Args:
         *paths: Paths, open files or DataFrames. "-" is standard input.
-        labelled: True requires labels, False looks for none, and None takes any that are there.
+        labelled: True gives only labelled documents, and keeps the others in the summary. False
+             looks for none, and None takes any that are there.
         encoding: Such as "gb18030". It is detected by default.
         format: An extension such as "csv", where the file's own is no guide.
         lines: Each line of a text file is a document.
@@ -69,7 +78,10 @@ def read_corpus(
         whole_labels: Take each label as one name, however it looks.
         label_separator: The text between the labels in one cell, such as "|".
         multi_label: Every document gets a list of `labels`, and an empty cell means none.
-        label_column: The column with each document's label, by name or by number from 1.
+        level_separator: Joins the levels of a path, or of several label columns. By default it is
+            that of the recipe or the model that reads the corpus.
+        label_column: The column with each document's label, by name or by number from 1. Or a
+            list of columns: of 0 and 1 for each label, or of a label's levels.
         title_column: The column with each document's title, by name or by number from 1.
         body_column: The column with each document's body, by name or by number from 1. In a
             list, the first is the body and the others become the document's `fields`.
@@ -85,7 +97,7 @@ def read_corpus(
     Raises:
         CorpusError: A path or an option is wrong. Faults in the files are raised on iteration.
     """
-    options = ReadOptions(**options_for(ReadOptions, locals()))
+    options = ReadOptions(**options_for(ReadOptions, locals() | {"guesses": False}))
     files = [corrections] if isinstance(corrections, str | os.PathLike) else list(corrections or ())
     if files and labelled is False:
         raise CorpusError("labelled=False reads no labels: give no corrections")
@@ -94,17 +106,34 @@ def read_corpus(
     return Corpus(paths, options, [os.fspath(file) for file in files])
 
 
-def for_model(
-    documents: Iterable[Document], schema: Schema, columns: Mapping[str, str]
-) -> Iterable[Document]:
-    return documents.expecting(*schema, columns) if isinstance(documents, Corpus) else documents
-
-
 def as_test_set(documents: Iterable[Document]) -> Iterable[Document]:
     if isinstance(documents, Corpus):
         documents = copy.copy(documents)  # the caller's own may yet be trained on
         documents.for_testing = True
     return documents
+
+
+def with_options(documents: Iterable[Document], **changes: Any) -> Iterable[Document]:
+    """A corpus takes those options that it has left as None. The caller's own stays as it is."""
+    if isinstance(documents, Corpus):
+        documents, options = copy.copy(documents), documents.options
+        unset = {name: own for name, own in changes.items() if getattr(options, name) is None}
+        documents.options = replace(options, **unset)
+    return documents
+
+
+def _by_id(records: Iterator[Record], summary: Summary) -> Iterator[Record]:
+    """A table may have a row for each label, so rows with one id and text are one document."""
+    merged: dict[Document, Record] = {}
+    for record in records:
+        document = record[0]
+        if not summary.has_ids or document.labels is None:
+            yield record
+            continue
+        first, names, cells = merged.get(key := replace(document, labels=None), record)
+        merged[key] = replace(first, labels=[*(first.labels or ()), *document.labels]), names, cells
+    summary.has_ids = False
+    yield from merged.values()
 
 
 def _settled(source: Any) -> Any:
@@ -157,6 +186,8 @@ class Corpus:
         )
         if not (options.labelled is False or options.label_separator or options.whole_labels):
             options = replace(options, label_separator=options.remembered("label_separator"))
+        if not options.level_separator:
+            options = replace(options, level_separator=options.remembered("level_separator"))
         twin = copy.copy(self)
         twin.options = options
         return twin
@@ -173,13 +204,17 @@ class Corpus:
         as_lists = self.options.wants_lists()
         try:
             for file, origin in self._files(summary):
-                for record in self._read(file, origin, summary):
+                records = self._read(file, origin, summary)
+                for record in _by_id(records, summary) if self.options.multi_label else records:
                     document = record[0]
                     if as_lists and document.label is not None:  # from a folder's or a file's name
                         _, labels = cell_labels([document.label], file.name, self.options)
                         document = replace(document, label=None, labels=labels)
                     if corrector:
                         document = corrector.corrected(document, file.name)
+                    if self.options.labelled and document.label is document.labels is None:
+                        summary.set_aside(document)
+                        continue
                     summary.note_document(document)
                     if self.options.labelled and has_text(document):
                         named = (*document.fields.values(), *document.categories.values())
@@ -219,8 +254,10 @@ class Corpus:
         return Corrector(found)
 
     def _read(
-        self, file: sources.File | Frame, origin: Origin, summary: Summary
+        self, file: sources.File | Frame | Partitioned, origin: Origin, summary: Summary
     ) -> Iterator[Record]:
+        if isinstance(file, Partitioned):
+            return read_partitioned(file, Table(file.name, origin, self.options, summary))
         if not isinstance(file, Frame):
             return read_file(file, origin, self.options, summary)
         if self.options.encoding or self.options.format:
@@ -230,6 +267,11 @@ class Corpus:
 
     def _check(self, summary: Summary) -> None:
         summary.refuse_garbage()
+        if summary.unlabelled and not summary.documents:
+            raise CorpusError(
+                f"{summary.unlabelled[0].id}: this row has no label, and nor has any other in "
+                f"{self._names()}: label some, or choose another --label-column"
+            )
         for option in sorted(self.options.for_some_formats() - summary.options_used):
             if summary.documents:
                 raise CorpusError(f"{flag(option)} does not apply to {self._names()}")
@@ -240,13 +282,22 @@ class Corpus:
             )
         if not self.options.whole_labels:
             were_split = bool(self.options.label_separator)
-            check_labels(summary.label_places, were_split)
+            # An id of the user's own does not name the file.
+            file, column = summary.named_by_column, summary.columns.get("label")
+            found = summary.label_places.items()
+            places = {c: f"{file}, id {at}" if file and ":" not in at else at for c, at in found}
+            try:
+                check_labels(places, were_split, self.options.level_separator)
+            except CorpusError as error:
+                raise in_column(error, column) if column else error from None
             if not self.for_testing:
                 check_variety(summary.labels, summary.labels.total(), were_split)
         warn_of_look_alikes(summary.labels)
         summary.warn_of_losses()
 
-    def _files(self, summary: Summary) -> Iterator[tuple[sources.File | Frame, Origin]]:
+    def _files(
+        self, summary: Summary
+    ) -> Iterator[tuple[sources.File | Frame | Partitioned, Origin]]:
         # A pipe cannot be looked at twice, and has no name to give.
         plain = [p for p in self.paths if isinstance(p, str) and os.path.isfile(p)]
         files = [sources.single_file(p) for p in plain if not sources.is_collection(p)]
@@ -255,6 +306,9 @@ class Corpus:
         for path in self.paths:
             if isinstance(path, Frame):
                 yield path, Origin()
+                continue
+            if isinstance(path, str) and (parts := layout.partitions(path)):
+                yield Partitioned(path, parts), Origin()
                 continue
             if isinstance(path, str) and sources.is_collection(path):
                 yield from self._files_in(path, summary)

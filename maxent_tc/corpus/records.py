@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..document import NOTHING, Document
 from ..errors import CorpusError, warn
 from ..support import limits
-from .cells import cell_labels, cell_name, cell_text
+from .cells import cell_name, cell_text
 from .columns import (
     LIST_HEADINGS,
     Columns,
@@ -18,13 +18,15 @@ from .columns import (
     choose,
     filled,
     further,
+    in_column,
     naming_the_labels,
     repeating,
     undecided,
 )
-from .exports import flattened
+from .exports import plain_rows
 from .header import check_header, choose_without_header, find_header, names_in
-from .options import CATEGORY, FIELD, ROLES, ReadOptions
+from .label_cells import decoder
+from .options import CATEGORY, FIELD, LABEL, ROLES, ReadOptions, kind_of
 from .summary import Summary
 
 SAMPLE_ROWS = 300
@@ -49,6 +51,7 @@ class Table:
     def __init__(self, name: str, origin: Origin, options: ReadOptions, summary: Summary):
         self.name, self.origin, self.options, self.summary = name, origin, options, summary
         self.need_label = bool(options.labelled) and origin.label is None
+        self._first_rows: list[Mapping[str, Any]] = []
 
     def outer_label(self, by_name: bool = True) -> str | None:
         """For documents with no label of their own. Without `by_name`, only a folder gives one."""
@@ -124,7 +127,9 @@ class Table:
     def with_columns(
         self, rows: Iterator[tuple[int, Row]], names: Sequence[str], columns: Columns, headed: bool
     ) -> Iterator[Record]:
-        document_of, width = self._maker(names, columns, headed), len(names)
+        sample, width = _sample(rows), len(names)
+        self._first_rows = [dict(zip(names, row, strict=False)) for _, row in sample]
+        document_of, rows = self._maker(names, columns, headed), chain(sample, rows)
         first_cells: set[str] = set()
         for number, row in rows:
             if len(row) != width:
@@ -152,11 +157,12 @@ class Table:
         return [*row[:width], *[""] * (width - len(row))]
 
     def from_objects(self, values: Iterator[tuple[int, Any]]) -> Iterator[Record]:
-        values = flattened(values, self.name, self.options, self.summary)
+        values = plain_rows(values, self.name, self.options)
         sample = _sample(values)
         # An object may leave out a key that others have.
         usual = list(dict.fromkeys(k for _, v in sample if isinstance(v, Mapping) for k in v))
         if usual:
+            self._first_rows = [v for _, v in sample if isinstance(v, Mapping)]
             place, names = f"{self.name}:{sample[0][0]}", list(map(str, usual))
             rows = [[v.get(k) for k in usual] for _, v in sample if isinstance(v, Mapping)]
             columns = choose(names, self.options, place, self.need_label)
@@ -205,21 +211,31 @@ class Table:
                 f"make that column the first --{role}-column, or rename it"
             )
 
+        label_places = [at for role, at in columns.items() if kind_of(role) == LABEL]
+        headings = [names[at] for at in label_places] if label_at is not None else []
+        first = [[row.get(heading) for heading in headings] for row in self._first_rows]
+        labels_of = decoder(headings, first, options, name)
+        # A row for each of a document's labels shows itself only by the ids.
+        is_plain = all(isinstance(cell, str | int) for cells in first for cell in cells)
+        self.summary.has_ids = id_at is not None and len(headings) == 1 and is_plain
+
         def document_of(number: int, row: Row) -> Document:
-            place = f"{name}:{number}"
-            label, labels = (
-                (own_label, None)
-                if label_at is None
-                else cell_labels(row[label_at], place, options)
-            )
-            if label is None and labels is None and options.labelled:
-                raise CorpusError(
-                    f"{place}: this row has no label; give it one, or delete it. "
-                    "If a document may have several labels or none, give --multi-label"
+            place, at = f"{name}:{number}", label_at
+            try:
+                label, labels = (
+                    (own_label, None)
+                    if at is None
+                    else labels_of([row[index] for index in label_places], place)
                 )
+                at = body_at
+                body = "" if at is None else cell_text(row[at], place).strip()
+                at = title_at
+                title = "" if at is None else cell_text(row[at], place).strip()
+            except CorpusError as error:
+                raise in_column(error, names[at or 0]) from None
             return Document(
-                "" if body_at is None else cell_text(row[body_at], place).strip(),
-                "" if title_at is None else cell_text(row[title_at], place).strip(),
+                body,
+                title,
                 label,
                 place if id_at is None else cell_text(row[id_at], place).strip() or place,
                 1.0 if weight_at is None else _weight(row[weight_at], place),

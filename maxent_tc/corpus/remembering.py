@@ -29,6 +29,8 @@ def remembered_columns(documents: object) -> dict[str, str]:
             found |= {role: str(columns[role] + 1)} if given else {}
         elif (name := names[columns[role]]) and names.count(name) == 1:
             found |= {role: name} if given or role_of(name) != role else {}
+    if headed:
+        found |= {role: names[at] for role, at in columns.items() if role.startswith("label ")}
     if options.separator or (given and not headed):
         found["width"] = str(len(names))
     return found

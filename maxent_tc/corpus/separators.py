@@ -55,17 +55,26 @@ def in_most_rows(sample: Sequence[str], default: str) -> str:
     return default
 
 
-def side_of_label(sample: Sequence[str], separator: str) -> int | None:
+def side_of_label(sample: Sequence[str], separator: str, several: bool) -> int | None:
     """For lines of a label and a text, 0 if the label is first and -1 if it is last."""
     rows = [line.strip().split(separator) for line in sample]  # an indent separates nothing
     rows = [row for row in rows if len(row) > 1]
-    has_two = sum(len(row) == 2 for row in rows) >= len(rows) / 2
+    sizes = [len(row) for row in rows]
+    has_two = sizes.count(2) >= len(rows) / 2 or (several and 2 in sizes)
     return label_side(rows) if len(rows) > len(sample) / 2 and has_two else None
 
 
 def is_tabbed(sample: Sequence[str]) -> bool:
     wide = [len(row) > 1 for row in _rows([line.strip() for line in sample], "\t")]
     return len(wide) > 1 and _mostly(wide)
+
+
+def longer(sample: Sequence[str], separator: str) -> str | None:
+    """The option to give, if every separator in the sample has the same marks on both sides."""
+    found = re.search(rf"[|_!#@~^]+{re.escape(separator)}[|_!#@~^]+", sample[0]) if sample else None
+    if found and all(line.count(found[0]) == sample[0].count(found[0]) for line in sample):
+        return f"--separator {shlex.quote(found[0])}"
+    return None
 
 
 def advice(sample: Sequence[str]) -> str:

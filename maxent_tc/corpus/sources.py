@@ -25,6 +25,7 @@ _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\0": "lzma"} | {
 # What programs leave behind. Anything else that is hidden or a backup is skipped with a warning.
 _STRAY = (
     r"(?i)\.(ds_store|_.*|git.*|hg|svn|idea|vscode|cache|ipynb_checkpoints|trash.*|~lock.*|.*\.swp)"
+    r"|_success|_(common_)?metadata|_(started|committed)_\d+|\..*\.crc"
     r"|__macosx|__pycache__|thumbs\.db|desktop\.ini|~\$.*|.*\.\w+(~|\.bak)"
 )
 _HIDDEN = r"(?i)\.[^.].*|.*\.bak"
@@ -40,11 +41,6 @@ class File(NamedTuple):
     parts: Parts
     open: Callable[[], contextlib.AbstractContextManager[IO[bytes]]]
     encoding: str | None = None  # known only for a file that was opened as text
-
-    @property
-    def extension(self) -> str:
-        """In lower case, without the dot or a compression's extension after it."""
-        return os.path.splitext(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower()))[1][1:]
 
 
 class _Budget:
@@ -174,6 +170,9 @@ def _decoded(names: list[str | bytes], path: str, encoding: str | None) -> list[
     sample = b"\n".join(sorted({n for n in names if isinstance(n, bytes) and not n.isascii()}))
     as_utf8 = sample.decode("utf-8", "surrogateescape")
     is_utf8 = not re.search(_ESCAPED, as_utf8)
+    if is_utf8 and sample and not encoding and _could_be_gb2312(sample):
+        encoding = "gb18030"
+        warn(f"the names in {path} are read as GBK: if they are UTF-8, give --encoding utf-8")
     # `encoding` is that of the texts, which often differs from that of their names.
     if not sample or not encoding or encoding.lower().startswith("utf"):
         encoding = "utf-8" if is_utf8 else encoding_of(sample, f"a file name in {path}")
@@ -191,6 +190,13 @@ def _decoded(names: list[str | bytes], path: str, encoding: str | None) -> list[
     if odd:
         warn(f"names in {path} are read as {encoding}, which some seem not to be in: {some(odd)}")
     return decoded
+
+
+def _could_be_gb2312(names: bytes) -> bool:
+    """Of names that are valid UTF-8. The GBK of 小说 is too, but then reads as no word."""
+    as_utf8 = names.decode()
+    has_words = re.search(rf"{_HAN}|[A-Za-z][À-ɏ]|[À-ɏ][A-Za-z]|[^\0-\u07ff]", as_utf8)
+    return not has_words and "\ufffd" not in names.decode("gb2312", "replace")
 
 
 def _is_utf8_chinese(name: bytes) -> bool:

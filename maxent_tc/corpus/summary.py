@@ -15,6 +15,7 @@ from .options import kind_of
 WHOLE_FILES = "each text file or page is one document"
 UNLABELLED = "as nobody has labelled them"
 _PLACES_NAMED = 3
+_MOST_SET_ASIDE = 8_000_000  # characters: more than training takes of unlabelled text
 _MOST_DAMAGE = 0.01
 # Part of a corpus may be worse than the whole, so stop early only on this much.
 _EARLY_DAMAGE, _EARLY_CHARACTERS = 0.05, 200_000
@@ -49,6 +50,9 @@ class Summary:
     damage: int = 0
     skipped: list[str] = field(default_factory=list)  # files, strays aside
     options_used: set[str] = field(default_factory=set)
+    has_ids: bool = False  # the table being read has an id column, and one label in a cell
+    unlabelled: list[Document] = field(default_factory=list)  # the rows that lack a label
+    characters_set_aside: int = 0
 
     def note_document(self, document: Document) -> None:
         written = has_text(document)
@@ -70,6 +74,12 @@ class Summary:
         self.skipped_rows[reason] += 1
         if self.skipped_rows[reason] <= _PLACES_NAMED:
             self.first_skipped.setdefault(reason, []).append(place)
+
+    def set_aside(self, document: Document) -> None:
+        self.skip(UNLABELLED, document.id or "")
+        if self.characters_set_aside < _MOST_SET_ASIDE and has_text(document):
+            self.characters_set_aside += len(document.title) + len(document.body)
+            self.unlabelled.append(document)
 
     def _skips(self, reason: str) -> str:
         count, places = self.skipped_rows[reason], ", ".join(self.first_skipped[reason])
@@ -114,6 +124,8 @@ class Summary:
             )
         if self.corrected is not None:
             lines.append(f"Corrections: {self.corrected:,} label(s) changed")
+        if self.unlabelled:
+            lines.append(f"Unlabelled: {self.skipped_rows[UNLABELLED]:,} rows with a blank label")
         if self.skipped_rows.total() > 1 or self.skipped_rows.keys() - {"as a header"}:
             lines.append(f"Rows skipped: {'; '.join(map(self._skips, self.skipped_rows))}")
         return "\n".join(lines)
@@ -125,7 +137,11 @@ class Summary:
         if WHOLE_FILES in self.notes and 1 < len(self.labels) == self.documents:
             warn("each label has only one document: if each line is a document, give --lines")
         if self.skipped_rows[UNLABELLED]:
-            warn(f"some tasks were skipped: {self._skips(UNLABELLED)}")
+            warn(
+                f"some rows are no labelled documents: {self._skips(UNLABELLED)}. Training takes "
+                "them for unlabelled text. If a blank means that no label applies, give "
+                "--multi-label"
+            )
         if self.damaged:
             warn(
                 f"{len(self.damaged):,} damaged file(s) were read, with {self.damage:,} bad "

@@ -174,4 +174,15 @@ REPORT_CHINESE = {
     "The calibration error is the mean gap between the two, so 0 is best.": (
         "校准误差是概率与实际正确率之间的平均差距，越接近 0 越好。"
     ),
+    "Would more labels help?": "继续标注还有用吗？",
+    "These documents are too few to tell whether more labels would pay.": (
+        "文本太少，还看不出继续标注是否有用。"
+    ),
+    "More labels are still paying.": "继续标注仍然有用。",
+    "More labels of this kind are no longer paying much.": "再标注同类文本，收益已经不大。",
+    "The last doubling changed the accuracy by {:+.1f} points.": (
+        "标注量最近一次翻倍，准确率变化了 {:+.1f} 个百分点。"
+    ),
+    "share of the labelled texts": "所用标注文本的比例",
+    "labelled texts": "标注文本数",
 }

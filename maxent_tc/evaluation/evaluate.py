@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import tee
 from typing import Any
@@ -82,6 +82,7 @@ def report_on_training(
     folds: int,
     documents: Iterable[Document],
     language: str | None,
+    curve: Sequence[tuple[int, Answers]],
 ) -> None:
     """From the out-of-fold predictions, by row, at the final model's threshold. `model_of` gives
     the model that answered for a row. With no predictions, the page says that there were too few
@@ -101,7 +102,9 @@ def report_on_training(
     rows = ((row, as_in_use(row, d)) for row, d in enumerate(documents) if row in predictions)
     mistakes = ConfidentMistakes(model.labels)
     evaluation = _evaluation(model, rows, model.threshold, mistakes)
-    write_report(path, model, evaluation, mistakes.explained(model_of), language, folds)
+    write_report(
+        path, model, evaluation, mistakes.explained(model_of), language, folds, curve=curve
+    )
 
 
 def predictions_beside(

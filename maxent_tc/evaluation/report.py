@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from ..classifier import Classifier
 from ..errors import MaxentError
 from ..output.atomic import replacing
+from ..validation.answers import Answers
 from ..validation.metrics import Evaluation
 from .mistakes import Mistake, mistakes_section
 from .report_figures import (
@@ -15,6 +16,7 @@ from .report_figures import (
     confusion_section,
     coverage_section,
     labels_section,
+    learning_section,
     levels_section,
 )
 from .report_html import Words, page
@@ -28,6 +30,7 @@ def write_report(
     language: str | None,
     folds: int = 0,
     precision: float | None = None,
+    curve: Sequence[tuple[int, Answers]] = (),
 ) -> None:
     """`folds` is for an evaluation by cross-validation, and None for one that was not possible."""
     say = Words(language)
@@ -47,6 +50,7 @@ def write_report(
             levels_section(say, evaluation),
             labels_section(say, evaluation),
             "" if model.multi_label else confusion_section(say, evaluation),
+            learning_section(say, curve),
             calibration_section(say, whole),
             coverage_section(say, whole, evaluation.threshold),
             mistakes_section(say, mistakes, model.multi_label),

@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from ..validation.answers import Answers
 from ..validation.label_sets import LOWEST_CALIBRATED, MultiLabelEvaluation
 from ..validation.metrics import Evaluation, Scores
+from ..validation.significance import paired_test
 from .report_html import Words, chart, section, table
 from .tables import LEVELS_NOTE, level_rows
 
 _WIDEST_MATRIX = 20  # labels
 _CONFUSIONS = 10
+_WORTH_LABELLING = 0.02  # of accuracy, for twice the texts
 _CURVE_POINTS = 200
 _THRESHOLDS = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 
@@ -109,6 +112,29 @@ def _cell(count: int, total: int, right: bool) -> str:
         return "<td></td>"
     hue, opacity = "47,111,181" if right else "230,60,50", 0.05 + 0.5 * math.sqrt(count / total)
     return f'<td style="background:rgba({hue},{opacity:.2f})">{count:,}</td>'
+
+
+def learning_section(say: Words, curve: Sequence[tuple[int, Answers]]) -> str:
+    """From the same texts' answers by models of a quarter, a half and all of the labelled texts."""
+    if not curve:
+        return ""
+    right = [answers.right() for _, answers in curve]
+    test, most = paired_test(*right[-2:]), curve[-1][0]
+    verdict = "These documents are too few to tell whether more labels would pay."
+    if test.interval[0] > 0:
+        verdict = "More labels are still paying."
+    elif test.interval[1] < _WORTH_LABELLING:
+        verdict = "More labels of this kind are no longer paying much."
+    gain = say("The last doubling changed the accuracy by {:+.1f} points.", 100 * test.difference)
+    shares = [sum(own) / len(own) for own in right]
+    points = [(size / most, share) for (size, _), share in zip(curve, shares, strict=True)]
+    rows = [(f"{x * most:,.0f}", say.stated(share, test.documents)) for x, share in points]
+    return section(
+        say("Would more labels help?"),
+        say.sentences(say(verdict), gain),
+        chart(say("share of the labelled texts"), say("accuracy"), points, points),
+        table([say("labelled texts"), say("right (95% interval)")], rows),
+    )
 
 
 def calibration_section(say: Words, evaluation: Evaluation) -> str:

@@ -11,7 +11,7 @@ from ..backends.counting import COUNT_STEP
 from ..classifier import Classifier
 from ..errors import MaxentError
 from ..features.template.tree import Call, Expression, attributes_in
-from ..features.text.normalise import NORMALISERS
+from ..features.text.normalise import ONE_LINE
 from ..features.text.terms import ZONES
 from ..features.values import factors_of
 from ..recipe import OPENCC
@@ -23,7 +23,8 @@ def model_data(model: Classifier, encode: Callable[[str], bytes]) -> dict[str, A
     """The long parts are under "packed", each compressed and in base 64."""
     if reason := why_not_flat(model.featuriser, model.linear_model):
         _refuse(reason)
-    if model.recipe.normalisers not in (tuple(NORMALISERS), (*NORMALISERS, OPENCC)):
+    names = model.recipe.normalisers
+    if names not in [("html", own, "fold", *end) for own in ONE_LINE for end in ((), (OPENCC,))]:
         _refuse("has other normalisers than the default ones")
     table, calibration = flatten(model.featuriser, model.linear_model), model.header.calibration
     policy = model._policy
@@ -40,6 +41,7 @@ def model_data(model: Classifier, encode: Callable[[str], bytes]) -> dict[str, A
         "level_separator": model.recipe.level_separator,
         "fields": list(table.fields),
         "categories": list(table.categories),
+        "joins": "join" in names,
         "step": table.step,
         "norm": table.norm,
         "bias": list(table.bias),

@@ -52,7 +52,7 @@ function tokeniser(model, scriptTable) {
       unit: spelt(unit),
       isLatin: latin.test(unit),
       isSpace: space.test(character),
-      isBreak: /[\n-\r\x1c-\x1e\x85\u2028\u2029]/.test(character),
+      isBreak: model.joins || /[\n-\r\x1c-\x1e\x85\u2028\u2029]/.test(character),
       isAlphanumeric: alphanumeric.test(character),
     };
     if (code < 0x10000) characters.set(character, facts);

@@ -12,7 +12,7 @@ from ..backends.counting import COUNT_STEP
 from ..document import check_text
 from ..errors import MaxentError
 from ..features.text.markup import decode_entities, is_html
-from ..features.text.normalise import fold, unwrap
+from ..features.text.normalise import fold, join, unwrap
 from ..hierarchy import Hierarchy
 from ..maxent.calibration import Calibration
 from ..maxent.evidence import UsualEvidence
@@ -31,6 +31,7 @@ class Standalone:
             for name, text in model["packed"].items()
         }
         pairs, places, power = parts["script_table"].decode(), model["places"], model["power"]
+        self.one_line = join if model["joins"] else unwrap
         self.scripts = str.maketrans(pairs[::2], pairs[1::2])
         numbers = (model[name] for name in ("temperature", "rivalry", "offset", "noise", "shares"))
         usual = model["usual"] and UsualEvidence(*model["usual"])
@@ -64,7 +65,7 @@ class Standalone:
     def normalise(self, text: str) -> str:
         if is_html(text):
             raise MaxentError("this text has HTML tags: take them out, or export a .pyz file")
-        text = fold(unwrap(decode_entities(text)))
+        text = fold(self.one_line(decode_entities(text)))
         return text.translate(self.scripts) if self.scripts else text
 
     def classify(

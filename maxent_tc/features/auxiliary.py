@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..backends.counting import Block
@@ -34,20 +34,33 @@ class Vectors(NamedTuple):
     terms: Array  # those that are to get a weight, seen in training or not
 
 
+class Guessed(NamedTuple):
+    """Texts whose labels a teacher guessed."""
+
+    blocks: list[Block]
+    rows: Sequence[Mapping[int, float]]  # of the table of targets
+    labels: Sequence[str]  # that the rows' numbers stand for
+    df: Array  # for each term that was counted by then
+    terms: Array  # those common enough to be worth a weight
+    seen: frozenset[int]  # the places of the checked documents that the teacher learnt from
+    figures: Mapping[str, int]
+    weight: float = 1.0  # of each, where a checked document has 1
+
+
 class Auxiliary(NamedTuple):
     """In the order in which they are tried."""
 
     names: Names | None = None
     vectors: Vectors | None = None
+    guessed: Guessed | None = None
     unlabelled: Unlabelled | None = None
 
     @property
     def supplied(self) -> bool:
         """Whether the user gave any of it. The labels' bare names come unasked."""
-        return bool(self.vectors or self.unlabelled or (self.names and self.names.described))
+        return bool(
+            self.vectors or self.guessed or self.unlabelled or (self.names and self.names.described)
+        )
 
     def kinds(self) -> list[str]:
         return [kind for kind in self._fields if getattr(self, kind)]
-
-    def only(self, kinds: Collection[str]) -> Auxiliary:
-        return Auxiliary(**{kind: getattr(self, kind) for kind in kinds})

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ..backends.counting import Backend
 from ..backends.protocol import Array
+from ..maxent.targets import Targets
 from .dataset import Dataset
 from .text.terms import is_punctuation
 
@@ -49,9 +50,14 @@ def measure(data: Dataset, terms: Array, held_out: Sequence[int] = ()) -> Freque
     counts, xp, groups = data.counts, data.counts.xp, data.targets.strata[:]
     for row in held_out:
         groups[row] = -1
+    frequencies = counts.document_frequencies(groups)
+    if guessed := data.auxiliary.guessed:  # a guess counts under its likeliest label
+        targets = Targets(guessed.labels, guessed.rows, range(len(guessed.rows)), ())
+        groups += targets.with_labels(data.targets.labels).strata
+        frequencies = xp.document_frequencies([*counts.blocks, *guessed.blocks], groups)
     sizes = collections.Counter(groups)
     seen, mass, information = (xp.zeros(len(counts.counter)) for _ in range(3))
-    for group, numbers, documents in counts.document_frequencies(groups):
+    for group, numbers, documents in frequencies:
         if group >= 0:
             # The share of the label's documents, so that a large label does not claim every term.
             share = documents / sizes[group]
@@ -68,6 +74,10 @@ def measure(data: Dataset, terms: Array, held_out: Sequence[int] = ()) -> Freque
     size, df = len(data), counts.df
     if pool := data.auxiliary.unlabelled:  # they show how rare a term is, as held-out rows do
         size, df = size + pool.documents, df + pool.df
+    if guessed:
+        own = xp.zeros(len(df))
+        xp.put(own, xp.arange(len(guessed.df)), guessed.df)
+        seen, size, df = seen - xp.take(own, terms), size + len(guessed.rows), df + own
     return Frequencies(size, xp.take(df, terms), seen, focus, entropy)
 
 

@@ -16,14 +16,8 @@ from ..backends.protocol import Sparse
 from ..errors import CorpusError, RecipeError
 from .contexts import checked_event, is_number, without_rare
 from .design import Design
-from .links import SEVERAL_LABELS, Softmax
+from .links import SEVERAL_LABELS, SoftmaxInSmallBatches
 from .targets import Targets
-
-
-class _SoftmaxInSmallBatches(Softmax):
-    # A user's events often share a predicate, such as a bias or a False. Each step in a batch
-    # must then be shortened for all the others, and large batches take ten times the sweeps.
-    largest_batch = 32
 
 
 class EventCollection:
@@ -94,5 +88,5 @@ class EventCollection:
         """The labels, as a trainer takes them."""
         sets = self.label_sets or [[label] for label in range(len(self.labels))]
         rows = [dict.fromkeys(own, 1.0) for own in sets]
-        link = SEVERAL_LABELS if self.label_sets else _SoftmaxInSmallBatches()
+        link = SEVERAL_LABELS if self.label_sets else SoftmaxInSmallBatches()
         return Targets(self.labels, rows, self.outcomes, self.weights, link)

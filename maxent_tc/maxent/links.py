@@ -74,6 +74,12 @@ class Softmax:
         return 1.1 * math.sqrt(math.log(labels))
 
 
+class SoftmaxInSmallBatches(Softmax):
+    # A user's own events often share a predicate, such as a bias or a False. Each step in a batch
+    # must then be shortened for all the others, and large batches take ten times the sweeps.
+    largest_batch = 32
+
+
 class YesOrNo:
     """Each label is a choice of its own. "No" has no features and scores 0, which leaves
     p(c applies|d) = exp(score) / (exp(score) + 1)."""

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 from ..backends.counting import Backend
-from ..document import Document, batches
+from ..corpus.read import Corpus
+from ..document import Document, as_documents, batches
 from ..errors import RecipeError, suggest, warn
 from ..features.auxiliary import Auxiliary
 from ..features.counting import datasets_of
 from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
 from ..features.fields import Schema
+from ..features.text.normalise import ONE_LINE
 from ..features.text.segment import Token
 from ..features.values import extra_attributes
 from ..maxent.smoothing import resolve_smoothing
@@ -27,6 +31,11 @@ from .extras import Extras, names_of
 from .labels import check_labels_named, require_outcomes
 from .refusals import refuse_for_several_labels
 
+if TYPE_CHECKING:
+    from .few_labels.reading import Gatherer
+
+_TEXTS_LOOKED_AT = 50
+_WORTH_TRYING = 0.1  # unlabelled rows for each labelled one
 _Cut = Callable[[str], Iterable[Token]]
 
 
@@ -36,14 +45,14 @@ def count_corpus(
     xp: Backend,
     progress: Reporter,
     extras: Extras | None = None,
+    source: object = None,
 ) -> list[Dataset]:
-    """Recipes with the same terms share their counts; those with one segmenter share its cuts."""
+    """Recipes with the same terms share their counts; those with one segmenter share its cuts.
+    If their `source` is a corpus, its rows with a blank label are unlabelled text."""
     extras, gatherer = extras or Extras(), None
     if extras.supplied:
-        from .few_labels.reading import Gatherer, described
-
-        gatherer = Gatherer(extras, recipes, progress)
-        documents = described(documents, gatherer.descriptions)
+        gatherer = _gatherer(extras, recipes, progress)
+        documents = gatherer.documents(documents)
     cuts: dict[Hashable, Any] = {}
     counters: dict[Hashable, DocumentCounter] = {}
     keys = []
@@ -64,7 +73,11 @@ def count_corpus(
         counters[key] = DocumentCounter(extractor, template, None, xp)
 
     def forgetting() -> Iterator[list[Document]]:
-        for batch in batches(documents):
+        for number, batch in enumerate(batches(documents)):
+            if not number and recipes[0].segmenter == "chars" and _is_anonymised(batch):
+                warn(
+                    "each word of these texts is a number: --segmenter word-pairs suits them better"
+                )
             yield batch
             for cut in cuts.values():  # the tokens of a whole corpus would fill the memory
                 cut.cache_clear()
@@ -75,12 +88,44 @@ def count_corpus(
     for data, recipe in zip(datasets, recipes, strict=True):
         check_dataset(data, recipe, extras)
 
+    blank = source.summary.unlabelled if isinstance(source, Corpus) else []
+    if (
+        len(blank) >= max(_WORTH_TRYING * len(datasets[0]), 2)
+        and not datasets[0].targets.link.several
+    ):
+        gatherer = gatherer or _gatherer(extras, recipes, progress)
+        gatherer.add_unlabelled(blank)
+
     def with_auxiliary(data: Dataset, recipe: Recipe) -> Dataset:
         if gatherer and resolve_smoothing(recipe.smoothing).automatic:
             return replace(data, auxiliary=gatherer.auxiliary(data, recipe))
         return _with_names(data, recipe, extras)
 
     return list(map(with_auxiliary, datasets, recipes))
+
+
+def _gatherer(extras: Extras, recipes: Sequence[Recipe], progress: Reporter) -> Gatherer:
+    from .few_labels.reading import Gatherer
+
+    return Gatherer(extras, recipes, progress)
+
+
+def suited_to_numbers(
+    recipe: Recipe, documents: Iterable[Document]
+) -> tuple[Recipe, Iterable[Document]]:
+    """Anonymised text has a number for each word, and the number's digits mean nothing."""
+    stream = as_documents(documents)
+    first = list(islice(stream, _TEXTS_LOOKED_AT))
+    if recipe.segmenter == "chars" and _is_anonymised(first):
+        normalisers = tuple(name for name in recipe.normalisers if name not in ONE_LINE)
+        recipe = replace(recipe, segmenter="word-pairs", normalisers=normalisers)
+    return recipe, chain(first, stream)
+
+
+def _is_anonymised(documents: Sequence[Document]) -> bool:
+    words = [word for own in documents[:_TEXTS_LOOKED_AT] for word in own.body[:200].split()]
+    numbers = sum(map(bool, map(re.compile(r"[A-Za-z]?[0-9]+").fullmatch, words)))
+    return numbers > 0.8 * len(words) > 2 * len(documents[:_TEXTS_LOOKED_AT])
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,8 @@ from ..features.dataset import Dataset
 from ..support.keywords import NameOrPath
 
 Texts = NameOrPath | Iterable[Document | str]
-Descriptions = NameOrPath | Mapping[Any, str]
+Descriptions = NameOrPath | Mapping[Any, str] | Sequence[str]
+Guesses = NameOrPath | Iterable[Any]
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,13 @@ class Extras:
     unlabelled: Texts | None = None
     label_descriptions: Descriptions | None = None
     label_names: bool = True
+    guessed: Guesses | None = None
 
     @property
     def supplied(self) -> bool:
-        return not (self.vectors is self.unlabelled is self.label_descriptions is None)
+        return not (
+            self.vectors is self.unlabelled is self.label_descriptions is self.guessed is None
+        )
 
 
 def names_of(data: Dataset, own_names: bool, descriptions: Mapping[str, str]) -> Names | None:

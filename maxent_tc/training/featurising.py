@@ -37,7 +37,7 @@ class Validation(NamedTuple):
 class Features(NamedTuple):
     featuriser: Featuriser
     terms: Terms
-    events: Events  # every document, and then any names of labels
+    events: Events  # every document, and then any names of labels and guessed texts
     training: Array  # the events that are not held out
     validation: Validation | None = None
 
@@ -62,7 +62,8 @@ def features_of(
     xp = data.counts.xp
     require_memory(data, recipe, len(terms.numbers))
     targets, names = _with_names(data, weighted(data.targets, recipe))
-    events = Events(data.counts.into_design(featuriser, terms.numbers, names), targets)
+    targets, guessed = _with_guesses(data, targets)
+    events = Events(data.counts.into_design(featuriser, terms.numbers, names + guessed), targets)
     is_training = xp.zeros(len(targets)) + 1
     xp.put(is_training, xp.integers(held_out), xp.zeros(len(held_out)))
     return Features(featuriser, terms, events, xp.nonzero(is_training))
@@ -136,3 +137,14 @@ def _with_names(data: Dataset, targets: Targets) -> tuple[Targets, list[Block]]:
     weights = [_NAME_WEIGHT * sum(targets.weights) / len(targets)] * len(rows)
     targets = targets.followed_by([{places[names.labels[row]]: 1.0} for row in rows], weights)
     return targets, [part_of(names.block, xp.integers(rows), xp)]
+
+
+def _with_guesses(data: Dataset, targets: Targets) -> tuple[Targets, list[Block]]:
+    """A guessed text is one more event, whose targets are the teacher's probabilities."""
+    if not (guessed := data.auxiliary.guessed):
+        return targets, []
+    # A fold of an experiment may lack a label, and then a guess of only that label has no weight.
+    own = Targets(guessed.labels, guessed.rows, (), ()).with_labels(targets.labels).rows
+    pairs = zip(own, guessed.rows, strict=True)
+    weights = [guessed.weight * (len(row) == len(whole)) for row, whole in pairs]
+    return targets.followed_by(own, weights), guessed.blocks

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 from ..corpus.decoding import read_text
 from ..errors import RecipeError, suggest
 from ..features.template.builtin import TEMPLATES
+from ..features.text.normalise import ONE_LINE
 from ..features.text.segment import SEGMENTERS
 from ..features.text.stopwords import STOPWORD_LISTS
 from ..maxent.dual import require_prior
 from ..maxent.fit import TRAINERS, check_stopping
 from ..maxent.smoothing import resolve_smoothing
-from ..recipe import OPENCC, RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe
+from ..recipe import OPENCC, RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe, normalisers_for
 from ..support import registry
 from ..support.keywords import Names
 from .recipe_options import RecipeOptions, takes_recipe_options
@@ -58,9 +59,9 @@ def make_recipe(
     # What the base recipe chose gives way to what the user chose.
     cutter = registry.find("segmenter", chosen.segmenter, SEGMENTERS)
     if cutter.precut:
-        changes.setdefault(
-            "normalisers", tuple(name for name in base.normalisers if name != "unwrap")
-        )
+        changes.setdefault("normalisers", tuple(n for n in base.normalisers if n not in ONE_LINE))
+    elif chosen.segmenter != base.segmenter and base.normalisers == normalisers_for("chars"):
+        changes.setdefault("normalisers", normalisers_for(chosen.segmenter))
     names = changes.get("normalisers", base.normalisers)
     if OPENCC in names and not changes.setdefault("both_scripts", True):
         if options["normalisers"] is not None:

@@ -28,6 +28,7 @@ from .sizing import uses_shortlists
 from .solving import WIDTHS, Solution, solve, stop_early
 from .terms import Terms, choose_terms
 
+GUESS_WEIGHTS = (0.1, 0.3)  # of a guessed text: at 1, a poor teacher's mistakes are learnt too
 _CLEARLY_WORSE = -1.0  # standard errors: a few labels can seldom prove a gain, but can show harm
 
 
@@ -69,6 +70,8 @@ def learn(
         stop_early(solution.solver, every_row, progress, recipe)
     else:
         [solution] = solutions(data, recipe, candidate, [candidate.width], (), progress)
+    if guessed := data.auxiliary.guessed:
+        gains["guessed"] |= guessed.figures
     calibrated = calibrate(data, recipe, trial)
     return Trained(candidate, solution.fitted(), calibrated._replace(gains=gains))
 
@@ -118,28 +121,46 @@ def _select(
 ) -> tuple[Validated, dict[str, Any]]:
     """Choose the prior. Then take up any auxiliary data, and note what each kind adds."""
     given, automatic = data.auxiliary, resolve_smoothing(recipe.smoothing).automatic
-    to_try = given.kinds() if given.supplied else []
+    unasked = Auxiliary(given.names if given.names and not given.names.described else None)
+    to_try = [kind for kind in given.kinds() if kind not in unasked.kinds()]
 
     def candidate(auxiliary: Auxiliary) -> Candidate:
         terms = choose_terms(replace(data, auxiliary=auxiliary), recipe.cutoff)
         return Candidate(auxiliary, terms, WIDTHS[-1])
 
     if not folds:
-        return Validated(candidate(given), None), {kind: {"used": True} for kind in to_try}
-    first = candidate(Auxiliary() if to_try else given)
+        untested = _weighted(given)[0]
+        return Validated(candidate(untested), None), {kind: {"used": True} for kind in to_try}
+    first = candidate(unasked)
     best = _best(data, recipe, first, WIDTHS if automatic else [1.0], folds, progress, keep)
     gains = {}
     for kind in to_try:
-        more = candidate(given.only([*best.candidate.auxiliary.kinds(), kind]))
-        rival = _best(data, recipe, more, [best.candidate.width], folds, progress, keep)
+        more = best.candidate.auxiliary._replace(**{kind: getattr(given, kind)})
+        widths = [best.candidate.width]
+        rivals = (
+            _best(data, recipe, candidate(own), widths, folds, progress, keep)
+            for own in (_weighted(more) if kind == "guessed" else [more])
+        )
+        rival = min(
+            rivals, key=lambda own: data.counts.xp.total(own.trial.losses) if own.trial else 0
+        )
         assert best.trial
         assert rival.trial
         differences = data.counts.xp.to_array(best.trial.losses - rival.trial.losses, "d")
         without, with_it = (calibrate(data, recipe, each.trial).score() for each in (best, rival))
         used = with_it >= without or standard_errors(differences) > _CLEARLY_WORSE
         gains[kind] = {"used": used, "without": without, "with": with_it}
+        if kind == "guessed" and (guessed := rival.candidate.auxiliary.guessed):
+            gains[kind]["weight"] = guessed.weight
         best = rival if used else best
     return best, gains
+
+
+def _weighted(auxiliary: Auxiliary) -> list[Auxiliary]:
+    """With each weight that a guess may have."""
+    if not (guessed := auxiliary.guessed):
+        return [auxiliary]
+    return [auxiliary._replace(guessed=guessed._replace(weight=own)) for own in GUESS_WEIGHTS]
 
 
 def _best(

@@ -38,13 +38,13 @@ class _DataOptions(TypedDict, total=False):
     ]
     segmenter: Annotated[
         str | None,
-        '"chars", "spaces", "tagged", "jieba" or another plugin\'s.',
-        Flag("NAME", "chars, jieba, spaces, tagged or a plugin's"),
+        '"chars", "spaces", "word-pairs", "tagged", "jieba" or another plugin\'s.',
+        Flag("NAME", "chars, jieba, spaces, word-pairs, tagged or a plugin's"),
     ]
     normalisers: Annotated[
         Names | None,
         'Names in the order to apply them, such as ["html", "fold"].',
-        Flag("A,B", "in order (default: html,unwrap,fold)", _names),
+        Flag("A,B", "in order (default: html,join,fold)", _names),
     ]
     both_scripts: Annotated[
         bool | None,

@@ -10,7 +10,7 @@ from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
 
 _RECIPE = " ".join(["recipe", *(field.name for field in fields(Recipe))])
-_AUXILIARY = "vectors unlabelled label_descriptions"
+_AUXILIARY = "vectors unlabelled label_descriptions guessed"
 _AGAIN = "Leave it out, or train again on all the documents"
 
 # A situation, the options that it rules out, and the message, in which {} is those that were given.

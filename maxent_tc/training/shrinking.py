@@ -164,7 +164,7 @@ def _ranked_terms(solution: Solution, fitted: Fitted, auxiliary: Auxiliary) -> l
 def _use_elsewhere(fitted: Fitted, auxiliary: Auxiliary) -> Array | float:
     """Each column's share of the unlabelled text, and of the text that the vectors came from.
     These speak for the terms that no labelled document has."""
-    (_, vectors, unlabelled), featuriser, shares = auxiliary, fitted.featuriser, []
+    (_, vectors, _, unlabelled), featuriser, shares = auxiliary, fitted.featuriser, []
     xp = featuriser.xp
     if unlabelled:
         shares.append(xp.take(unlabelled.df, fitted.numbers) / xp.total(unlabelled.df))

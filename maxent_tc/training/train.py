@@ -11,19 +11,23 @@ from typing import TYPE_CHECKING, Any, cast
 from ..backends import load_backend
 from ..classifier import Classifier
 from ..corpus.given import labelled
+from ..corpus.read import with_options
 from ..corpus.remembering import remembered_columns
 from ..corpus.spool import Spool, spooling
+from ..document import Document
 from ..errors import RecipeError
 from ..features.dataset import Dataset
 from ..output.overwriting import check_report
 from ..support.keywords import NameOrPath, Number, Whole, options_for, plain
 from ..support.progress import ProgressChoice, reporting
+from ..validation.answers import Answers
 from ..validation.metrics import check_precision
-from ..validation.splits import fair_folds, validation_folds
+from ..validation.splits import fair_folds, unseen_by_teacher, validation_folds
 from .calibrating import Calibrated
-from .counting import count_corpus, count_on_cluster
-from .extras import Descriptions, Extras, Texts
+from .counting import count_corpus, count_on_cluster, suited_to_numbers
+from .extras import Descriptions, Extras, Guesses, Texts
 from .fitted import SCORE_ERROR, Fitted
+from .learning_curve import learning_curve
 from .options import RecipeChoice, make_recipe
 from .packing import Packer, packer_for
 from .procedure import learn, needs_validation, prepared
@@ -54,6 +58,7 @@ def train(
     unlabelled: Texts | None = None,
     label_descriptions: Descriptions | None = None,
     label_names: bool = True,
+    guessed: Guesses | None = None,
     **options: Unpack[RecipeOptions],
 ) -> Classifier:
     """Train a classifier on labelled documents.
@@ -78,8 +83,11 @@ def train(
         progress: True for progress bars, or a function to call with each `Progress`.
         vectors: Word vectors to learn from: a spaCy pipeline's name or folder, or a word2vec file.
         unlabelled: Texts of the same kind with no labels: strings, `Document`s or a path.
-        label_descriptions: A few words for each label, as a mapping or a file.
+        label_descriptions: A few words for each label, as a mapping or a file, or just a list of
+            the labels' names.
         label_names: False keeps it from learning from the labels' own names.
+        guessed: Labels that another model gave: a path, labelled `Document`s, or pairs of a text
+            and its label, its `Prediction` or a mapping of probabilities.
         **options: Changes to the recipe, which `RecipeOptions` describes.
 
     Returns:
@@ -98,6 +106,9 @@ def train(
         recipe, labels = "default", recipe
     recipe = make_recipe(cast(RecipeChoice, recipe), **options)
     documents = labelled(documents, labels, recipe.multi_label)
+    documents = with_options(
+        documents, labelled=True, level_separator=recipe.level_separator or None
+    )
     xp = load_backend(backend)
     if wanted is not None:
         check_precision(wanted)
@@ -111,7 +122,10 @@ def train(
         tell = stack.enter_context(reporting(progress))
         spool = stack.enter_context(spooling(documents, report is not None))
         if cluster is None:
-            [data] = count_corpus(spool or documents, [recipe], xp, tell, extras)
+            stream: Iterable[Document] = spool or documents
+            if options.get("segmenter") is None:
+                recipe, stream = suited_to_numbers(recipe, stream)
+            [data] = count_corpus(stream, [recipe], xp, tell, extras, documents)
         else:
             data = stack.enter_context(
                 count_on_cluster(cluster, documents, recipe, xp, tell, extras)
@@ -122,6 +136,8 @@ def train(
             folds = fair_folds(data, None)
         else:
             folds = validation_folds(data) if validate or budget or needs_validation(recipe) else []
+        folds = unseen_by_teacher(data, folds)
+        curve = learning_curve(data, recipe, folds) if spool else []
 
         columns, keep = remembered_columns(documents), spool is not None
         if budget is None:
@@ -135,7 +151,7 @@ def train(
             )
         model = _classifier(packer, fitted, score_error, xp.NAME)
         if spool and report is not None:
-            _write_report(report, language, model, spool, data, calibrated, packer)
+            _write_report(report, language, model, spool, data, calibrated, packer, curve)
         return model
 
 
@@ -152,6 +168,7 @@ def _write_report(
     data: Dataset,
     calibrated: Calibrated,
     packer: Packer,
+    curve: list[tuple[int, Answers]],
 ) -> None:
     """Each mistake is explained by the fold's model that made it."""
     from ..evaluation.evaluate import report_on_training
@@ -172,4 +189,5 @@ def _write_report(
         len(folds),
         spool.again(),
         language,
+        curve,
     )

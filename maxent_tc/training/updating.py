@@ -15,7 +15,7 @@ from ..backends.counting import Backend
 from ..backends.protocol import Array
 from ..classifier import Classifier
 from ..corpus.given import labelled
-from ..corpus.read import as_test_set, for_model
+from ..corpus.read import as_test_set
 from ..corpus.remembering import remembered_columns
 from ..document import Document, batches
 from ..errors import CorpusError, RecipeError, warn
@@ -71,7 +71,7 @@ def update(
     variance = old.training.get("variance", smoothing.variance)
     documents = labelled(given, labels, recipe.multi_label, old.schema)
     # Like a test set, a few corrections may well have a label each.
-    documents = as_test_set(for_model(documents, old.schema, old.columns))
+    documents = as_test_set(model.reading(documents))
     with reporting(progress) as report:
         columns = Columns(model)
         data = _counted(old, columns.relabelled(documents), xp, report)

@@ -74,6 +74,14 @@ def fair_folds(data: Dataset, count: int | None, usual: int = FOLDS) -> Folds:
     return list(filter(None, fair))
 
 
+def unseen_by_teacher(data: Dataset, folds: Folds) -> Folds:
+    """A teacher that learnt a text's label passes it on in its guesses, so that text is no test."""
+    if not ((guessed := data.auxiliary.guessed) and guessed.seen):
+        return folds
+    seen = _with_copies(data, (row for row, at in enumerate(data.places) if at in guessed.seen))
+    return [rows for own in folds if (rows := sorted(set(own).difference(seen)))]
+
+
 def _by_stratum(data: Dataset) -> list[list[int]]:
     """One row for each text. Repeated texts come last, so that where their copies stand moves no
     other text."""

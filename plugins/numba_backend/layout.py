@@ -12,10 +12,12 @@ from maxent_tc import Document, PluginError
 from maxent_tc.plugin import (
     COUNT_STEP,
     EDGE,
+    JOIN,
     UNWRAP,
     WORD_MARK,
     Batch,
     Extractor,
+    Normaliser,
     Scored,
     ScoredBatch,
     Table,
@@ -37,14 +39,14 @@ class CompiledScorer:
     def __init__(self, table: Table, extractor: Extractor) -> None:
         self._table, self._labels, terms = table, table.labels, list(table.terms)
         normalisers, folded = split_folds(extractor.normalisers)
-        unwraps = normalisers[-1] is UNWRAP  # then the loop does so
+        unwraps = normalisers[-1] in (UNWRAP, JOIN)  # then the loop does so
         self._normalisers = normalisers[: len(normalisers) - unwraps]
         self._only_markup = all(each.triggers == "<&" for each in self._normalisers)
         numbered = enumerate(terms, 1) if table.categories else ()
         self._flags = {term: row for row, term in numbered if is_flag(term)}
         rows = rows_of(table, np.arange(1, len(terms) + 1), len(terms) + 1, _LANES)
         no_factors = np.zeros(0, np.float32)
-        self._model = (*_index(terms, folded, unwraps), rows, no_factors, _settings(table))
+        self._model = (*_index(terms, folded, normalisers[-1]), rows, no_factors, _settings(table))
         self._own = threading.local()
 
     def one(self, title: str, body: str, fields: Named = None, categories: Named = None) -> Scored:
@@ -110,7 +112,7 @@ class CompiledScorer:
         self._model = characters, slots, rows, factors, settings
 
 
-def _index(terms: Sequence[str], folded: Array | None, unwraps: bool) -> tuple[Array, Array]:
+def _index(terms: Sequence[str], folded: Array | None, last: Normaliser) -> tuple[Array, Array]:
     """The kernel's `characters` and `slots`."""
     table, codes = tables(), encode("".join(terms))
     lengths = np.fromiter(map(len, terms), np.int64, len(terms))
@@ -125,8 +127,9 @@ def _index(terms: Sequence[str], folded: Array | None, unwraps: bool) -> tuple[A
 
     folded = np.arange(BEYOND_UNICODE) if folded is None else folded
     entries = numbers[folded] << kernel.NUMBER_SHIFT | table.latin[folded] * kernel.LATIN
-    if unwraps:
-        entries |= table.space * kernel.SPACE | table.line_break * kernel.BREAK
+    if last in (UNWRAP, JOIN):
+        breaks = table.space if last is JOIN else table.line_break
+        entries |= table.space * kernel.SPACE | breaks * kernel.BREAK
         entries |= table.alphanumeric * kernel.ALPHANUMERIC
     alone, rows = ((lengths == 1) & ~is_word).nonzero()[0], np.zeros(numbers.max() + 1, np.uint32)
     rows[numbers[firsts[alone]]] = alone + 1

@@ -10,7 +10,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from maxent_tc.plugin import ALPHANUMERIC, EDGE, FOLD, LATIN_WORD, UNWRAP, Normaliser
+from maxent_tc.plugin import ALPHANUMERIC, EDGE, FOLD, JOIN, LATIN_WORD, UNWRAP, Normaliser
 
 from .arrays import Array
 
@@ -72,7 +72,7 @@ def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[
     """The code points, and where each field ends. A field that is not empty takes its length,
     plus one for the EDGE before it."""
     normalisers, folded = split_folds(normalisers)
-    unwrapping = normalisers[-1] is UNWRAP
+    unwrapping = normalisers[-1] in (UNWRAP, JOIN)
     for normaliser in normalisers[: len(normalisers) - unwrapping]:
         if not normaliser.triggers or any(map("".join(fields).__contains__, normaliser.triggers)):
             fields = [field and normaliser.apply(field) for field in fields]
@@ -82,12 +82,12 @@ def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[
     lengths = np.fromiter(map(len, fields), np.intp, len(fields))
     ends = (lengths + (lengths > 0)).cumsum()
     if unwrapping:
-        codes, ends = _unwrapped(codes, ends)
+        codes, ends = _unwrapped(codes, ends, normalisers[-1] is JOIN)
     return codes if folded is None else folded.take(codes), ends
 
 
-def _unwrapped(codes: Array, ends: Array) -> tuple[Array, Array]:
-    """A run of white space leaves one space, or none if it has a line break outside Latin text."""
+def _unwrapped(codes: Array, ends: Array, joins: bool) -> tuple[Array, Array]:
+    """A run of white space leaves one space, or outside Latin text it may leave none."""
     table = tables()
     spaces = table.space.take(codes).nonzero()[0]
     if not len(spaces):
@@ -97,7 +97,8 @@ def _unwrapped(codes: Array, ends: Array) -> tuple[Array, Array]:
     firsts = gaps[:-1].nonzero()[0]
     stays = table.alphanumeric[codes[spaces[firsts] - 1]]
     stays &= table.alphanumeric[codes[spaces[gaps[1:]] + 1]]
-    stays |= ~np.logical_or.reduceat(table.line_break[codes[spaces]], firsts)
+    if not joins:
+        stays |= ~np.logical_or.reduceat(table.line_break[codes[spaces]], firsts)
     codes[spaces] = ord(" ")
     goes = np.ones(len(spaces), bool)
     goes[firsts[stays]] = False

@@ -30,6 +30,7 @@ OPTIONS = {
     "default": {},
     "stopwords": {"stopwords": ["的", "我们", "nba", "，", "为什么", "1a"]},
     "several labels": {"multi_label": True},
+    "unwrapped": {"normalisers": ["html", "unwrap", "fold"]},
     "unfolded": {"normalisers": ["unwrap"]},
     "folded first": {"normalisers": ["fold", "html", "unwrap"]},
     "a logarithm": {"template": RULE.replace("count ^ 0.5", "(1 + log(count))")},

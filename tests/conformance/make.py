@@ -45,6 +45,7 @@ TEXTS = [
 ]
 OPTIONS = {
     "plain": {},
+    "unwrapped": {"normalisers": ["html", "unwrap", "fold"]},
     "several": {"multi_label": True, "level_separator": "-"},
     "tree": {"level_separator": "-", "precision": 0.9},
     "parts": {"both_scripts": True, "stopwords": ["的", "a", "为什么"]},

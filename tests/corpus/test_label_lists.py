@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+import maxent_tc
 from maxent_tc import MaxentError, MaxentWarning, read_corpus
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -61,8 +62,8 @@ def test_lists_as_pandas_writes_them():
 
 @pytest.mark.parametrize(("read", "empty"), [(table, ""), (table, "|"), (objects, None)])
 def test_an_empty_cell_is_none_only_on_request(read, empty):
-    with pytest.raises(MaxentError, match=r"no label.*--multi-label"):
-        found(read("甲", empty, label_separator="|"))
+    with pytest.warns(maxent_tc.MaxentWarning, match=r"no label applies, give --multi-label"):
+        assert found(read("甲", empty, label_separator="|")) == [("甲",)]
     assert found(read("甲", empty, label_separator="|", multi_label=True)) == [("甲",), ()]
 
 
@@ -102,7 +103,7 @@ def test_label_studio():
         ("甲|乙", {"multi_label": True}, r"--label-separator '\|'"),
         ("['甲', '乙']", {}, "--label-separator"),
         ("['甲', ['乙']]", {"multi_label": True}, "cannot be read"),
-        ("[0, 1, 0]", {"multi_label": True}, "a 0 or a 1 for each label"),
+        ("[0, 1, 0]", {"label_separator": ","}, "a 0 or a 1 for each label"),
         ("#N/A", {"label_separator": "/"}, "spreadsheet error"),
         ("甲", {"label_separator": ""}, "some text"),
         ("甲", {"label_separator": "|", "whole_labels": True}, "give one of them"),

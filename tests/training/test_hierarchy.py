@@ -85,7 +85,10 @@ def test_an_unsure_answer_falls_back_to_the_deepest_likely_parent(tree):
     plain = tree.classify(text)
     threshold = (max(plain.distribution) + plain.parents["体育-球类"]) / 2
     found = tree.classify(text, threshold=threshold)
-    given = ["体育-球类", *["体育"] * tree.multi_label]  # 体育 is a label, so it comes with its child
+    given = [
+        "体育-球类",
+        *["体育"] * tree.multi_label,
+    ]  # 体育 is a label, so it comes with its child
     assert found.chosen_probabilities() == {name: plain.parents[name] for name in given}
     assert tree.classify(text, threshold=plain.parents["体育"]).chosen == ("体育",)
     assert tree.classify(text, threshold=1).chosen == tree.classify("zzz").chosen == ()

@@ -75,9 +75,19 @@ def unwrap(text: str) -> str:
     return " ".join(_BREAK_BETWEEN_WORDS.sub(" ", lines).replace("\n", "").split())
 
 
-def _unwrap_origins(text: str) -> list[int]:
+_LOOSE_SPACE = re.compile(rf" (?:(?<!{ALPHANUMERIC} )|(?!{ALPHANUMERIC}))")
+
+
+def join(text: str) -> str:
+    """Drop all white space but one space between two Latin words or numbers. So a text reads the
+    same whether or not it was wrapped, or cut into words."""
+    text = " ".join(text.split())
+    return _LOOSE_SPACE.sub("", text) if " " in text else text
+
+
+def _origins_without_spaces(apply: Callable[[str], str], text: str) -> list[int]:
     origins, cursor = [], 0
-    for character in unwrap(text):
+    for character in apply(text):
         cursor = cursor if character == " " else text.index(character, cursor)
         origins.append(cursor)
         cursor += 1
@@ -104,13 +114,16 @@ def origins(normaliser: Normaliser, text: str) -> list[int]:
 
 def leave_one_line(normalisers: Sequence[Normaliser]) -> bool:
     """Whether these normalisers are sure to leave no line break."""
-    return [each for each in normalisers if not each.one_for_one][-1:] == [UNWRAP]
+    return [each for each in normalisers if not each.one_for_one][-1:] in ([UNWRAP], [JOIN])
 
 
 FOLD = Normaliser(fold, one_for_one=True)
-UNWRAP = Normaliser(unwrap, _unwrap_origins)
+UNWRAP = Normaliser(unwrap, functools.partial(_origins_without_spaces, unwrap))
+JOIN = Normaliser(join, functools.partial(_origins_without_spaces, join))
+ONE_LINE = ("unwrap", "join")  # these two would join words that are already cut
 NORMALISERS = {
     "html": Normaliser(strip_html, html_origins, html_ends, triggers="<&"),
     "unwrap": UNWRAP,
+    "join": JOIN,
     "fold": FOLD,
 }

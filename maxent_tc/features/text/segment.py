@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 
@@ -83,6 +84,15 @@ def spaced_words(text: str) -> Iterator[Token]:
     return (Token(match[0], "", *match.span()) for match in re.finditer(r"\S+", text))
 
 
+def word_pairs(text: str) -> Iterator[Token]:
+    """Words that are already cut, and each pair of neighbours."""
+    words = list(spaced_words(text))
+    for word, following in zip_longest(words, words[1:]):
+        yield word
+        if following:
+            yield Token(f"{word.term}_{following.term}", "", word.start, following.end)
+
+
 def tagged_words(text: str) -> Iterator[Token]:
     """Text that is already cut and tagged: "北京/ns 欢迎/v 你/r"."""
     for token in spaced_words(text):
@@ -99,5 +109,6 @@ CHARACTERS = Segmenter(character_ngrams)
 SEGMENTERS = {
     "chars": CHARACTERS,
     "spaces": Segmenter(spaced_words, precut=True),
+    "word-pairs": Segmenter(word_pairs, precut=True),
     "tagged": Segmenter(tagged_words, FUNCTION_TAGS, precut=True),
 }

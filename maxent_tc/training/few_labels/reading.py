@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from ...corpus.descriptions import TABLES, read_descriptions
-from ...corpus.layout import extension_of
+from ...corpus.descriptions import read_descriptions
+from ...corpus.layout import TABLES, extension_of
 from ...corpus.read import Corpus, read_corpus
 from ...document import Document, as_documents, batches, is_frame
 from ...errors import CorpusError, suggest, warn
@@ -24,6 +25,8 @@ from ...support.keywords import NameOrPath
 from ...support.progress import Progress, Reporter, silent
 from ..extras import Descriptions, Extras, Texts, names_of
 from ..refusals import refuse
+from .guesses import guesses_in
+from .teacher import Teacher
 
 _UNLABELLED_CHARACTERS = 4_000_000  # of a longer stream, an even sample of at most this is kept
 _VECTOR_WEIGHTS = 4_000_000  # bounds the model's size: terms from the vectors times labels
@@ -36,34 +39,53 @@ class Gatherer:
     def __init__(self, extras: Extras, recipes: Sequence[Recipe], progress: Reporter) -> None:
         automatic = [recipe for recipe in recipes if resolve_smoothing(recipe.smoothing).automatic]
         refuse([] if automatic else ["fixed smoothing"], vars(extras))
-        self.extras, self.progress = extras, progress
+        self.extras, self.progress, self._blank = extras, progress, list[Document]()
         self.descriptions = descriptions_of(extras.label_descriptions)
         self._texts, self._sample = _texts(extras.unlabelled), list[Document]()
+        self._teacher = (
+            None
+            if extras.guessed is None
+            else Teacher(guesses_in(extras.guessed, multi_label=recipes[0].multi_label))
+        )
         self._tables = {
             id(recipe): load_vectors(extras.vectors, recipe.extractor(), progress)
             for recipe in automatic
             if extras.vectors is not None
         }
 
+    def documents(self, given: Iterable[Document]) -> Iterator[Document]:
+        return described(
+            self._teacher.watching(given) if self._teacher else given, self.descriptions
+        )
+
+    def add_unlabelled(self, documents: list[Document]) -> None:
+        self._blank = documents
+
     def auxiliary(self, data: Dataset, recipe: Recipe) -> Auxiliary:
         # The counter grows with each of these, so all are counted before any is measured.
         counter, xp, table = data.counts.counter, data.counts.xp, self._tables.get(id(recipe))
         names, pool = names_of(data, self.extras.label_names, self.descriptions), None
+        guessed = self._teacher.guessed(data, recipe) if self._teacher else None
         if sample := self._unlabelled_sample(data.counts.schema):
             pool = datasets_of(batches(sample), [counter], xp, silent)[0].merged()
         vectors = _vectors(table, data) if table else None
         if pool is None:
-            return Auxiliary(names, vectors)
+            return Auxiliary(names, vectors, guessed)
         terms = xp.nonzero(kept_terms(pool, recipe.cutoff))
         return Auxiliary(
-            names, vectors, Unlabelled(pool.counts.blocks, len(pool), pool.counts.df, terms)
+            names,
+            vectors,
+            guessed,
+            Unlabelled(pool.counts.blocks, len(pool), pool.counts.df, terms),
         )
 
     def _unlabelled_sample(self, schema: Schema) -> list[Document]:
         """It is read once, for all the recipes."""
-        if self._texts is not None and not self._sample:
-            texts = self._texts
-            stream = iter(texts.expecting(*schema)) if isinstance(texts, Corpus) else texts
+        if (self._texts is not None or self._blank) and not self._sample:
+            texts = (
+                self._texts.expecting(*schema) if isinstance(self._texts, Corpus) else self._texts
+            )
+            stream = chain(texts or (), self._blank)
             sample = _sample(stream, self.progress)
             fitted = SchemaWatch(schema, "an unlabelled text").fitted(sample)
             self._sample = list(fitted) or [Document(d.body, d.title, "?") for d in sample]
@@ -92,6 +114,8 @@ def descriptions_of(given: Descriptions | None) -> dict[str, str]:
         return {}
     if isinstance(given, str | os.PathLike):
         given = read_descriptions(given)
+    if isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
+        given = {name: name for name in given}
     if not isinstance(given, Mapping) or not given:
         raise CorpusError(f"label descriptions map each label to some text, unlike {given!r:.60}")
     for label, text in given.items():

@@ -24,7 +24,11 @@ _WIDEST_WITH_VECTORS = 0.4  # their columns are dense, and so quick to fit noise
 def solve_with_auxiliary(
     data: Dataset, features: Features, recipe: Recipe, widths: Sequence[float], progress: Reporter
 ) -> Iterator[Solution]:
-    (_, vectors, unlabelled), xp, featuriser = data.auxiliary, data.counts.xp, features.featuriser
+    (_, vectors, _, unlabelled), xp, featuriser = (
+        data.auxiliary,
+        data.counts.xp,
+        features.featuriser,
+    )
     if vectors:
         found = _with_vectors(vectors, features, recipe, widths, progress)
     else:
