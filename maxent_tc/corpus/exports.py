@@ -34,7 +34,7 @@ def plain_rows(
                 yield number, value["columns"] | (answer if options.guesses else {})
             elif "known_share" in value and "body" not in map(role_of, value):
                 raise CorpusError(
-                    f"{place}: these results lack their texts: write them with classify -o FILE.jsonl"
+                    f"{place}: these results lack their texts: use classify -o FILE.jsonl"
                 )
             elif isinstance(value.get("data"), dict) and "annotations" in value:
                 yield number, studio.row(value, place)

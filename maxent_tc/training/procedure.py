@@ -126,7 +126,7 @@ def _select(
 
     def candidate(auxiliary: Auxiliary) -> Candidate:
         terms = choose_terms(replace(data, auxiliary=auxiliary), recipe.cutoff)
-        return Candidate(auxiliary, terms, WIDTHS[-1])
+        return Candidate(auxiliary, terms, WIDTHS[0 if auxiliary.guessed else -1])
 
     if not folds:
         untested = _weighted(given)[0]
@@ -136,7 +136,7 @@ def _select(
     gains = {}
     for kind in to_try:
         more = best.candidate.auxiliary._replace(**{kind: getattr(given, kind)})
-        widths = [best.candidate.width]
+        widths = [WIDTHS[0] if kind == "guessed" else best.candidate.width]  # guesses are noisy
         rivals = (
             _best(data, recipe, candidate(own), widths, folds, progress, keep)
             for own in (_weighted(more) if kind == "guessed" else [more])
