@@ -18,7 +18,10 @@ def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[dict[str, Any]]:
     text, room = text_in(stream, options.encoding), limits.WHOLE_FILE_BYTES
     try:
         # This loader makes only strings, lists and mappings, so an intent "yes" keeps its name.
-        for item in yaml.load(text, yaml.BaseLoader)["nlu"]:
+        data = yaml.load(text, yaml.BaseLoader)
+        if "nlu" not in data and data.keys() & {"stories", "rules"}:  # its neighbours in data/
+            return
+        for item in data["nlu"]:
             for example in _examples(item.get("examples", ())) if "intent" in item else ():
                 if (room := room - len(example) - 100) < 0:  # an alias can repeat a part at no cost
                     raise CorpusError("its examples are over the limit on size")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import CorpusError
@@ -59,6 +59,16 @@ def _agreed(answers: list[list[Any]], place: str, column: str) -> list[Any]:
     return answers[0]
 
 
+def annotation_column(names: Sequence[str]) -> int | None:
+    """Label Studio's CSV and JSON-MIN have a row for each annotation, and one with this cell blank
+    for each task that has none."""
+    return names.index("annotation_id") if {"annotation_id", "annotator"} <= {*names} else None
+
+
+def _is_question(part: Fields) -> bool:
+    return bool(part.get("value", {}).keys() & _QUESTIONS)  # a relation has no value
+
+
 class _LabelStudio:
     """A task's `data` has the user's own columns. Each result's `from_name` names its question."""
 
@@ -72,7 +82,7 @@ class _LabelStudio:
         if self.options.labelled is False:
             return row
         done = [own["result"] for own in task["annotations"] if not own.get("was_cancelled")]
-        results = [[part for part in own if part["value"].keys() & _QUESTIONS] for own in done]
+        results = [[part for part in own if _is_question(part)] for own in done]
         self.questions |= {part.get("from_name", ""): None for own in results for part in own}
         wanted = self.given or self.options.remembered("label")
         self.found_given |= wanted in self.questions or wanted in row
@@ -107,8 +117,9 @@ class _LabelStudio:
 
 def _doccano(record: Fields, place: str, options: ReadOptions) -> Fields:
     """Its labels are always a list, and an empty one is most often a text that nobody reached."""
-    if "Comments" in record and isinstance(record.get("label"), list):
-        column, answers = "label", [record["label"]]
+    column = "cats" if "cats" in record else "label"  # the first, in a project that has spans too
+    if "Comments" in record and isinstance(record.get(column), list):
+        answers = [record[column]]
     elif isinstance(given := record.get("annotations"), list) and "text" in record:
         if not all(isinstance(own, dict) and own.keys() >= {"label", "user"} for own in given):
             return record

@@ -10,6 +10,7 @@ from ..document import Document, is_frame, is_missing
 from ..errors import CorpusError
 from ..support.keywords import plain
 from .columns import Row, choose, filled
+from .options import LABEL, kind_of
 from .records import SAMPLE_ROWS, Record, Table
 
 LABELS = "labels="  # the column for labels that come beside the texts
@@ -45,8 +46,9 @@ def read_frame(frame: Frame, table: Table) -> Iterator[Record]:
     columns = choose(frame.names, table.options, frame.name, table.need_label)
     table.check_label_column(frame.names, frame.rows[:SAMPLE_ROWS], columns, frame.name)
     rows = (e for e in enumerate(frame.rows, 1) if not table.options.labelled or filled(e[1]))
+    places = [at for role, at in columns.items() if kind_of(role) == LABEL]
     for document, names, row in table.with_columns(rows, frame.names, columns, headed=True):
-        yield _typed(document, row[columns["label"]] if "label" in columns else None), names, row
+        yield _typed(document, row[places[0]] if len(places) == 1 else None), names, row
 
 
 def _typed(document: Document, cell: Any) -> Document:
@@ -56,7 +58,11 @@ def _typed(document: Document, cell: Any) -> Document:
     if document.labels:
         cells = cell if isinstance(cell, list) else [cell]
         if None not in (wholes := list(map(_whole, cells))):
-            return replace(document, labels=wholes)
+            named = {
+                str(own): own for own in wholes
+            }  # or else they are places in a list of 0 and 1
+            labels: Any = [named[c] if c in named else int(c) for c in document.labels]
+            return replace(document, labels=labels)
     return document
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from ..errors import CorpusError
 from .cells import Shown, cell_name, cell_text
-from .labels import is_printed_list, is_spreadsheet_error
+from .labels import is_bracketed, is_printed_list, is_spreadsheet_error
 from .options import ReadOptions
 
 # As a Document takes them: its one label, or its list, or neither.
@@ -23,12 +23,13 @@ Labelling = tuple[str | None, tuple[str, ...] | None]
 
 NOT_LABELLED = Shown()  # from a tool that tells this from "no label applies"
 _ANSWERS = ("choices", "taxonomy")  # Label Studio's, which are lists even of one label
-_TRUTHS = dict.fromkeys("1 true yes y 是".split(), True)
-_TRUTHS |= dict.fromkeys(["", *"0 false no n 否".split()], False)
+_TRUTHS = dict.fromkeys("1 true yes y 是 √ ✓ ✔".split(), True)
+_TRUTHS |= dict.fromkeys(["", *"0 false no n 否 × ✗ ✘".split()], False)
 _QUOTED = r"""u?('(?:[^'\\\n]|\\[\\'nrtxuU])*'|"(?:[^"\\\n]|\\[\\"/nrtu])*")"""
 _ITEM = re.compile(rf"""(?:{_QUOTED}|([^\s,，'"\[\](){{}}]+))([\s,，]*)""")
 _NESTED = re.compile(r"""\[\s*[\[{]|\{\s*['"].*['"]\s*:""")
 _OPENINGS = ("[", "{", "(")
+_MOSTLY = 0.9
 _LONGEST_NESTED = 100_000  # characters
 _NARROW = " " + "".join(map(chr, range(0x21, 0x7F)))
 _WIDE = "\u3000" + "".join(map(chr, range(0xFF01, 0xFF5F)))
@@ -49,9 +50,10 @@ def decoder(
             ):
                 return lambda cells, at: cell_labels(cells[0], at, options, is_vector=True)
         return lambda cells, at: cell_labels(cells[0], at, options)
-    if all(_truth(cell) is not None for row in filled for cell in row):
+    levels = options.level_separator
+    if _are_marks(filled) and (not levels or any(levels in name for name in names)):
         return lambda cells, at: _of_columns(dict(zip(names, cells, strict=True)), at, options)
-    if options.level_separator:
+    if levels:
         return lambda cells, at: cell_labels(_path(cells, at, options), at, options)
     if options.multi_label:
         return lambda cells, at: cell_labels(list(cells), at, options)
@@ -85,9 +87,28 @@ def cell_labels(cell: Any, place: str, options: ReadOptions, is_vector: bool = F
     return None, labels if labels or not names or options.multi_label else None
 
 
+def _are_marks(rows: Sequence[Sequence[Any]]) -> bool:
+    """Whether cells tick their columns. A stray or an unknown mark is then refused in its row."""
+    cells = [cell for row in rows for cell in row if cell not in (None, "")]
+    known = sum(_truth(cell) is not None for cell in cells)
+    others = {str(cell) for cell in cells if _truth(cell) is None}
+    return known >= _MOSTLY * len(cells) or (len(others) == 1 and len(rows) > 2)
+
+
 def _of_columns(cells: dict[str, Any], place: str, options: ReadOptions) -> Labelling:
     is_blank = not any(cell_text(cell, place).strip() for cell in cells.values())
     return cell_labels(None if is_blank else cells, place, options)
+
+
+def nested(text: str) -> Any:
+    """The mapping or the list of lists that a text spells, or else that text."""
+    if _NESTED.match(text) and len(text) < _LONGEST_NESTED:
+        for parse in (json.loads, ast.literal_eval):
+            with contextlib.suppress(
+                ValueError, SyntaxError, TypeError, RecursionError, MemoryError
+            ):
+                return parse(text)
+    return text
 
 
 def _value(cell: Any, place: str, options: ReadOptions) -> Any:
@@ -95,14 +116,10 @@ def _value(cell: Any, place: str, options: ReadOptions) -> Any:
     if not isinstance(cell, str) or options.whole_labels or not cell.lstrip().startswith(_OPENINGS):
         return cell
     text = cell.strip()
-    if _NESTED.match(text) and len(text) < _LONGEST_NESTED:
-        for parse in (json.loads, ast.literal_eval):
-            with contextlib.suppress(
-                ValueError, SyntaxError, TypeError, RecursionError, MemoryError
-            ):
-                return parse(text)
+    if (parsed := nested(text)) is not text:
+        return parsed
     # Without an option, [0, 10] may well be one label's name, so the check after reading asks.
-    is_list = is_printed_list(text) or re.fullmatch(r"\[[^\[\]]*\]", text)
+    is_list = is_printed_list(text) or is_bracketed(text)
     return _printed_items(text, place) if is_list and options.wants_lists() else cell
 
 
@@ -132,11 +149,13 @@ def _is_answer(value: Any) -> bool:
 
 
 def _truth(cell: Any) -> bool | None:
-    return None if isinstance(cell, list | dict) else _TRUTHS.get(cell_name(cell, "").lower())
+    if isinstance(cell, list | dict):
+        return None
+    return _TRUTHS.get(cell_name(cell, "").lower().removesuffix("."))  # numpy prints 1.0 as 1.
 
 
 def _is_vector(value: Any) -> bool:
-    marks = ("0", "1", "0.0", "1.0", "True", "False")
+    marks = ("0", "1", "0.0", "1.0", "0.", "1.", "True", "False")
     return (
         isinstance(value, list | tuple) and len(value) > 1 and all(str(x) in marks for x in value)
     )

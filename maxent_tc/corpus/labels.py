@@ -23,7 +23,7 @@ _SPLIT = (
     r"(?:集|数据|set|data)?[0-9]*"
 )
 _PRINTED_LIST = r"""(?s)\[(\s*|[\d\s.]+|.*[,，].*)\]|[\[({]\s*u?(['"]).*\2\s*,?\s*[\])}]"""
-_USUAL_JOINTS = "|,;、｜，；\n"  # one label that these join is enough
+_USUAL_JOINTS = "|,;#、｜，；\n"  # one label that these join is enough
 _LONGEST_JOINT, _LONGEST_LIST = 8, 300  # characters
 _FEWEST_TO_TELL, _MOST_LABELS = 10, 0.8  # documents; labels for each document
 _WAY_OUT = "If each really is one label's name, give --whole-labels"
@@ -35,6 +35,11 @@ def is_spreadsheet_error(label: str) -> bool:
 
 def is_printed_list(label: str) -> bool:
     return label.startswith(("[", "(", "{")) and bool(re.fullmatch(_PRINTED_LIST, label))
+
+
+def is_bracketed(label: str) -> bool:
+    """As Java and PostgreSQL print a list, with no quotes."""
+    return bool(re.fullmatch(r"\[[^\[\]]*\]|\{[^{}:]*\}", label))
 
 
 def split_named(name: str) -> str | None:
@@ -65,7 +70,10 @@ def check_labels(places: Mapping[str, str], were_split: bool, levels: str | None
             "categories: choose another --label-column, or give the path of one split",
             were_split,
         )
-    if printed := next(filter(is_printed_list, places), None):
+    lists = [label for label in places if is_printed_list(label)]
+    if not lists and all(map(is_bracketed, places)):
+        lists = [label for label in places if re.search(r"[\s,，]", label)]
+    if printed := next(iter(lists), None):
         cause = f"{places[printed]}: {printed[:60]!r} looks like a list of several labels"
         _doubt(
             f"{cause}. To read it as that, give --label-separator , or --multi-label", were_split
@@ -93,7 +101,7 @@ def _joined(labels: Collection[str], levels: str | None) -> tuple[str, list[str]
             continue
         for joint in _joints(label, labels):
             found.setdefault(joint.strip(" ") or " ", []).append(label)
-    found.pop(levels or "", None)
+    found = {joint: own for joint, own in found.items() if joint not in (levels or "")}
 
     def lead(joint: str) -> int:
         return len(found[joint]) - (0 if joint in _USUAL_JOINTS else 2 if joint.isalnum() else 1)
@@ -114,7 +122,16 @@ def _joints(label: str, labels: Collection[str]) -> set[str]:
         mark
         for mark in marks
         if len({part.strip() for part in label.split(mark) if part.strip() in labels}) > 1
+        or (mark in _USUAL_JOINTS and _lists_a_parent(label.split(mark)))
     }
+
+
+def _lists_a_parent(parts: list[str]) -> bool:
+    """As in 售后,售后##退款, where neither part need ever stand alone."""
+    parent, child = parts[0].strip(), parts[1].strip()
+    return bool(
+        parent and child.startswith(parent) and re.match(r"[^\w\s]+\w", child[len(parent) :])
+    )
 
 
 def _between_levels(labels: Collection[str]) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..errors import CorpusError
 from .labels import splits_among
@@ -33,6 +33,19 @@ def partitions(path: str) -> list[str]:
     return list(keys)
 
 
+def refuse_partitioned_splits(path: str) -> None:
+    for _, folders, _ in os.walk(path):
+        _refuse(splits_among([name for name in folders if "=" in name]), path)
+
+
+def refuse_partitions_as_labels(labels: Collection[str], name: str) -> None:
+    if labels and all(re.match(r"\w+=", label) for label in labels):
+        raise CorpusError(
+            f"{name}: folders such as {min(labels)[:40]!r} are partitions, which are columns only "
+            "in an unpacked folder of Parquet files. Unpack it, or rename each folder to its label"
+        )
+
+
 def label_depth(paths: Sequence[Parts], in_archive: bool) -> int:
     """The index of the label's folder or file in each path, past any folder that only wraps."""
     depth = 0
@@ -54,7 +67,11 @@ def refuse_splits(paths: Sequence[Parts], depth: int, name: str) -> None:
         splits = []
     # Articles are named anything, but tables that are named as splits are splits at any depth.
     tables = {parts[-1] for parts in paths if extension_of(parts[-1]) in TABLES}
-    if splits := splits or splits_among(tables):
+    _refuse(splits or splits_among(tables), name)
+
+
+def _refuse(splits: Sequence[str], name: str) -> None:
+    if splits:
         raise CorpusError(
             f"{name} holds the splits {', '.join(splits)}, which must not be mixed "
             "or taken for labels: give the path of one of them"

@@ -284,6 +284,8 @@ class Corpus:
             were_split = bool(self.options.label_separator)
             # An id of the user's own does not name the file.
             file, column = summary.named_by_column, summary.columns.get("label")
+            if not file:
+                layout.refuse_partitions_as_labels(summary.labels, self._names())
             found = summary.label_places.items()
             places = {c: f"{file}, id {at}" if file and ":" not in at else at for c, at in found}
             try:
@@ -308,6 +310,8 @@ class Corpus:
                 yield path, Origin()
                 continue
             if isinstance(path, str) and (parts := layout.partitions(path)):
+                if self.options.labelled is not False and not self.options.whole_labels:
+                    layout.refuse_partitioned_splits(path)
                 yield Partitioned(path, parts), Origin()
                 continue
             if isinstance(path, str) and sources.is_collection(path):

@@ -23,11 +23,11 @@ from .columns import (
     repeating,
     undecided,
 )
-from .exports import plain_rows
+from .exports import annotation_column, plain_rows
 from .header import check_header, choose_without_header, find_header, names_in
 from .label_cells import decoder
 from .options import CATEGORY, FIELD, LABEL, ROLES, ReadOptions, kind_of
-from .summary import Summary
+from .summary import Summary, some
 
 SAMPLE_ROWS = 300
 
@@ -217,6 +217,8 @@ class Table:
         labels_of = decoder(headings, first, options, name)
         # A row for each of a document's labels shows itself only by the ids.
         is_plain = all(isinstance(cell, str | int) for cells in first for cell in cells)
+        done_at = annotation_column(names)  # there, such rows are different annotators' answers
+        is_plain = is_plain and done_at is None
         self.summary.has_ids = id_at is not None and len(headings) == 1 and is_plain
 
         def document_of(number: int, row: Row) -> Document:
@@ -227,11 +229,16 @@ class Table:
                     if at is None
                     else labels_of([row[index] for index in label_places], place)
                 )
+                if labels == () and done_at is not None and not filled([row[done_at]]):
+                    labels = None
                 at = body_at
                 body = "" if at is None else cell_text(row[at], place).strip()
                 at = title_at
                 title = "" if at is None else cell_text(row[at], place).strip()
             except CorpusError as error:
+                if at == label_at and len(headings) > 1:
+                    listed = some(list(map(repr, headings)))
+                    raise CorpusError(f"{error}. The label columns are {listed}") from None
                 raise in_column(error, names[at or 0]) from None
             return Document(
                 body,
