@@ -75,7 +75,7 @@ def guesses_of(arguments: argparse.Namespace) -> Iterator[Guess] | None:
         try:
             return list(guesses_in(path, **options))
         except CorpusError:
-            if usual == options:
+            if usual == options or not arguments.corpus:  # the options can be for no other file
                 raise
             return list(guesses_in(path, **usual))
 

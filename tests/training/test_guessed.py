@@ -9,6 +9,8 @@ import pytest
 
 import maxent_tc
 from maxent_tc import Document, MaxentError, MaxentWarning, evaluate, train
+from maxent_tc.cli.main import main
+from maxent_tc.training.few_labels.guesses import guesses_in
 
 LABELS = ["a", "b", "c", "d"]
 FOLLOWING = dict(zip(LABELS, LABELS[1:] + LABELS[:1], strict=True))
@@ -170,3 +172,18 @@ def test_files_of_vectors_as_they_are_published(form, small_vectors, sample, tmp
         (folder / "vectors.txt").write_text(text, "utf-8")
         shutil.make_archive(tmp_path / "tencent", "gztar", folder)
     assert train(sample, vectors=path).parameters == train(sample, vectors=small_vectors).parameters
+
+
+@pytest.mark.parametrize(
+    "table", ["text,a,b\n甲,0.8,0.2\n乙,,\n", "text,label\n甲,\"{'a': 0.8, 'b': 0.2}\"\n"]
+)
+def test_probabilities_in_a_csv(table, tmp_path):
+    (path := tmp_path / "a.csv").write_text(table, "utf-8")
+    assert [guess.probabilities for guess in guesses_in(path)] == [{"a": 0.8, "b": 0.2}]
+
+
+def test_with_no_corpus_a_wrong_column_of_guesses_is_refused(tmp_path, capsys):
+    path = written(tmp_path / "a.jsonl", [{"text": d.body, "label": d.label} for d in CHECKED])
+    options = "--label-column", "llm", "-o", str(tmp_path / "a.model")
+    assert main(["train", "--guessed", str(path), *options]) != 0
+    assert "no column 'llm'" in capsys.readouterr().err

@@ -10,6 +10,8 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from ...corpus.columns import role_of
+from ...corpus.label_cells import nested
+from ...corpus.options import ReadOptions
 from ...corpus.read import Corpus, as_test_set, read_corpus
 from ...data.chinese import CHINESE
 from ...document import Document, is_frame, labels_of
@@ -18,6 +20,7 @@ from ...prediction import Prediction
 from ..extras import Guesses
 
 _RANKED = [("label_{}", "probability_{}"), (CHINESE["label_{}"], CHINESE["probability_{}"])]
+_NUMBER = r"[0-9]*\.?[0-9]+([eE]-\d+)?"
 _PREDICTED = ("predicted_label", CHINESE["predicted_label"])
 
 
@@ -63,16 +66,37 @@ def _of_corpus(corpus: Corpus) -> Iterator[Guess]:
         raise CorpusError("guesses are read twice, so give them as a file")
     of_texts = Corpus(corpus.paths, replace(texts, label_column=None))
     first = next(of_texts.records(), None)
-    if first and _scores(dict(zip(first[1], first[2], strict=True)), "") is not None:
+    row = dict(zip(first[1], first[2], strict=True)) if first else {}
+    columns = _label_columns(row, options)
+    if columns or _scores(row, "") is not None:
         found = of_texts.records()
     else:
         labelled = Corpus(corpus.paths, replace(options, labelled=True), corpus.corrections)
         found = as_test_set(labelled).records()  # type: ignore[attr-defined]
     for number, (document, names, cells) in enumerate(found, 1):
         row = dict(zip(names, cells, strict=True))
-        scores = _scores(row, document.id or "")
+        if columns:
+            given = [(name, row[name]) for name in columns if row.get(name) not in (None, "")]
+            if not given:
+                continue
+        scores = _checked(given, document.id or "") if columns else _scores(row, document.id or "")
         p = _of_item(document, number).probabilities if scores is None else scores
         yield Guess(document, p, str(row.get("seen")).lower() in ("true", "1", "yes"))
+
+
+def _label_columns(row: Mapping[str, Any], options: ReadOptions) -> list[str]:
+    """If the table has a column of probabilities for each label, and no other labels."""
+    if isinstance(options.label_column, tuple):
+        names = list(map(str, options.label_column))
+    elif options.label_column is not None or "label" in map(role_of, row):
+        return []
+    else:
+        taken = {"", "seen", *options.columns().values()}
+        names = [name for name in row if role_of(name) is None and name not in taken]
+    levels = options.level_separator
+    if len(names) < 2 or (levels and not any(levels in name for name in names)):
+        return []
+    return names if all(re.fullmatch(_NUMBER, str(row.get(name))) for name in names) else []
 
 
 def _scores(row: Mapping[str, Any], place: str) -> dict[str, float] | None:
@@ -82,6 +106,8 @@ def _scores(row: Mapping[str, Any], place: str) -> dict[str, float] | None:
         return _checked(((own["label"], own.get("probability")) for own in top), place)
     for name, cell in row.items():
         is_labels = role_of(name) == "label" or name in ("cats", "probabilities")
+        if is_labels and isinstance(cell, str):
+            cell = nested(cell)
         if is_labels and isinstance(cell, dict) and cell.keys().isdisjoint(["choices", "taxonomy"]):
             return _checked(cell.items(), place)
     for label, p in _RANKED:
@@ -97,7 +123,7 @@ def _scores(row: Mapping[str, Any], place: str) -> dict[str, float] | None:
 def _checked(pairs: Iterable[tuple[Any, Any]], place: str) -> dict[str, float]:
     found = {}
     for label, p in pairs:
-        p = float(p) if isinstance(p, str) and re.fullmatch(r"[0-9]*\.?[0-9]+(e-\d+)?", p) else p
+        p = float(p) if isinstance(p, str) and re.fullmatch(_NUMBER, p) else p
         if not (isinstance(p, Real) and 0 <= float(p) <= 1):
             raise CorpusError(f"{place}: {label!r:.40} has {p!r:.40}, which is no probability")
         found[str(label).strip()] = float(p)
