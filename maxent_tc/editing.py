@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
 from .classifier import Classifier
@@ -31,10 +32,12 @@ def edit(
     precision: float | None,
     test: Iterable[Any] | None,
 ) -> Classifier:
-    retire = [retire] if isinstance(retire, str | int) else list(retire)
+    retire = [retire] if isinstance(retire, str | Integral) else list(retire)
     for name, given in ("rename", rename), ("rules", rules):
         if not isinstance(given, Mapping | None):
             raise MaxentError(f"{name} takes a dict, not {given!r:.60}")
+    if isinstance(threshold, Mapping) and not threshold:
+        threshold = None
     if precision is not None:
         check_precision(precision)
         if test is None or threshold is not None:
@@ -47,13 +50,18 @@ def edit(
         model = model._with(_retired(model, [_known(model, label) for label in retire]))
     if rules:
         model = model._with(_with_rules(model, rules))
+    if model.hierarchy and (kept := model.hierarchy.members.keys() & model.header.edits.retired):
+        raise MaxentError(
+            f"{min(kept)!r} cannot be retired while it has children, as it would still be given "
+            "in their place: retire them too, or rename them"
+        )
     if threshold is not None:
         model = model._with(_with_threshold(model, threshold))
     return model if test is None else _tested(model, test, precision)
 
 
 def _name(label: object) -> str:
-    if not isinstance(label, str | int) or not str(label).strip():
+    if not isinstance(label, str | Integral) or not str(label).strip():
         raise MaxentError(f"a label is some text, not {label!r:.60}")
     return str(label).strip()
 
@@ -94,12 +102,14 @@ def _renamed(model: Classifier, rename: dict[str, str]) -> Header:
         return moves.get(name, name)
 
     labels = set(map(now, model.labels))
-    if len(labels) < 2 - model.multi_label:
+    merged = len(labels) < len(model.labels)
+    if merged and len(labels) < 2 - model.multi_label:
         raise MaxentError("that would merge all the labels into one")
     names = {column: now(edits.names.get(column, column)) for column in header.labels}
     aliases = {old: now(name) for old, name in edits.aliases.items()} | moves
     thresholds = {now(c): p for c, p in sorted(edits.thresholds.items(), key=lambda pair: pair[1])}
-    usual = header.training.get("held_out")
+    # With several labels, the counts do not say how many texts had both of two that are merged.
+    usual = None if merged and model.multi_label else header.training.get("held_out")
     counts = Counter[str]()
     for label, texts in usual["labels"].items() if usual else ():
         counts[now(label)] += texts
@@ -109,7 +119,6 @@ def _renamed(model: Classifier, rename: dict[str, str]) -> Header:
         rules=[(word, now(label)) for word, label in edits.rules],
         thresholds=thresholds,  # merged labels keep the higher one
     )
-    merged = len(labels) < len(model.labels)
     return _changed(header, edits, merged, held_out=usual and {**usual, "labels": dict(counts)})
 
 
@@ -163,8 +172,14 @@ def _tested(model: Classifier, test: Iterable[Any], precision: float | None) -> 
     documents = list(for_testing(documents, model.multi_label))
     figures = {}
     if precision is not None:
-        found = evaluate(model, documents, threshold=model.threshold if model.multi_label else 0.0)
-        if found.trained_on > len(documents) / 10:
+        # No threshold holds back a rule's answer, and the verdict will leave those out too.
+        own = documents
+        if model.header.edits.rules:
+            own = [d for d, found in predictions_beside(model, documents) if found.rule is None]
+            if not own:
+                raise MaxentError("rules decide every test document, so none can show a precision")
+        found = evaluate(model, own, threshold=model.threshold if model.multi_label else 0.0)
+        if found.trained_on > len(own) / 10:
             raise MaxentError(
                 "a threshold that is chosen on training documents is too low: give others"
             )

@@ -65,10 +65,16 @@ class Hierarchy:
         return {c: parents[c] if c in parents else p[self.labels.index(c)] for c in names}
 
     def stand_ins(
-        self, given: Collection[str], parents: Mapping[str, float], threshold: float, several: bool
+        self,
+        given: Collection[str],
+        parents: Mapping[str, float],
+        threshold: float,
+        own: Mapping[str, float],
+        several: bool,
     ) -> dict[str, float]:
-        """The deepest parents that reach the threshold with nothing given at or below them."""
-        likely = [parent for parent, p in parents.items() if p >= threshold]
+        """The deepest parents that reach the threshold with nothing given at or below them.
+        One that is also a label may have its `own` threshold."""
+        likely = [parent for parent, p in parents.items() if p >= own.get(parent, threshold)]
         likely.sort(key=lambda parent: (self.depths[parent], parents[parent]), reverse=True)
         covered = {name for label in given for name in (label, *ancestors(label, self.separator))}
         found = {}

@@ -97,7 +97,8 @@ def decide(
     parents = hierarchy.of_parents(p, several) if hierarchy else None
     if hierarchy and parents:
         if known_share and (several or not given):
-            given |= hierarchy.stand_ins(given, parents, threshold, several)
+            by_label = dict(zip(labels, thresholds, strict=False))
+            given |= hierarchy.stand_ins(given, parents, threshold, by_label, several)
         if several:
             given = hierarchy.whole_paths(given, p, parents, ends_at_leaves)
     chosen = tuple(sorted(given, key=given.__getitem__, reverse=True))

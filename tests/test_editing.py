@@ -166,3 +166,42 @@ def test_the_command(cli, model_path, tmp_path):
     assert model.classify("a=b").label == "财经"
     assert "one =" in cli("edit", "m", "-o", "m", "--rename", "数码", status=1).stderr
     assert "rules" in cli("inspect", "m").stdout
+
+
+def test_a_parent_is_retired_only_with_its_children():
+    model = maxent_tc.load(CONFORMANCE / "paths.bin")
+    with pytest.raises(MaxentError, match="while it has children"):
+        model.edit(retire="体育")
+    rest = model.edit(retire=[label for label in model.labels if label.startswith("体育")])
+    assert "体育" not in rest.classify("球队冠军").chosen
+
+
+@each_runtime
+def test_a_parent_that_stands_in_obeys_its_own_threshold(runtime, tmp_path):
+    model = maxent_tc.load(CONFORMANCE / "paths.bin")
+    model = model.edit(threshold={c: 1.0 for c in model.labels if c.startswith("体育-")})
+    assert model.classify("球队冠军").chosen == ("体育",)
+    strict = model.edit(threshold={"体育": 1.0})
+    for [found] in answers(runtime, strict, [{"body": "球队冠军"}], tmp_path):
+        assert found["labels"] == []
+
+
+def test_labels_may_be_numpy_integers_and_the_last_one_can_be_renamed(model):
+    np = pytest.importorskip("numpy")
+    numbered = model.edit(rename=dict(zip(model.labels, np.arange(4), strict=True)))
+    assert numbered.edit(retire=np.int64(0)).labels == ("1", "2", "3")
+    assert model.edit(retire=model.labels[1:]).edit(rename={"体育": "球"}).labels == ("球",)
+    with pytest.raises(MaxentError, match="nothing to edit"):
+        model.edit(threshold={})
+
+
+def test_a_renamed_model_is_compared_with_one_that_has_the_former_names(model, sample_test):
+    found = maxent_tc.compare_models(model.edit(rename={"科技": "数码"}), model, sample_test)
+    assert found.to_dict() == maxent_tc.compare_models(model, model, sample_test).to_dict()
+
+
+def test_the_commands_name_a_labels_own_threshold(model, cli, tmp_path):
+    model.edit(threshold={"体育": 0.99}).save(tmp_path / "m")
+    (tmp_path / "t.csv").write_text(f"label,text\n体育,{SPORT}\n财经,股市\n", "utf-8")
+    assert "体育 0.99" in cli("classify", "m", "--text", SPORT).stderr
+    assert "体育 0.99" in cli("evaluate", "m", "t.csv").stdout

@@ -154,3 +154,38 @@ def test_the_sheet_offers_the_labels_and_a_persons_work_is_kept(router, cli, tmp
     book.save(tmp_path / "s.xlsx")
     assert "发票" in cli("evaluate", "m", "s.xlsx").stdout
     assert "--force" in cli(*command, stdin=lines, status=1).stderr
+
+
+def test_a_rules_answers_do_not_choose_the_threshold(router):
+    test = made(600, 3, list(TOPICS))
+    ruled = router.edit(rules={"ψ": "物流"})
+    easy = [Document("ψ", label="物流")] * 3000
+    with pytest.warns(maxent_tc.MaxentWarning, match="does not know"):
+        alone, helped = (ruled.edit(precision=0.85, test=own) for own in (test, test + easy))
+    assert helped.threshold == alone.threshold
+    with pytest.raises(MaxentError, match="rules decide every"):
+        ruled.edit(precision=0.85, test=easy)
+
+
+def test_merging_labels_that_go_together_raises_no_alarm():
+    def listed(documents):
+        more = {"物流": ["配送"]}
+        return [(d.body, [d.label, *more.get(d.label, [])]) for d in documents]
+
+    merged = maxent_tc.train(listed(made(600, 0))).edit(rename={"配送": "物流"})
+    assert drifted(merged, made(1000, 1)) is None
+    assert drifted(merged.edit(test=listed(made(600, 2))), made(1000, 1)) is False
+
+
+def test_drift_does_not_call_answered_texts_unanswered(router):
+    strict, texts = router.edit(threshold=0.999, test=made(600, 2)), made(500, 1, ["发票"])
+    for threshold, words in (None, "got no label"), (0, "had no label as likely as"):
+        found = maxent_tc.drift(strict, strict.classify_many(texts, threshold=threshold))
+        assert words in found.findings[0]
+
+
+def test_a_path_is_not_taken_for_a_model():
+    with pytest.raises(MaxentError, match="from train or load"):
+        maxent_tc.drift("router.model", [])
+    with pytest.raises(MaxentError, match="from train or load"):
+        maxent_tc.sample(["快递"], model="router.model")

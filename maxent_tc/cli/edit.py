@@ -103,7 +103,10 @@ def _changes(old: Classifier, new: Classifier, arguments: argparse.Namespace) ->
     if arguments.rule:
         yield f"Rules: {listed([f'{word}={label}' for word, label in new.header.edits.rules])}"
     if arguments.precision is not None:
-        yield from threshold_lines(new, "on the test documents")
+        unruled = " that no rule decides," if new.header.edits.rules else ""
+        yield from threshold_lines(new, f"on the test documents{unruled}")
     elif arguments.threshold:
         own = "".join(f", {c} {p:g}" for c, p in new.header.edits.thresholds.items())
         yield f"Threshold {new.threshold:g}{printable(own)}: its precision has not been measured"
+    if "held_out" in old.training and "held_out" not in new.training:
+        yield "Drift cannot be judged after this merge, until you give labelled texts with --test"

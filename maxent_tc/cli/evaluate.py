@@ -82,6 +82,9 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     if report is not None:
         say(f"Wrote {report}")
     figures, text = evaluation.to_dict(), describe(evaluation)
+    if arguments.threshold is None and (own := model.header.edits.thresholds):
+        named = listed([f"{label} {p:g}" for label, p in own.items()])
+        text = f"Labels with their own threshold: {named}\n{text}"
     if precision is not None:
         figures["cut"], advice = _cut(evaluation, precision)
         text += f"\n\n{advice}"

@@ -126,6 +126,8 @@ def compare_models(
     old_documents = documents
     if old_test is not None:
         old_documents = list(for_testing(old.reading(labelled(old_test)), several))
+    if former := _former_names(old, new):
+        old = old.edit(rename=former)
     # Where the new model has renamed a label, both are judged under the new name.
     aliases = {**old.header.edits.aliases, **new.header.edits.aliases}
     aliases = {name: now for name, now in aliases.items() if name not in new.labels}
@@ -143,7 +145,8 @@ def compare_models(
     was_right, is_right = before.right(), after.right()
     tests = {IN_USE: paired_test(was_right, is_right)}
     # A multi-label model has no answer without its threshold.
-    if old.threshold != new.threshold and not several:
+    bars = [(model.threshold, model.header.edits.thresholds) for model in (old, new)]
+    if bars[0] != bars[1] and not several:
         tests[NO_THRESHOLDS] = paired_test(before.at(0.0).right(), after.at(0.0).right())
     familiar = list(map(set(old.labels).issuperset, truth))
     if any(familiar) and not all(familiar):
@@ -154,6 +157,15 @@ def compare_models(
         if was_right[n] and not is_right[n]
     ]
     return ModelComparison(old_result, new_result, tests, newly_wrong)
+
+
+def _former_names(old: Classifier, new: Classifier) -> dict[str, str]:
+    """Of the labels that the old model renamed and the new one has as they were, as it does if it
+    was trained again on the same files. A merged label has no one name to go back to."""
+    aliases = old.header.edits.aliases.items()
+    pairs = [(now, name) for name, now in aliases if name in new.labels and now not in new.labels]
+    labels = [now for now, _ in pairs]
+    return {now: name for now, name in pairs if labels.count(now) == 1 and now in old.labels}
 
 
 def _run(

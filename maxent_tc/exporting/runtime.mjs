@@ -141,15 +141,15 @@ function decided(model, byColumn, isKnown, rules, givenThreshold) {
   if (certain.length) p = p.map((own, c) => (certain.includes(c) ? 1 : several ? own : 0));
   const likeliest = (places) => places.reduce((best, c) => (p[c] > p[best] ? c : best));
   const every = [...p.keys()], best = likeliest(every);
-  const places = (several ? every : [best]).filter(
-    (c) => certain.includes(c) || (isKnown && p[c] >= (isOwn ? model.thresholds[c] ?? threshold : threshold)));
+  const least = (c) => (isOwn ? model.thresholds[c] ?? threshold : threshold);
+  const places = (several ? every : [best]).filter((c) => certain.includes(c) || (isKnown && p[c] >= least(c)));
   const given = new Map(places.map((c) => [labels[c], p[c]]));
 
   const parents = model.parents?.map(([name, depth, members]) => (
     {name, depth, members, p: either(members.map((c) => p[c]))}));
   const deepest = [...parents ?? []].sort((a, b) => b.depth - a.depth || b.p - a.p), taken = new Set(places);
   const isTaken = (parent) => parent.members.some((c) => taken.has(c));
-  const likely = deepest.filter((own) => isKnown && own.p >= threshold);
+  const likely = deepest.filter((own) => isKnown && own.p >= least(labels.indexOf(own.name)));
   for (const own of several ? likely : likely.slice(0, given.size ? 0 : 1)) {
     if (!isTaken(own)) given.set(own.name, own.p);
     for (const c of own.members) taken.add(c);

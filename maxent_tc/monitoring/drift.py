@@ -6,14 +6,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..classifier import Classifier
 from ..errors import MaxentError
 from ..output.display import printable
 from ..prediction import MultiLabelPrediction, Prediction
-
-if TYPE_CHECKING:
-    from ..classifier import Classifier
 
 FEWEST_TEXTS = 100  # under this many, the tests' approximations fail
 _Z = 3.09  # standard errors, which chance passes once in a thousand times
@@ -22,7 +20,8 @@ _MORE_UNSURE, _MOVED = 0.05, 0.1
 _UNSURE_SHARE = 0.1  # of the held-out texts, if the threshold leaves fewer than this unanswered
 NO_BASELINE = (
     "the model does not remember how held-out texts were answered, as it is an update, an older "
-    "model or one with no validation: give it labelled texts with maxent-tc edit --test FILE"
+    "model, a multi-label one with merged labels or one with no validation: give it labelled "
+    "texts with maxent-tc edit --test FILE"
 )
 
 # Whether a text got a label, whether a rule decided, and the labels that reach the cut.
@@ -52,6 +51,8 @@ class Drift:
 
 def drift(model: Classifier, predictions: Iterable[Prediction]) -> Drift:
     """Compare a model's predictions, as from `classify_many`, with those of its held-out texts."""
+    if not isinstance(model, Classifier):
+        raise MaxentError(f"drift() takes a model from train or load, not {model!r:.60}")
     watch = DriftWatch(model)
     return watch.drift(Counter(map(watch.outcome, predictions)))
 
@@ -104,11 +105,11 @@ class DriftWatch:
         if not self._usual.get("documents") or documents - ruled < FEWEST_TEXTS:
             return Drift(documents, share, None)
         # The held-out texts met no rules, which may have taken these from any one label.
-        findings = self._more_unsure(unsure, documents - ruled, documents)
+        findings = self._more_unsure(unsure, documents - ruled, documents, unanswered)
         findings += self._moved(labels, _MOVED + ruled / documents)
         return Drift(documents, share, bool(findings), findings)
 
-    def _more_unsure(self, unsure: int, judged: int, documents: int) -> list[str]:
+    def _more_unsure(self, unsure: int, judged: int, documents: int, unanswered: int) -> list[str]:
         """A fall is no news: the saved model has learnt from more texts than it was tested with."""
         before, held_out = self._usual["unsure"], self._usual["documents"]
         now, usual, pooled = unsure / documents, before / held_out, (unsure + before)
@@ -116,7 +117,8 @@ class DriftWatch:
         error = math.sqrt(pooled * (1 - pooled) * (1 / judged + 1 / held_out))
         if now - usual < max(_Z * error, _MORE_UNSURE):
             return []
-        what = "got no label" if self._is_threshold else f"had no label as likely as {self._cut:g}"
+        same = self._is_threshold and unsure == unanswered  # the caller may have given another
+        what = "got no label" if same else f"had no label as likely as {self._cut:g}"
         return [f"{now:.1%} of the texts {what}, against {usual:.1%} of the held-out ones"]
 
     def _moved(self, now: Counter[str], enough: float) -> list[str]:

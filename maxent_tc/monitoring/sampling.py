@@ -47,6 +47,8 @@ def sample(
     """
     if not isinstance(n, int) or n < 1:
         raise MaxentError(f"a sample has 1 or more documents, not {n!r}")
+    if not isinstance(model, Classifier | None):
+        raise MaxentError(f"sample() takes a model from train or load, not {model!r:.60}")
     say, suffix = translator(language), os.path.splitext(path or "")[1].lower()
     if path is not None:
         if suffix not in (".xlsx", ".csv", ".tsv"):
