@@ -96,6 +96,8 @@ def accuracy_checks(results):
         values = ours(results["fudan"], "accuracy")
         yield Check("Accuracy, mean of the folds", "fudan", "≥", both(0.97), values, "{:.2%}")
     for corpus, found in results.items():
+        if RELEASES[-1] not in found:
+            continue
         least, values = both(found[RELEASES[-1]]["accuracy"] - 0.005), ours(found, "accuracy")
         yield Check(
             "Accuracy, within 0.5 of the last release", corpus, "≥", least, values, "{:.2%}"

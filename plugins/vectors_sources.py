@@ -81,7 +81,7 @@ def read_word2vec(path: str) -> WordVectors:
                     path, "it is a fastText model, so use the .vec file published with it"
                 )
             # In text, the first word is followed by its numbers in digits.
-            binary = not re.match(rb"[^\n]*\n[^ ]* [-+0-9.eE ]{3,}(\r?\n|$)", start)
+            binary = not re.match(rb"[^\n]*\n[^ ]* [-+0-9.eEnaif ]{3,}(\r?\n|$)", start)
             vectors = gensim.models.KeyedVectors.load_word2vec_format(
                 local, binary=binary, limit=MOST_WORDS, encoding="latin-1"
             )

@@ -23,6 +23,8 @@ def test_signatures_keep_in_step_with_the_fields(name):
     function, reads = getattr(maxent_tc, name), name == "read_corpus"
     parameters, model = inspect.signature(function).parameters, inspect.signature(make_recipe)
     for field in dataclasses.fields(ReadOptions if reads else Recipe):
+        if field.name == "guesses":  # only the reader of a teacher's file sets it
+            continue
         assert parameters[field.name].default == (field.default if reads else None)
         if not reads and (name, field.name) != ("trace_training", "trainer"):
             assert parameters[field.name] == model.parameters[field.name]

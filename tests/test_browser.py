@@ -71,7 +71,7 @@ def assert_shows(page, found):
     assert status == (", ".join(given) or "No label: none is likely enough.")
     rows = page.locator("#probabilities tr").all_text_contents()
     assert rows == [f"{label}{p:.1%}" for label, p in found.top(8)]
-    assert page.locator(".given").count() == len(given)
+    assert page.locator(".given").count() == len(dict(found.top(8)).keys() & {*found.chosen})
 
 
 def test_the_page_agrees_with_the_library_and_labels_stay_text(page_of, sample, sample_test):
@@ -92,7 +92,7 @@ def test_the_page_agrees_with_the_library_and_labels_stay_text(page_of, sample, 
 def test_it_says_when_there_is_no_label_and_shows_every_label_given(page_of):
     page = page_of(model := maxent_tc.load(CONFORMANCE / "several.bin"))
     sizes = set()
-    for text in ["球队冠军 银行利率 芯片", "球队冠军", "我们"]:
+    for text in ["球队冠军 银行利率 芯片", "球队冠军", "我们", "发布"]:
         page.fill("#text", text)
         assert_shows(page, found := model.classify(text))
         sizes.add(min(len(found.chosen), 2))

@@ -61,8 +61,8 @@ def test_cells_are_read_as_a_csv_has_them(empty, model):
     assert [row[0] for row in ours] == ["1", "1", "2"]
     for given in frame[["text"]][:3], frame.text[:3]:
         assert [p.label for p in model.classify_many(given)] == ["体育", None, None]
-    with pytest.raises(CorpusError, match="texts:2: this row has no label"):
-        train(["球队", "银行"], ["a", empty])
+    with pytest.warns(maxent_tc.MaxentWarning, match=r"nobody has labelled them \(texts:2"):
+        assert train(["球队", "芯片", "银行"], ["a", empty, "b"]).training["documents"] == 2
 
 
 @pytest.mark.parametrize(

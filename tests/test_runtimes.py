@@ -209,7 +209,7 @@ def test_the_command_exports_by_suffix(cli, model, model_path, tmp_path):
     assert [json.loads(line)["label"] for line in lines] == ["体育", None]
 
 
-@pytest.mark.parametrize("path", sorted(CONFORMANCE.parent.glob("released/format-[12].bin")))
+@pytest.mark.parametrize("path", sorted(CONFORMANCE.parent.glob("released/format-?.bin")))
 @each_export
 def test_released_models_export(runtime, path, sample_test, tmp_path):
     texts = [{"body": own.body, "title": own.title} for own in sample_test]

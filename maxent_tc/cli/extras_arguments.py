@@ -101,7 +101,7 @@ def hint_lines(
             measure = "micro F1 on" if multi_label else "of"
             change = f"{found['without']:.1%} to {found['with']:.1%} {measure} the {judged:,}"
             points = f"{100 * (found['with'] - found['without']):+.1f} points"
-            verdict = "used" if found["used"] else "left out, as it clearly did harm"
+            verdict = "used" if found["used"] else "left out, as the model was better without"
             if found["used"] and "weight" in found:
                 verdict += f", each counting as {found['weight']:g} of a checked one"
             yield f"{name}: {points}, from {change}; {verdict}"

@@ -97,7 +97,7 @@ def read_corpus(
     Raises:
         CorpusError: A path or an option is wrong. Faults in the files are raised on iteration.
     """
-    options = ReadOptions(**options_for(ReadOptions, locals() | {"guesses": False}))
+    options = ReadOptions(**options_for(ReadOptions, locals()))
     files = [corrections] if isinstance(corrections, str | os.PathLike) else list(corrections or ())
     if files and labelled is False:
         raise CorpusError("labelled=False reads no labels: give no corrections")

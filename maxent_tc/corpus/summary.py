@@ -138,9 +138,8 @@ class Summary:
             warn("each label has only one document: if each line is a document, give --lines")
         if self.skipped_rows[UNLABELLED]:
             warn(
-                f"some rows are no labelled documents: {self._skips(UNLABELLED)}. Training takes "
-                "them for unlabelled text. If a blank means that no label applies, give "
-                "--multi-label"
+                f"some rows are no labelled documents: {self._skips(UNLABELLED)}. They count as "
+                "not labelled yet. If a blank means that no label applies, give --multi-label"
             )
         if self.damaged:
             warn(

@@ -32,6 +32,8 @@ def options_for(target: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
     So a signature names each option for editors and type checkers, and no body repeats them.
     """
-    given = {field.name: arguments[field.name] for field in fields(target)}
-    # Unlabelled text may be large, and is read only once.
-    return {name: (plain if name == "unlabelled" else reusable)(given[name]) for name in given}
+    given = {
+        field.name: arguments[field.name] for field in fields(target) if field.name in arguments
+    }
+    streams = ("unlabelled", "guessed")  # they may be large, and are read only once
+    return {name: (plain if name in streams else reusable)(given[name]) for name in given}

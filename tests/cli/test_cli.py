@@ -89,7 +89,7 @@ def test_plugins_lists_the_built_ins(cli):
     [
         ([], "no documents"),
         ([{"label": "甲", "text": "一"}, {"label": "甲", "text": "二"}], "only one label"),
-        ([{"label": "甲", "text": "一"}, {"text": "二"}], "c.jsonl:2: this row has no label"),
+        ([{"label": "甲", "text": "一"}, {"text": "二"}], "labelled them (c.jsonl:2)"),
         ([{"label": ["甲", "乙"], "text": "一"}], "nothing to learn"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from maxent_tc import MaxentError, read_corpus
+from maxent_tc import MaxentError, MaxentWarning, read_corpus
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -45,7 +45,6 @@ def test_headers_and_rows_above_them(read, start):
         ("种别,留言\n" + BODY, "1: this row may be a header"),
         ("好,positive\n差,negative\n", "1: there is no header"),
         (BODY + "label,text\n" + BODY, "1: this row looks like a document"),
-        ("label,text\n" + BODY + ",没有标签\n", "6: this row has no label"),
         ("label,text\n" + BODY + "上一行的后半句\n", "6: this row has 1 of 2 cells"),
         ("label,text\n" + BODY * 100 + "体育,甲,乙\n", "402: this row has more than 2"),
         ('label,text\n体育,"没有结束\n' + BODY, "2: a quote is out of place"),
@@ -55,6 +54,11 @@ def test_headers_and_rows_above_them(read, start):
 def test_anything_ambiguous_names_file_row_and_cause(read, text, message):
     with pytest.raises(MaxentError, match=r"a\.csv:" + message):
         read(text, labelled=True)
+
+
+def test_a_row_with_no_label_is_set_aside_and_named(read):
+    with pytest.warns(MaxentWarning, match=r"nobody has labelled them \(.*:6\)"):
+        assert read("label,text\n" + BODY + ",没有标签\n", labelled=True) == EXPECTED
 
 
 def test_columns_by_name_or_number(read):

@@ -119,7 +119,7 @@ def test_html_origins_point_at_the_same_characters(text):
         ("machine\nlearning", "machine learning"),
         ("ＡＢ\n\n  ＣＤ", "ab cd"),
         ("使用\nGPU\n计算", "使用gpu计算"),
-        ("  甲 \t 乙\xa0丙  ", "甲 乙 丙"),
+        ("  甲 \t 乙\xa0丙  ", "甲乙丙"),
         (" \n\u3000", ""),
     ],
 )

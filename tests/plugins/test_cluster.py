@@ -195,7 +195,7 @@ def test_the_caller_holds_only_a_little_of_the_corpus(client, monkeypatch):
 
 def test_a_fault_that_a_worker_reads_names_its_place(client, tmp_path):
     path = written([*TRAINING[::100], Document("一二三")], tmp_path / "a.jsonl")
-    with pytest.raises(maxent_tc.CorpusError, match=r"a\.jsonl:13: this row has no label"):
+    with pytest.warns(maxent_tc.MaxentWarning, match=r"labelled them .*a\.jsonl:13"):
         train(read_corpus(path, labelled=True), cluster=client)
     with pytest.raises(maxent_tc.CorpusError, match="number 3 has no label"):
         train([*TRAINING[:2], Document("一二三"), *TRAINING[-9:]], cluster=client)

@@ -15,7 +15,7 @@ import maxent_tc
 pytest.importorskip("pluggy")
 opencc = pytest.importorskip("opencc")
 
-ORDERS = [["html", "opencc", "unwrap", "fold"], ["html", "unwrap", "fold", "opencc"]]
+ORDERS = [["html", "opencc", "join", "fold"], ["html", "join", "fold", "opencc"]]
 
 
 def simplify(text):

@@ -173,7 +173,7 @@ def test_every_kind_of_model_is_served(sample, tmp_path, kind):
         text |= {"fields": {"note": "银行"}, "categories": {"desk": "财经"}}
     with serving(model, tmp_path) as server:
         for query, threshold in [("", None), ("?threshold=0.9", 0.9)]:
-            expected = model.classify(Document(**text), threshold=threshold).to_dict()
+            expected = as_served(model).classify(Document(**text), threshold=threshold).to_dict()
             assert server.ask(f"/classify{query}", text) == expected
             assert server.ask(f"/explain{query}", text).items() >= expected.items()
 

@@ -38,3 +38,25 @@ def test_format_2_with_sparse_weights(backend):
     model = maxent_tc.load(RELEASED / "format-2-sparse.bin", backend)
     expected = [0.9945, 0.0003, 0.00031, 0.00489]
     assert model.classify(BODY, TITLE).distribution == pytest.approx(expected, abs=1e-4)
+
+
+def test_format_3(backend):
+    model = maxent_tc.load(RELEASED / "format-3.bin", backend)
+    assert model.training["hints"]["guessed"]["documents"] == 12
+    expected = [0.97668, 0.00186, 0.0018, 0.01966]
+    assert model.classify(BODY, TITLE).distribution == pytest.approx(expected, abs=1e-4)
+
+
+def test_format_3_with_merged_and_retired_labels_a_rule_and_a_threshold(backend):
+    model = maxent_tc.load(RELEASED / "format-3-edited.bin", backend)
+    expected = {"产业": 0.02146, "体育": 0.97668, "售后": 0}
+    assert model.classify(BODY, TITLE).probabilities == pytest.approx(expected, abs=1e-4)
+    assert model.classify("我要退票").label == "售后"
+
+
+def test_format_3_with_several_labels_a_hierarchy_and_fields(backend):
+    model = maxent_tc.load(RELEASED / "format-3-several-labels.bin", backend)
+    document = maxent_tc.Document(BODY, fields={"note": TITLE}, categories={"desk": "生活"})
+    found = model.classify(document)
+    assert (found.chosen, set(found.parents)) == (("生活-体育",), {"产业", "生活"})
+    assert found.distribution == pytest.approx([0.00415, 0.01176, 0.94483, 0.0436], abs=1e-4)

@@ -58,7 +58,8 @@ def test_a_model_with_doubt_still_answers(corpora):
 
 
 def test_an_update_keeps_the_threshold_and_drops_the_claim(careful):
-    updated = careful.update(noisy(60, seed=2))
+    with pytest.warns(MaxentWarning, match="keeps its threshold"):
+        updated = careful.update(noisy(60, seed=2))
     assert updated.threshold == careful.threshold
     assert "precision" not in updated.training
 
