@@ -108,7 +108,7 @@ def test_every_accuracy_row_is_measured_and_peers_are_cached(module, tmp_path):
     assert sum(a != b for a, b in zip(made, accuracy.mislabelled(made), strict=True)) == 42
     cache = tmp_path / "peers.json"
     text = script("accuracy.py", tmp_path, "--backends", "numpy", "--cache", cache)
-    for row in "calibration", "of 100", "Clipped", "labels wrong", "on sina8", "intents on headlines":
+    for row in "error", "of 100", "Clipped", "labels wrong", "on sina8", "intents on headlines":
         assert row in text
     cache.write_text(json.dumps({key: {"accuracy": -1} for key in json.loads(cache.read_text())}))
     again = accuracy.measure(files.find_corpora(tmp_path), ["numpy"], cache)
