@@ -101,6 +101,14 @@ def _renamed(model: Classifier, rename: dict[str, str]) -> Header:
     def now(name: str) -> str:
         return moves.get(name, name)
 
+    for parent in sorted(parents.keys() & set(model.labels)):  # those with weights of their own
+        for child in (model.labels[place] for place in parents[parent]):
+            step = model.recipe.level_separator
+            if not (now(child) + step).startswith(now(parent) + step):
+                raise MaxentError(
+                    f"{child!r} cannot leave {parent!r}, which was learnt from its texts and "
+                    "would still be given to them: change the labels, and train again"
+                )
     labels = set(map(now, model.labels))
     merged = len(labels) < len(model.labels)
     if merged and len(labels) < 2 - model.multi_label:
@@ -131,7 +139,9 @@ def _retired(model: Classifier, labels: list[str]) -> Header:
         rules=[rule for rule in edits.rules if rule[1] not in labels],
         thresholds={c: p for c, p in edits.thresholds.items() if c not in labels},
     )
-    if usual := header.training.get("held_out"):  # their texts will now have no likely label
+    # With several labels, the counts do not say how many texts had only these.
+    usual = None if model.multi_label else header.training.get("held_out")
+    if usual:  # their texts will now have no likely label
         kept = {label: texts for label, texts in usual["labels"].items() if label not in labels}
         unsure = usual["unsure"] + sum(usual["labels"].values()) - sum(kept.values())
         usual = {**usual, "labels": kept, "unsure": min(unsure, usual["documents"])}

@@ -176,6 +176,20 @@ def test_a_parent_is_retired_only_with_its_children():
     assert "体育" not in rest.classify("球队冠军").chosen
 
 
+def test_a_child_stays_under_a_parent_that_was_learnt_from_it():
+    model = maxent_tc.load(CONFORMANCE / "paths.bin")
+    with pytest.raises(MaxentError, match="'体育-球类' cannot leave '体育'"):
+        model.edit(rename={"体育-球类": "娱乐-球类"})
+    moved = model.edit(rename={"体育-球类": "体育-球"}).edit(rename={"体育": "运动"})
+    assert set(moved.classify("球队冠军").chosen) == {"运动", "运动-球"}
+
+
+def test_retiring_one_of_several_labels_drops_the_baseline_of_drift(sample):
+    model = maxent_tc.train([Document(d.body, d.title, labels=[d.label]) for d in sample])
+    assert "held_out" in model.training
+    assert "held_out" not in model.edit(retire="体育").training
+
+
 @each_runtime
 def test_a_parent_that_stands_in_obeys_its_own_threshold(runtime, tmp_path):
     model = maxent_tc.load(CONFORMANCE / "paths.bin")

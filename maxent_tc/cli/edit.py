@@ -109,4 +109,4 @@ def _changes(old: Classifier, new: Classifier, arguments: argparse.Namespace) ->
         own = "".join(f", {c} {p:g}" for c, p in new.header.edits.thresholds.items())
         yield f"Threshold {new.threshold:g}{printable(own)}: its precision has not been measured"
     if "held_out" in old.training and "held_out" not in new.training:
-        yield "Drift cannot be judged after this merge, until you give labelled texts with --test"
+        yield "Drift cannot be judged after this edit, until you give labelled texts with --test"
