@@ -1,6 +1,5 @@
 """examples/browser, served from localhost to headless Chromium, against the library."""
 
-import importlib.util
 import json
 import os
 import shutil
@@ -24,13 +23,10 @@ MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script
 
 @pytest.fixture(scope="module")
 def browser():
-    missing = [program for program in ["chromium"] if not shutil.which(program)]
-    if not importlib.util.find_spec("playwright"):
-        missing.append("the Python package playwright")
-    if missing:
+    if not shutil.which("chromium"):
         stop = pytest.fail if os.environ.get("MAXENT_TC_REQUIRE_BROWSER") else pytest.skip
-        stop(f"the browser example needs {' and '.join(missing)}")
-    from playwright.sync_api import sync_playwright
+        stop("the browser example needs chromium")
+    sync_playwright = pytest.importorskip("playwright.sync_api").sync_playwright  # tox -e browser
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
