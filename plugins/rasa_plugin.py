@@ -9,6 +9,7 @@ from maxent_tc.plugin import CorpusError, Reader, ReadOptions, limits, require, 
 
 # [text](entity), [text]{"entity": …} and [text][{…}, {…}]
 _ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\{[^\[\]]+\}\])")
+_NEIGHBOURS = {"stories", "rules", "responses"}  # the other files in Rasa's data/ folder
 
 
 def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[dict[str, Any]]:
@@ -19,7 +20,7 @@ def _read(stream: IO[bytes], options: ReadOptions) -> Iterator[dict[str, Any]]:
     try:
         # This loader makes only strings, lists and mappings, so an intent "yes" keeps its name.
         data = yaml.load(text, yaml.BaseLoader)
-        if "nlu" not in data and data.keys() & {"stories", "rules"}:  # its neighbours in data/
+        if "nlu" not in data and data.keys() & _NEIGHBOURS:
             return
         for item in data["nlu"]:
             for example in _examples(item.get("examples", ())) if "intent" in item else ():

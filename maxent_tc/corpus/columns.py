@@ -28,7 +28,8 @@ _OUR_RESULTS = (
 SEVERAL_LABELS = "labels (with | between)"
 LIST_HEADINGS = (SEVERAL_LABELS, CHINESE[SEVERAL_LABELS])
 ANNOTATED = "(annotated)"  # an adapter's column, which comes before any label that the data had
-_LAST_RESORTS = ("intent", "意图", "cats", "annotations")  # labels, if no usual name is there
+# These are the labels, if no usual name is there.
+_LAST_RESORTS = ("intent", "意图", "cats", "annotations", "choice", "taxonomy")
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 
 Row = Sequence[Any]

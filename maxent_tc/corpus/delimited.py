@@ -19,6 +19,7 @@ _OPENING = re.compile(' *"')
 _INSIDE = re.compile('[^"]*(?:""[^"]*)*')
 _ROWS_REMEMBERED, _SHORT_CELL = 1000, 30
 _FASTTEXT_LABEL = r"(?<!\S)__label__(\S+?)(?: ,|,)?(?!\S)"
+_FIRST_LABEL = r'__label__[^\s"]+ '
 
 
 class _StrayQuoteError(Exception):
@@ -131,13 +132,30 @@ def label_and_text(
 
 
 def is_fasttext(sample: Sequence[str], may_have_none: bool) -> bool:
+    """Most lines may be waiting for a label, but prose hardly starts with one twice."""
     labelled = sum(bool(re.search(_FASTTEXT_LABEL, line)) for line in sample)
-    return labelled > (0 if may_have_none else len(sample) / 2)
+    leading = sum(bool(re.match(f'"?{_FIRST_LABEL}', line)) for line in sample)
+    return leading > 1 or labelled > (0 if may_have_none else len(sample) / 2)
+
+
+def _fasttext_lines(lines: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
+    """doccano ends a line with its comments, and quotes the whole as a CSV cell if it has to."""
+    stream, number, is_quoted = iter(lines), 1, re.compile(f'"{_FIRST_LABEL}').match
+    for line in stream:
+        taken = [line]
+        try:
+            [text] = (
+                _quoted_cells(taken, stream, "\n", f"{name}:{number}") if is_quoted(line) else taken
+            )
+        except _StrayQuoteError:
+            raise CorpusError(f"{name}:{number}: a quote is out of place") from None
+        yield number, text.partition(" __comment__")[0]
+        number += len(taken)
 
 
 def fasttext_rows(lines: Iterable[str], name: str, label_separator: str | None) -> Rows:
     split = re.compile(_FASTTEXT_LABEL).split
-    for number, line in enumerate(lines, 1):
+    for number, line in _fasttext_lines(lines, name):
         if line.strip():
             pieces = split(line)
             labels = list(dict.fromkeys(pieces[1::2]))

@@ -66,7 +66,8 @@ def annotation_column(names: Sequence[str]) -> int | None:
 
 
 def _is_question(part: Fields) -> bool:
-    return bool(part.get("value", {}).keys() & _QUESTIONS)  # a relation has no value
+    value = part.get("value", {})  # a relation has none
+    return bool(value.keys() & _QUESTIONS) and "start" not in value  # or it is about one span
 
 
 class _LabelStudio:

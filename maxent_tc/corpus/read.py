@@ -282,12 +282,10 @@ class Corpus:
             )
         if not self.options.whole_labels:
             were_split = bool(self.options.label_separator)
-            # An id of the user's own does not name the file.
-            file, column = summary.named_by_column, summary.columns.get("label")
-            if not file:
+            column = summary.columns.get("label")
+            if not summary.named_by_column:
                 layout.refuse_partitions_as_labels(summary.labels, self._names())
-            found = summary.label_places.items()
-            places = {c: f"{file}, id {at}" if file and ":" not in at else at for c, at in found}
+            places = {label: summary.label_places[label] for label in summary.labels}
             try:
                 check_labels(places, were_split, self.options.level_separator)
             except CorpusError as error:

@@ -52,6 +52,7 @@ class Table:
         self.name, self.origin, self.options, self.summary = name, origin, options, summary
         self.need_label = bool(options.labelled) and origin.label is None
         self._first_rows: list[Mapping[str, Any]] = []
+        self._are_annotations, self._annotated = False, set[int]()
 
     def outer_label(self, by_name: bool = True) -> str | None:
         """For documents with no label of their own. Without `by_name`, only a folder gives one."""
@@ -138,7 +139,18 @@ class Table:
                 row = self._fitted(row, width, columns, first_cells, f"{self.name}:{number}")
             elif len(first_cells) < limits.LABELS and len(start := str(row[0])) < 100:
                 first_cells.add(start)
-            yield document_of(number, row), names, row
+            if self._is_new(document := document_of(number, row), number):
+                yield document, names, row
+
+    def _is_new(self, document: Document, number: int) -> bool:
+        """Where each annotator has a row, those who agree make one document."""
+        if not self._are_annotations:
+            return True
+        key = hash((document.id, document.body, document.label, frozenset(document.labels or ())))
+        if is_repeat := key in self._annotated:
+            self.summary.skip("as an annotation that agrees with another", f"{self.name}:{number}")
+        self._annotated.add(key)
+        return not is_repeat
 
     def _fitted(
         self, row: Row, width: int, columns: Columns, first_cells: set[str], place: str
@@ -181,7 +193,8 @@ class Table:
                 document_of = self._object_maker(tuple(map(str, names)), number)
                 padding = [None] * (len(names) - len(keys))
             row = [*value.values(), *padding]
-            yield document_of(number, row), names, row
+            if self._is_new(document := document_of(number, row), number):
+                yield document, names, row
 
     def _object_maker(self, names: Sequence[str], number: int) -> Callable[[int, Row], Document]:
         columns = choose(names, self.options, f"{self.name}:{number}", self.need_label)
@@ -219,6 +232,8 @@ class Table:
         is_plain = all(isinstance(cell, str | int) for cells in first for cell in cells)
         done_at = annotation_column(names)  # there, such rows are different annotators' answers
         is_plain = is_plain and done_at is None
+        self._are_annotations = done_at is not None and label_at is not None and id_at is not None
+        first_places = self.summary.label_places
         self.summary.has_ids = id_at is not None and len(headings) == 1 and is_plain
 
         def document_of(number: int, row: Row) -> Document:
@@ -231,6 +246,8 @@ class Table:
                 )
                 if labels == () and done_at is not None and not filled([row[done_at]]):
                     labels = None
+                for own in labels or filter(None, [label]):
+                    first_places.setdefault(own, place)
                 at = body_at
                 body = "" if at is None else cell_text(row[at], place).strip()
                 at = title_at
