@@ -8,8 +8,9 @@ Each variant switches off or moves one constant. No test file is read.
 
 import argparse
 import math
+import random
 import time
-from itertools import chain
+from itertools import chain, permutations
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
@@ -20,7 +21,7 @@ from tables import markdown
 import maxent_tc
 from maxent_tc import Document
 from maxent_tc.maxent import batches, calibrate, evidence, links
-from maxent_tc.training import calibrating, featurising, procedure, solving
+from maxent_tc.training import calibrating, featurising, procedure, solving, terms
 from maxent_tc.validation import splits as splitting
 
 JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
@@ -33,12 +34,14 @@ VARIANTS = [
     (solving, "_SLACK_OF_A_CANDIDATE", 1.0),
     (links.Softmax, "early_stop", lambda self, labels: 0.2),
     (batches, "_BATCHES", 4),
+    (batches, "_BATCHES", 1),
     (batches.Damping, "is_due", lambda self, events: False),
     (calibrate, "_SIGNIFICANT", math.inf),
     (calibrating, "_HALVING_MARGIN", 1e9),
     (evidence, "FLOOR", 1.0),
     (featurising, "_NAME_WEIGHT", 1e-9),
     (splitting, "_FEWEST_FOR_ONE_SPLIT", 0),
+    (terms, "_LONG_TEXT", math.inf),
 ]
 
 
@@ -66,6 +69,31 @@ def inputs(root, seed):
     rest, judged = parts["takeaway"]
     copies = [Document("此用户没有填写评价", label=rest[0].label)] * 500
     yield "crowded", "copies", shuffled(rest[:1000] + copies), judged
+    yield from special_cases(parts, boilerplate, seed)
+
+
+def special_cases(parts, boilerplate, seed):
+    """Each of these is what one rule is for."""
+    for name, (rest, judged) in parts.items():
+        yield "one-each", name, list({d.label: d for d in rest}.values()), judged
+    rest, judged = parts["sina8"]
+    for size in (500, len(rest)):
+        yield "articles", str(size), rest[:size], judged
+    rest, judged = parts["headlines"]
+    labels, chance = sorted({d.label for d in rest}), random.Random(seed)
+
+    def with_footer(d):  # of its source, which has mostly one label
+        start = 40 * labels.index(d.label if chance.random() < 0.6 else chance.choice(labels))
+        return Document(d.title + d.body + boilerplate[start : start + 40], label=d.label)
+
+    yield "footers", "headlines", *(list(map(with_footer, own)) for own in (rest[:10000], judged))
+    for name, other in permutations(["takeaway", "headlines", "intents"], 2):
+        # The labels have nothing to do with these texts, so any confidence is an error.
+        (rest, judged), texts = parts[name], parts[other][1]
+        unrelated = [
+            Document(t.body, t.title, d.label) for t, d in zip(texts, judged, strict=False)
+        ]
+        yield "off-topic", f"{name}-{other}", rest[:20000], unrelated
 
 
 def mislabelled(documents):
@@ -105,7 +133,7 @@ def cell(figures, defaults):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--inputs", nargs="+", help="whole, 300, 40, noisy, sorted or crowded")
+    parser.add_argument("--inputs", nargs="+", help="groups of inputs, such as whole or noisy")
     parser.add_argument("--only", nargs="+", help="names of constants")
     parser.add_argument("--seeds", type=int, default=1, help="how many splits to average")
     parser.add_argument("--each", action="store_true", help="a column for each input")

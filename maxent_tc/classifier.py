@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 from .backends import fastest, load_backend
 from .backends.counting import Backend, Scored, ScoredBatch
-from .document import Batch, Document, batches, batches_of_strings, is_frame, text_of
+from .document import Batch, Document, batches, batches_of_texts, is_frame, text_of
 from .errors import MaxentError
 from .features.featuriser import Featuriser
-from .features.fields import SchemaWatch
+from .features.fields import SchemaWatch, have_more
 from .features.template.tree import Template
 from .features.text.scripts import ScriptWatch, missing_script
 from .maxent.model import MaxentModel
@@ -294,9 +294,12 @@ class Classifier:
 
     def _batches(self, documents: Iterable[Document | str]) -> Iterator[Batch]:
         most = _MOST_PROBABILITIES // len(self.header.labels)
-        is_plain_list = isinstance(documents, list) and not self._has_schema
-        if is_plain_list and set(map(type, documents)) == {str}:
-            return batches_of_strings(cast(list[str], documents), most)
+        if isinstance(documents, list) and not self._has_schema:
+            if (kinds := set(map(type, documents))) == {str}:
+                return batches_of_texts([""] * len(documents), documents, most)
+            if kinds == {Document} and not have_more(documents):
+                titles, bodies = [own.title for own in documents], [own.body for own in documents]
+                return batches_of_texts(titles, bodies, most)
         names = SchemaWatch(self.header.schema)
         return (
             Batch([own.title for own in batch], [own.body for own in batch], names.fitted(batch))

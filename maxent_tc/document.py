@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from numbers import Integral, Real
+from operator import add
 from typing import Any, NamedTuple, NoReturn
 
 from .errors import CorpusError
@@ -256,12 +257,15 @@ class Batch(NamedTuple):
     documents: Sequence[Document] = ()  # for their fields and categories, if the model has any
 
 
-def batches_of_strings(bodies: Sequence[str], most: int) -> Iterator[Batch]:
-    """As `batches`, but making a `Document` of a headline takes as long as classifying it."""
-    check_text("", max(bodies, key=len))
-    start, before = 0, list(accumulate(map(len, bodies), initial=0))
+def batches_of_texts(titles: Sequence[str], bodies: Sequence[str], most: int) -> Iterator[Batch]:
+    """As `batches`, for texts that are all at hand, with no Python step for each. Such a step, or
+    making a `Document`, is much of the time that a headline takes."""
+    sizes = list(map(add, map(len, titles), map(len, bodies)))
+    longest = sizes.index(max(sizes))
+    check_text(titles[longest], bodies[longest])
+    start, before = 0, list(accumulate(sizes, initial=0))
     while start < len(bodies):
         last = min(start + min(most, _BATCH_DOCUMENTS), len(bodies))
         end = bisect_left(before, before[start] + _BATCH_CHARACTERS, start, last)
-        yield Batch([""] * (end - start), bodies[start:end])
+        yield Batch(titles[start:end], bodies[start:end])
         start = end

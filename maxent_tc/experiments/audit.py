@@ -22,7 +22,7 @@ from ..training.counting import count_corpus
 from ..training.options import RecipeChoice, make_recipe
 from ..training.procedure import as_train_would
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
-from ..validation.out_of_fold import Learnt, out_of_fold
+from ..validation.out_of_fold import CountClassifier, out_of_fold
 from ..validation.splits import fair_folds
 
 if TYPE_CHECKING:
@@ -103,8 +103,8 @@ def audit(
     with reporting(progress) as report:
         [data] = count_corpus(_noted(documents, entries), [recipe], xp, report)
 
-        def learn(training: Dataset) -> Learnt:
-            return as_train_would(recipe, silent, training).without_caution().learnt()
+        def learn(training: Dataset) -> CountClassifier:
+            return as_train_would(recipe, silent, training).without_caution().classifier()
 
         tests = reported(fair_folds(data, plain(folds), FOLDS), "cross-validating", report)
         answers, several = out_of_fold(data, tests, learn), data.targets.link.several

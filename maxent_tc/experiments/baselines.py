@@ -18,7 +18,7 @@ from ..recipe import Recipe
 from ..training.featurising import featurise
 from ..training.labels import require_outcomes
 from ..training.terms import choose_terms
-from ..validation.out_of_fold import Learnt
+from ..validation.out_of_fold import CountClassifier
 
 NEIGHBOURS = 10
 # Rows are compared a few at a time, in dense tables of at most about this size.
@@ -95,14 +95,14 @@ class Baseline(NamedTuple):
     template: str  # gives the terms their values
     fit: Callable[[Events, Arithmetic], Distributions]
 
-    def learn(self, recipe: Recipe, data: Dataset) -> Learnt:
+    def learn(self, recipe: Recipe, data: Dataset) -> CountClassifier:
         """From the terms that the recipe keeps."""
         recipe = replace(recipe, template=self.template, label_weights=None)
         data = replace(data.weighed(), auxiliary=Auxiliary())
         require_outcomes(data.targets)
         featuriser, terms, events, *_ = featurise(data, recipe, choose_terms(data, recipe.cutoff))
         model = _Model(data.targets.labels, self.fit(events, data.counts.xp))
-        return Learnt(featuriser, model, terms.numbers)
+        return CountClassifier(featuriser, model, terms.numbers)
 
 
 BASELINES = {

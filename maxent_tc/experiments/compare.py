@@ -39,7 +39,7 @@ from ..training.options import RecipeChoice, make_recipe
 from ..training.procedure import as_train_would
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation import splits
-from ..validation.out_of_fold import Learnt, answers_of, out_of_fold
+from ..validation.out_of_fold import CountClassifier, answers_of, out_of_fold
 from .baselines import BASELINES
 from .comparison import Comparison, Labels, Result
 from .peers import CHAR_SVM, Baseline, load_peer, peer_answers
@@ -189,8 +189,8 @@ def _result(data: Dataset, found: Mapping[int, Prediction], judged: Sequence[int
     return Result(answers_of(data, {row: found[row] for row in judged}).evaluation(), labels)
 
 
-def _learn(recipe: Recipe, data: Dataset) -> Learnt:
-    return as_train_would(recipe, silent, data).learnt()
+def _learn(recipe: Recipe, data: Dataset) -> CountClassifier:
+    return as_train_would(recipe, silent, data).classifier()
 
 
 class _Reading:

@@ -12,7 +12,7 @@ from ..recipe import Recipe
 from ..support.progress import Reporter
 from ..training.featurising import weighted
 from ..training.procedure import learn, needs_validation, prepared
-from ..validation.out_of_fold import Learnt, answers_of, out_of_fold
+from ..validation.out_of_fold import CountClassifier, answers_of, out_of_fold
 from ..validation.significance import standard_errors
 from ..validation.splits import one_fold
 
@@ -44,13 +44,13 @@ def score_recipe(
     accuracy it is smooth; unlike log loss it is bounded, so a few wrong labels cannot steer it."""
     xp, labels = data.counts.xp, len(data.targets.labels)
 
-    def learnt(training: Dataset) -> Learnt:
+    def classifier(training: Dataset) -> CountClassifier:
         # The loss has its own temperature, so one fold is enough, and only to choose the prior.
         training, suited = prepared(training, recipe)
         folds = one_fold(training) if needs_validation(suited) else []
-        return learn(training, suited, folds, progress).without_caution().learnt()
+        return learn(training, suited, folds, progress).without_caution().classifier()
 
-    answers = out_of_fold(data, tests, learnt)
+    answers = out_of_fold(data, tests, classifier)
     answers = {row: answers[row] for row in data.representatives(answers)}
     rows, found = list(answers), (answer.probabilities for answer in answers.values())
     p = xp.floats([each.get(label, 0.0) for each in found for label in data.targets.labels])

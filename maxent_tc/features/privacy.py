@@ -11,14 +11,15 @@ from ..backends.protocol import Array
 from .copies import Copies
 from .dataset import Dataset
 
-DIFFERENT_TEXTS = 2  # that a term needs by default. A single character needs one fewer.
+DIFFERENT_TEXTS = 2  # the fewest that a term needs by default, unless it is a single character
 _FORM_LETTERS = 3  # so many must have a term, and so many lack it, for it to tell them apart
 
 _Terms = Mapping[int, "array[int]"]  # by row
 
 
-def kept_terms(data: Dataset, cutoff: int | None) -> Array:
-    """For each counted term, whether these documents let it into a model."""
+def kept_terms(data: Dataset, cutoff: int | None, longer: int = DIFFERENT_TEXTS) -> Array:
+    """For each counted term, whether these documents let it into a model. Without a cutoff, a
+    single character needs one text, and any other term needs `longer`."""
     counts, xp, texts = data.counts, data.counts.xp, data.counts.df
     if cutoff == 1:
         return texts > 0
@@ -27,7 +28,7 @@ def kept_terms(data: Dataset, cutoff: int | None) -> Array:
     xp.add_at(texts, xp.integers(list(repeats)), -xp.floats(list(repeats.values())))
     if cutoff:
         return texts >= cutoff
-    kept = texts + counts.counter.single_characters() * (texts > 0) >= DIFFERENT_TEXTS
+    kept = texts + counts.counter.single_characters() * (texts > 0) * longer >= longer
     telling = xp.integers(sorted(_telling_form_letters_apart(data, terms, kept)))
     xp.put(kept, telling, xp.zeros(len(telling)) + 1)
     return kept

@@ -38,11 +38,11 @@ class Calibration(NamedTuple):
             second, first = sorted(scores)[-2:] if len(scores) > 1 else (0.0, scores[0])
             scores = [self._adjusted(own, second if own == first else first) for own in scores]
         p = self.link.distribution(scores)
-        if self.noise:
-            p = [self._noisy(own, len(p)) for own in p]
-        if found and self.usual and min(reliability := self.usual.reliability(found)) < 1:
-            pairs = zip(p, self.shares, strict=True)
-            p = [self._cautious(own, share, *reliability) for own, share in pairs]
+        reliability = self.usual.reliability(found) if found and self.usual else (1.0, 1.0)
+        if self.noise or min(reliability) < 1:
+            keep, pull, floor = self._mixture(len(p), *reliability)
+            pairs = zip(p, self.shares or p, strict=True)
+            p = [own * keep + share * pull + floor for own, share in pairs]
         return p
 
     def probabilities(self, scores: Array, xp: Arithmetic, found: Evidence | None = None) -> Array:
@@ -51,25 +51,29 @@ class Calibration(NamedTuple):
         if self.rivalry or self.offset or self.temperature != 1:
             scores = self._adjusted(scores, rivals(scores, xp) if self.rivalry else 0.0)
         p = self.link.probabilities(scores, xp)
-        if self.noise:
-            p = self._noisy(p, labels)
-        if found and self.usual:
-            familiar, informed = self.usual.reliability(found, xp.minimum, xp.maximum)
-            shares = xp.take(xp.table(xp.floats(self.shares), labels), xp.arange(len(p)) * 0)
-            p = self._cautious(p, shares, xp.table(familiar, 1), xp.table(informed, 1))
-        return p
+        if not (found and self.usual):
+            keep, _, floor = self._mixture(labels, 1.0, 1.0)
+            return p * keep + floor if self.noise else p
+        reliability = self.usual.reliability(found, xp.minimum, xp.maximum)
+        keep, pull, floor = (xp.table(own, 1) for own in self._mixture(labels, *reliability))
+        shares = xp.take(xp.table(xp.floats(self.shares), labels), xp.arange(len(p)) * 0)
+        return p * keep + shares * pull + floor
 
-    # These three take numbers or arrays alike.
+    # These two take numbers or arrays alike.
 
     def _adjusted(self, score: Any, rival: Any) -> Any:
         return (score - rival * self.rivalry) * self.temperature + self.offset
 
-    def _noisy(self, p: Any, labels: int) -> Any:
-        return p * (1 - self.noise) + self.noise * self.link.chance(labels)
+    def _mixture(self, labels: int, familiar: Any, informed: Any) -> tuple[Any, Any, Any]:
+        """Noise and caution turn each p into  keep * p + pull * (its label's share) + floor."""
 
-    def _cautious(self, p: Any, share: Any, familiar: Any, informed: Any) -> Any:
-        p = p * familiar + self.link.unfamiliar(share, len(self.shares)) * (1 - familiar)
-        return p * informed + share * (1 - informed)
+        def mixed(p: float, share: float) -> Any:
+            noisy = p * (1 - self.noise) + self.noise * self.link.chance(labels)
+            cautious = noisy * familiar + self.link.unfamiliar(share, labels) * (1 - familiar)
+            return cautious * informed + share * (1 - informed)
+
+        floor = mixed(0.0, 0.0)
+        return mixed(1.0, 0.0) - floor, mixed(0.0, 1.0) - floor, floor
 
 
 def rivals(scores: Array, xp: Arithmetic) -> Array:

@@ -18,7 +18,7 @@ from ..recipe import Recipe
 from ..validation.answers import Answers
 from ..validation.out_of_fold import answers_of
 from .featurising import weighted
-from .fitted import Fitted
+from .raw_model import RawModel
 from .solving import Solution
 
 _HALVING_MARGIN = 6  # a margin this large about doubles the scores
@@ -29,14 +29,14 @@ class FoldScores(NamedTuple):
     rows: Sequence[int]
     scores: Array
     evidence: Sequence[Evidence]
-    fitted: Fitted | None = None  # the weights that gave them, if a report is to explain them
+    raw: RawModel | None = None  # the weights that gave them, if a report is to explain them
 
     @classmethod
     def of(cls, solution: Solution, keep: bool) -> FoldScores:
         assert solution.features.validation
         rows, contexts, evidence = solution.features.validation
         return cls(
-            rows, solution.scores_of(contexts), evidence, solution.fitted() if keep else None
+            rows, solution.scores_of(contexts), evidence, solution.raw_model() if keep else None
         )
 
 

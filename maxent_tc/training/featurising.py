@@ -115,9 +115,9 @@ def _validation(
 ) -> Validation:
     counts, xp, rows = data.counts, data.counts.xp, data.representatives(held_out)
     own_df = xp.take(counts.df, terms.numbers) - frequencies.labelled_df
-    unseen = frequencies._replace(
-        documents=frequencies.documents - len(held_out), df=frequencies.df - own_df
-    )
+    # Familiarity is measured from the rarest term, so none may be rarer here than in the model.
+    df = xp.maximum(frequencies.df - own_df, xp.smallest(frequencies.df))
+    unseen = frequencies._replace(documents=frequencies.documents - len(held_out), df=df)
     featuriser = featuriser_of(data, recipe, terms, unseen)
     numbering = counts.numbering(terms.numbers)
     unknown = xp.take(terms.numbers, xp.nonzero(terms.needed > frequencies.labelled_df))

@@ -8,7 +8,7 @@ from functools import partial
 from ..features.dataset import Dataset
 from ..recipe import Recipe
 from ..validation.answers import Answers
-from ..validation.out_of_fold import Learnt, answers_of, out_of_fold
+from ..validation.out_of_fold import CountClassifier, answers_of, out_of_fold
 from ..validation.splits import Folds
 from .procedure import learn
 
@@ -20,13 +20,13 @@ def learning_curve(data: Dataset, recipe: Recipe, folds: Folds) -> list[tuple[in
     """For each size, the answers to the same held-out texts. No prior is chosen, to save time."""
     folds = [own for n, own in enumerate(folds) if sum(map(len, folds[:n])) < _ENOUGH_JUDGED]
 
-    def learn_from(part: int, training: Dataset) -> Learnt:
+    def learn_from(part: int, training: Dataset) -> CountClassifier:
         rows = random.Random(0).sample(range(len(training)), len(training))
         by_label: dict[int, list[int]] = {}
         for row in rows:
             by_label.setdefault(training.targets.strata[row], []).append(row)
         some = sorted(row for own in by_label.values() for row in own[::part])
-        return learn(training.take(some), recipe, []).learnt()
+        return learn(training.take(some), recipe, []).classifier()
 
     judged = data.representatives(row for rows in folds for row in rows)
     curve = []

@@ -1,4 +1,4 @@
-"""A fitted model as the contents of a file."""
+"""A raw model as the contents of a file."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import FEW_JUDGED, Evaluation
 from ..validation.sketch import sketch_of
 from .calibrating import Calibrated
-from .fitted import SCORE_ERROR, Fitted
+from .raw_model import SCORE_ERROR, RawModel
 from .thresholds import threshold_figures
 
 
@@ -44,16 +44,16 @@ class Packer(NamedTuple):
     sketch: str
     edits: Edits = Edits()
 
-    def pack(self, fitted: Fitted, score_error: float = SCORE_ERROR) -> tuple[Header, Parameters]:
-        vocabulary, order = _in_order_of_spelling(fitted)
-        model, recipe = fitted.model(self.calibration, score_error, order), self.recipe
+    def pack(self, raw: RawModel, score_error: float = SCORE_ERROR) -> tuple[Header, Parameters]:
+        vocabulary, order = _in_order_of_spelling(raw)
+        model, recipe = raw.rounded(self.calibration, score_error, order), self.recipe
         weights = cast(WeightTable, model.weights)
         training: dict[str, Any] = {
             "terms": len(vocabulary.terms),
-            "backend": fitted.featuriser.xp.NAME,
+            "backend": raw.featuriser.xp.NAME,
         }
-        if fitted.variance:
-            training["variance"] = float(f"{fitted.variance:.4g}")
+        if raw.variance:
+            training["variance"] = float(f"{raw.variance:.4g}")
             training["temperature"] = round(self.calibration.temperature, 4)
         if any(isinstance(c, Spelt) for c in model.labels) and (kind := label_type(model.labels)):
             training["label_type"] = kind
@@ -68,7 +68,7 @@ class Packer(NamedTuple):
             self.sketch,
             script_table(recipe, chain(vocabulary.terms, dict(self.edits.rules))),
             self.threshold,
-            fitted.featuriser.schema,
+            raw.featuriser.schema,
             self.columns,
             self.edits,
         )
@@ -111,16 +111,16 @@ def _paths_end_at_leaves(data: Dataset, recipe: Recipe) -> bool:
     )
 
 
-def _in_order_of_spelling(fitted: Fitted) -> tuple[Vocabulary, Array]:
+def _in_order_of_spelling(raw: RawModel) -> tuple[Vocabulary, Array]:
     """The vocabulary and its columns in an order that says nothing of the texts, and packs well."""
-    featuriser, xp = fitted.featuriser, fitted.featuriser.xp
+    featuriser, xp = raw.featuriser, raw.featuriser.xp
     terms, punctuation, statistics = featuriser.vocabulary
-    in_order = fitted.counter.in_order(fitted.numbers)
-    order = xp.take(numbering(fitted.numbers, len(fitted.counter), xp), in_order)
+    in_order = raw.counter.in_order(raw.numbers)
+    order = xp.take(numbering(raw.numbers, len(raw.counter), xp), in_order)
     marks = xp.zeros(len(terms))
     xp.put(marks, xp.integers(punctuation), xp.zeros(len(punctuation)) + 1)
     vocabulary = Vocabulary(
-        fitted.counter.terms(in_order),
+        raw.counter.terms(in_order),
         xp.to_array(xp.nonzero(xp.take(marks, order)), "i"),
         {name: xp.to_array(xp.take(xp.floats(c), order), "f") for name, c in statistics.items()},
     )

@@ -11,19 +11,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..backends.protocol import Array
 from ..features.auxiliary import Auxiliary
 from ..features.dataset import Dataset
 from ..maxent.smoothing import resolve_smoothing
 from ..policy import Policy
 from ..recipe import Recipe
 from ..support.progress import Reporter, reported, silent
-from ..validation.out_of_fold import Learnt
+from ..validation.out_of_fold import CountClassifier
 from ..validation.significance import standard_errors
 from ..validation.splits import Folds, is_small, validation_folds
 from .calibrating import Calibrated, FoldScores, Trial, calibrate, trial_of
 from .featurising import featurise, with_shortlists
-from .fitted import Fitted
 from .labels import require_outcomes, suited
+from .raw_model import RawModel
 from .sizing import uses_shortlists
 from .solving import WIDTHS, Solution, solve, stop_early
 from .terms import Terms, choose_terms
@@ -43,10 +44,17 @@ class Validated(NamedTuple):
     trial: Trial | None  # None if there are no folds
     solution: Solution | None = None  # if its solver can go on with the validation rows
 
+    @property
+    def losses(self) -> Array:
+        assert self.trial
+        return self.trial.losses
+
 
 class Trained(NamedTuple):
+    """The results of the three steps: select, solve and calibrate."""
+
     candidate: Candidate
-    fitted: Fitted
+    raw: RawModel
     calibrated: Calibrated
 
     def without_caution(self) -> Trained:
@@ -54,10 +62,10 @@ class Trained(NamedTuple):
         bare = self.calibrated.calibration._replace(noise=0.0, usual=None)
         return self._replace(calibrated=self.calibrated._replace(calibration=bare))
 
-    def learnt(self) -> Learnt:
-        fitted, calibration = self.fitted, self.calibrated.calibration
-        policy = Policy(fitted.labels, self.calibrated.threshold, calibration.link.several)
-        return Learnt(fitted.featuriser, fitted.model(calibration), fitted.numbers, policy)
+    def classifier(self) -> CountClassifier:
+        raw, calibration = self.raw, self.calibrated.calibration
+        policy = Policy(raw.labels, self.calibrated.threshold, calibration.link.several)
+        return CountClassifier(raw.featuriser, raw.rounded(calibration), raw.numbers, policy)
 
 
 def learn(
@@ -72,8 +80,10 @@ def learn(
         [solution] = solutions(data, recipe, candidate, [candidate.width], (), progress)
     if guessed := data.auxiliary.guessed:
         gains["guessed"] |= guessed.figures
+    if guessed := candidate.auxiliary.guessed:
+        gains["guessed"]["weight"] = guessed.weight
     calibrated = calibrate(data, recipe, trial)
-    return Trained(candidate, solution.fitted(), calibrated._replace(gains=gains))
+    return Trained(candidate, solution.raw_model(), calibrated._replace(gains=gains))
 
 
 def prepared(data: Dataset, recipe: Recipe) -> tuple[Dataset, Recipe]:
@@ -123,44 +133,39 @@ def _select(
     given, automatic = data.auxiliary, resolve_smoothing(recipe.smoothing).automatic
     unasked = Auxiliary(given.names if given.names and not given.names.described else None)
     to_try = [kind for kind in given.kinds() if kind not in unasked.kinds()]
-
-    def candidate(auxiliary: Auxiliary) -> Candidate:
-        terms = choose_terms(replace(data, auxiliary=auxiliary), recipe.cutoff)
-        return Candidate(auxiliary, terms, WIDTHS[0 if auxiliary.guessed else -1])
-
     if not folds:
-        untested = _weighted(given)[0]
-        return Validated(candidate(untested), None), {kind: {"used": True} for kind in to_try}
-    first = candidate(unasked)
-    best = _best(data, recipe, first, WIDTHS if automatic else [1.0], folds, progress, keep)
+        untested = _candidates(data, recipe, given, WIDTHS[-1])[0]
+        return Validated(untested, None), {kind: {"used": True} for kind in to_try}
+
+    [candidate], xp = _candidates(data, recipe, unasked, WIDTHS[-1]), data.counts.xp
+    best = _best(data, recipe, candidate, WIDTHS if automatic else [1.0], folds, progress, keep)
     gains = {}
     for kind in to_try:
         more = best.candidate.auxiliary._replace(**{kind: getattr(given, kind)})
-        widths = [WIDTHS[0] if kind == "guessed" else best.candidate.width]  # guesses are noisy
         rivals = (
-            _best(data, recipe, candidate(own), widths, folds, progress, keep)
-            for own in (_weighted(more) if kind == "guessed" else [more])
+            _best(data, recipe, own, [own.width], folds, progress, keep)
+            for own in _candidates(data, recipe, more, best.candidate.width)
         )
-        rival = min(
-            rivals, key=lambda own: data.counts.xp.total(own.trial.losses) if own.trial else 0
-        )
-        assert best.trial
-        assert rival.trial
-        differences = data.counts.xp.to_array(best.trial.losses - rival.trial.losses, "d")
+        rival = min(rivals, key=lambda own: xp.total(own.losses))
+        differences = xp.to_array(best.losses - rival.losses, "d")
         without, with_it = (calibrate(data, recipe, each.trial).score() for each in (best, rival))
         used = with_it >= without or standard_errors(differences) > _CLEARLY_WORSE
         gains[kind] = {"used": used, "without": without, "with": with_it}
-        if kind == "guessed" and (guessed := rival.candidate.auxiliary.guessed):
-            gains[kind]["weight"] = guessed.weight
         best = rival if used else best
     return best, gains
 
 
-def _weighted(auxiliary: Auxiliary) -> list[Auxiliary]:
-    """With each weight that a guess may have."""
-    if not (guessed := auxiliary.guessed):
-        return [auxiliary]
-    return [auxiliary._replace(guessed=guessed._replace(weight=own)) for own in GUESS_WEIGHTS]
+def _candidates(
+    data: Dataset, recipe: Recipe, auxiliary: Auxiliary, width: float
+) -> list[Candidate]:
+    """Each way to learn from this auxiliary data. Only guesses that have no weight yet leave a
+    choice, and as noisy labels they need the narrow prior."""
+    terms = choose_terms(replace(data, auxiliary=auxiliary), recipe.cutoff)
+    guessed = auxiliary.guessed
+    if not guessed or guessed is not data.auxiliary.guessed:
+        return [Candidate(auxiliary, terms, width)]
+    ways = (auxiliary._replace(guessed=guessed._replace(weight=own)) for own in GUESS_WEIGHTS)
+    return [Candidate(own, terms, WIDTHS[0]) for own in ways]
 
 
 def _best(

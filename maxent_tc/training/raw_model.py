@@ -16,7 +16,9 @@ from ..maxent.weights import LARGEST_WEIGHT, Pairs, rounded, weight_table
 SCORE_ERROR = 0.001
 
 
-class Fitted(NamedTuple):
+class RawModel(NamedTuple):
+    """It is not yet calibrated or rounded."""
+
     featuriser: Featuriser
     counter: DocumentCounter
     numbers: Array  # of its terms, in that counter
@@ -27,7 +29,7 @@ class Fitted(NamedTuple):
     variance: float | None
     typical_length: float  # of a training row
 
-    def model(
+    def rounded(
         self, calibration: Calibration, score_error: float = SCORE_ERROR, order: Array | None = None
     ) -> MaxentModel:
         """The temperature goes into the weights. `order` rearranges the columns."""

@@ -18,9 +18,9 @@ from ..support.progress import Progress, Reporter, reported, silent
 from ..validation.sketch import sketch_of
 from ..validation.splits import Folds
 from .calibrating import Calibrated, FoldScores, calibrate, trial_of
-from .fitted import SCORE_ERROR, Fitted
 from .packing import Packer, packer_for, script_table
 from .procedure import Candidate, learn, solutions
+from .raw_model import SCORE_ERROR, RawModel
 from .solving import Solution
 from .terms import terms_of
 
@@ -32,7 +32,7 @@ _ROOM_FOR_SKETCH = 1.04
 
 
 class Shrunk(NamedTuple):
-    fitted: Fitted
+    raw: RawModel
     score_error: float
     calibrated: Calibrated
     packer: Packer
@@ -70,7 +70,7 @@ def learn_within(
         solution, error = _shrunk(budget, data, recipe, candidate, packer, held_out)
         found, calibration = FoldScores.of(solution, keep), packer.calibration
         assert solution.features.validation
-        model = solution.fitted().model(calibration, error)
+        model = solution.raw_model().rounded(calibration, error)
         scores = model.table_of_scores(solution.features.validation.contexts, data.counts.xp)
         return found._replace(scores=scores / calibration.temperature)
 
@@ -80,11 +80,11 @@ def learn_within(
     packer = within_budget(packer_for(data, recipe, calibrated, precision, columns))
     progress(Progress("shrinking", 0))
     solution, error = _shrunk(budget, data, recipe, candidate, packer, ())
-    return Shrunk(solution.fitted(), error, calibrated, packer)
+    return Shrunk(solution.raw_model(), error, calibrated, packer)
 
 
-def _size(packer: Packer, fitted: Fitted, score_error: float) -> int:
-    return len(encode(*packer.pack(fitted, score_error)))
+def _size(packer: Packer, raw: RawModel, score_error: float) -> int:
+    return len(encode(*packer.pack(raw, score_error)))
 
 
 def _require_room(header: Header, parameters: Parameters, budget: int) -> None:
@@ -117,43 +117,41 @@ def _shrunk(
     xp = data.counts.xp
     while True:
         [solution] = solutions(data.copy(), recipe, candidate, [candidate.width], held_out, silent)
-        fitted, terms = solution.fitted(), candidate.terms
-        if (size := _size(packer, fitted, _COARSE_ERROR)) <= budget:
-            return solution, _finest_error(budget, packer, fitted)
+        raw, terms = solution.raw_model(), candidate.terms
+        if (size := _size(packer, raw, _COARSE_ERROR)) <= budget:
+            return solution, _finest_error(budget, packer, raw)
         if len(terms.numbers) == 1:
             raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {size}")
         # The terms that stay have the larger weights, and so take more than their share. A long
         # way down is taken in steps, as a refit changes which terms matter. The share is rounded,
         # so that a few bytes' difference between backends does not change it.
         share = max(0.9 * math.floor(20 * budget / size) / 20, 0.25)
-        ranked = _ranked_terms(solution, fitted, candidate.auxiliary)
+        ranked = _ranked_terms(solution, raw, candidate.auxiliary)
         kept = xp.integers(sorted(ranked[: max(int(len(ranked) * share), 1)]))
         fewer = terms_of(data, xp.take(terms.numbers, kept), xp.take(terms.needed, kept))
         candidate = candidate._replace(terms=fewer)
 
 
-def _finest_error(budget: int, packer: Packer, fitted: Fitted) -> float:
+def _finest_error(budget: int, packer: Packer, raw: RawModel) -> float:
     """Spend what is left of the budget on finer weights."""
     too_fine, fits = SCORE_ERROR, _COARSE_ERROR
-    if _size(packer, fitted, too_fine) <= budget:
+    if _size(packer, raw, too_fine) <= budget:
         return too_fine
     for _ in range(_ROUNDING_STEPS):
         error = math.sqrt(too_fine * fits)
-        too_fine, fits = (
-            (error, fits) if _size(packer, fitted, error) > budget else (too_fine, error)
-        )
+        too_fine, fits = (error, fits) if _size(packer, raw, error) > budget else (too_fine, error)
     return fits
 
 
-def _ranked_terms(solution: Solution, fitted: Fitted, auxiliary: Auxiliary) -> list[int]:
+def _ranked_terms(solution: Solution, raw: RawModel, auxiliary: Auxiliary) -> list[int]:
     """Their places, by how far each sets the labels' scores apart in training, most first."""
-    problem, xp, terms = solution.problem, solution.problem.xp, fitted.counter.terms(fitted.numbers)
-    use = abs(problem.matrix.expectations(problem.event_weights))[: len(fitted.weights)]
-    use = use + _use_elsewhere(fitted, auxiliary) * xp.total(use)
-    centred = problem.link.centred(fitted.weights, problem.labels, xp)
+    problem, xp, terms = solution.problem, solution.problem.xp, raw.counter.terms(raw.numbers)
+    use = abs(problem.matrix.expectations(problem.event_weights))[: len(raw.weights)]
+    use = use + _use_elsewhere(raw, auxiliary) * xp.total(use)
+    centred = problem.link.centred(raw.weights, problem.labels, xp)
     by_column, slots = (
         xp.flat(use * xp.row_sums(centred * centred)),
-        fitted.featuriser.template.slots,
+        raw.featuriser.template.slots,
     )
     worth = xp.row_sums(xp.table(by_column[: len(terms) * slots], slots))
     # Ties are common, and go by spelling: the places and the last digits depend on the backend.
@@ -161,16 +159,16 @@ def _ranked_terms(solution: Solution, fitted: Fitted, auxiliary: Auxiliary) -> l
     return sorted(range(len(terms)), key=keys.__getitem__, reverse=True)
 
 
-def _use_elsewhere(fitted: Fitted, auxiliary: Auxiliary) -> Array | float:
+def _use_elsewhere(raw: RawModel, auxiliary: Auxiliary) -> Array | float:
     """Each column's share of the unlabelled text, and of the text that the vectors came from.
     These speak for the terms that no labelled document has."""
-    (_, vectors, _, unlabelled), featuriser, shares = auxiliary, fitted.featuriser, []
+    (_, vectors, _, unlabelled), featuriser, shares = auxiliary, raw.featuriser, []
     xp = featuriser.xp
     if unlabelled:
-        shares.append(xp.take(unlabelled.df, fitted.numbers) / xp.total(unlabelled.df))
+        shares.append(xp.take(unlabelled.df, raw.numbers) / xp.total(unlabelled.df))
     if vectors:
         frequencies = xp.floats([0.0, *vectors.table.frequencies])
-        shares.append(xp.take(frequencies, xp.take(vectors.places, fitted.numbers) + 1))
+        shares.append(xp.take(frequencies, xp.take(vectors.places, raw.numbers) + 1))
     if not shares:
         return 0.0
     columns, words = xp.zeros(featuriser.width), xp.arange(featuriser.words.width)

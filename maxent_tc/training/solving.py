@@ -17,7 +17,7 @@ from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
 from ..support.progress import Reporter
 from .featurising import Features
-from .fitted import Fitted
+from .raw_model import RawModel
 
 # docs/benchmarks.md measures what each of these gains.
 WIDTHS = (0.15, 1.0)  # shares of the widest prior: noisy labels need the narrow one
@@ -45,11 +45,11 @@ class Solution(NamedTuple):
         shift = -self.problem.smoothing.off_value
         return Design(contexts).matrix(self.problem.xp, shift=shift).scores(self.weights())
 
-    def fitted(self) -> Fitted:
+    def raw_model(self) -> RawModel:
         """All that a model needs, without the events."""
         problem, features = self.problem, self.features
         squares = problem.xp.total(problem.matrix.squared_norms()) / len(problem.targets)
-        return Fitted(
+        return RawModel(
             features.featuriser,
             features.terms.counter,
             features.terms.numbers,

@@ -26,11 +26,11 @@ from ..validation.splits import fair_folds, unseen_by_teacher, validation_folds
 from .calibrating import Calibrated
 from .counting import count_corpus, count_on_cluster, suited_to_numbers
 from .extras import Descriptions, Extras, Guesses, Texts
-from .fitted import SCORE_ERROR, Fitted
 from .learning_curve import learning_curve
 from .options import RecipeChoice, make_recipe
 from .packing import Packer, packer_for
 from .procedure import learn, needs_validation, prepared
+from .raw_model import SCORE_ERROR, RawModel
 from .recipe_options import RecipeOptions, takes_recipe_options
 from .refusals import refuse
 from .sizing import parse_size
@@ -141,22 +141,22 @@ def train(
 
         columns, keep = remembered_columns(documents), spool is not None
         if budget is None:
-            _, fitted, calibrated = learn(data, recipe, folds, tell, keep)
+            _, raw, calibrated = learn(data, recipe, folds, tell, keep)
             score_error, packer = SCORE_ERROR, packer_for(data, recipe, calibrated, wanted, columns)
         else:
             from .shrinking import learn_within
 
-            fitted, score_error, calibrated, packer = learn_within(
+            raw, score_error, calibrated, packer = learn_within(
                 budget, replace(data, dense=True), recipe, folds, tell, keep, wanted, columns
             )
-        model = _classifier(packer, fitted, score_error, xp.NAME)
+        model = _classifier(packer, raw, score_error, xp.NAME)
         if spool and report is not None:
             _write_report(report, language, model, spool, data, calibrated, packer, curve)
         return model
 
 
-def _classifier(packer: Packer, fitted: Fitted, score_error: float, backend: str) -> Classifier:
-    header, parameters = packer.pack(fitted, score_error)
+def _classifier(packer: Packer, raw: RawModel, score_error: float, backend: str) -> Classifier:
+    header, parameters = packer.pack(raw, score_error)
     return Classifier(header, lambda template: parameters, backend)
 
 
@@ -179,7 +179,7 @@ def _write_report(
 
     @cache
     def model_of(fold: int) -> Classifier:
-        return _classifier(packer, cast(Fitted, folds[fold].fitted), SCORE_ERROR, "python")
+        return _classifier(packer, cast(RawModel, folds[fold].raw), SCORE_ERROR, "python")
 
     report_on_training(
         path,

@@ -99,14 +99,14 @@ def update(
     calibration = old.calibration._replace(temperature=temperature, shares=_shares(old, data))
     read = {**old.columns, **remembered_columns(documents)}
     sketch = sketch_with(old.sketch, data.checksums)
-    fitted = Solution(features, problem, weights).fitted()._replace(variance=variance)
+    raw = Solution(features, problem, weights).raw_model()._replace(variance=variance)
     if wanted := old.training.get("precision", {}).get("shown"):
         warn(
             f"the updated model keeps its threshold, but may not have a precision of {wanted:.0%} "
             "at it: choose it again with maxent-tc edit --precision P --test FILE"
         )
     edits = old.edits._replace(names=columns.names)
-    return Packer(recipe, calibration, old.threshold, figures, read, sketch, edits).pack(fitted)
+    return Packer(recipe, calibration, old.threshold, figures, read, sketch, edits).pack(raw)
 
 
 def _change(

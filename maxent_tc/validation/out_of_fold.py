@@ -14,7 +14,7 @@ from ..prediction import Prediction
 from .answers import Answers
 
 
-class Learnt(NamedTuple):
+class CountClassifier(NamedTuple):
     """A classifier for documents that are already counted."""
 
     featuriser: Featuriser
@@ -24,7 +24,7 @@ class Learnt(NamedTuple):
 
 
 def out_of_fold(
-    data: Dataset, folds: Iterable[Sequence[int]], learn: Callable[[Dataset], Learnt]
+    data: Dataset, folds: Iterable[Sequence[int]], learn: Callable[[Dataset], CountClassifier]
 ) -> dict[int, Prediction]:
     """A prediction for each row of the folds. `learn` gets all the rows but one fold's: not even
     their terms reach it."""

@@ -26,7 +26,7 @@ from maxent_tc.plugin import (
 )
 
 from ..numpy_backend.arrays import Array
-from ..numpy_backend.code_points import BEYOND_UNICODE, encode, split_folds, tables
+from ..numpy_backend.code_points import BEYOND_UNICODE, applied, encode, split_folds, tables
 from ..numpy_backend.single import rows_of
 from . import kernel
 
@@ -90,7 +90,7 @@ class CompiledScorer:
 
     def _normalised(self, texts: list[str]) -> list[str]:
         for normaliser in self._normalisers:
-            texts = [text and normaliser.apply(text) for text in texts]
+            texts = applied(normaliser, texts)
         return texts
 
     def _rows_of_flags(self, batch: Batch) -> Array:

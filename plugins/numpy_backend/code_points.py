@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import re
 import sys
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 import numpy as np
 
@@ -68,14 +69,28 @@ def _swaps(pairs: str) -> Array:
     return table
 
 
+def applied(normaliser: Normaliser, texts: list[str]) -> list[str]:
+    """It is called only for the texts that it may change, as most have no markup."""
+    if not normaliser.triggers:
+        return [text and normaliser.apply(text) for text in texts]
+    joined = "".join(texts)
+    if not any(map(joined.__contains__, normaliser.triggers)):
+        return texts
+    texts, ends = list(texts), list(accumulate(map(len, texts)))
+    trigger, start = re.compile(f"[{re.escape(normaliser.triggers)}]"), 0
+    while found := trigger.search(joined, start):
+        place = bisect_right(ends, found.start())
+        texts[place], start = normaliser.apply(texts[place]), ends[place]
+    return texts
+
+
 def normalised(fields: list[str], normalisers: tuple[Normaliser, ...]) -> tuple[Array, Array]:
     """The code points, and where each field ends. A field that is not empty takes its length,
     plus one for the EDGE before it."""
     normalisers, folded = split_folds(normalisers)
     unwrapping = normalisers[-1] in (UNWRAP, JOIN)
     for normaliser in normalisers[: len(normalisers) - unwrapping]:
-        if not normaliser.triggers or any(map("".join(fields).__contains__, normaliser.triggers)):
-            fields = [field and normaliser.apply(field) for field in fields]
+        fields = applied(normaliser, fields)
     if unwrapping:
         fields = list(map(str.strip, fields))
     codes = encode(EDGE.join(["", *filter(None, fields), ""])).astype(np.int64)

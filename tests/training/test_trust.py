@@ -45,6 +45,27 @@ def test_training_calibrates(count, bound):
     assert maxent_tc.evaluate(bare, test).calibration_error > bound
 
 
+@pytest.mark.parametrize("options", [{"cutoff": 2}, {"cutoff": 8}, {"max_size": "4KB"}])
+def test_leaving_out_rare_terms_makes_no_usual_text_unfamiliar(options):
+    pytest.importorskip("scipy")
+    model = maxent_tc.train(texts(1200, 0, length=40), **options)
+    found = maxent_tc.evaluate(model, texts(500, 1, length=40))
+    assert found.accuracy > 0.95
+    assert found.calibration_error < 0.04
+
+
+@pytest.mark.parametrize(("length", "each", "kept"), [(700, 20, 4), (700, 19, 2), (100, 20, 2)])
+def test_long_texts_spare_their_rare_pairs(length, each, kept, backend):
+    documents = [d for c in "甲乙" for d in texts(each, c, length, labels=c)]
+    pairs = {1: "αβ", 2: "γδ", 3: "εζ", 4: "ηθ"}  # by the number of texts that have each
+    for row in range(4):
+        more = "。".join(pair for times, pair in pairs.items() if row < times)
+        documents[row] = Document(documents[row].body + more, label="甲")
+    terms = set(maxent_tc.train(documents, backend=backend).parameters.vocabulary.terms)
+    assert {times for times, pair in pairs.items() if pair in terms} == {*range(kept, 5)}
+    assert "α" in terms
+
+
 def test_a_small_corpus_is_cross_validated(backend):
     facts = maxent_tc.train(texts(30, 0), backend=backend).training
     assert (facts["folds"], facts["validation"]["documents"]) == (5, 30)
