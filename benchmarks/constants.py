@@ -33,7 +33,6 @@ VARIANTS = [
     (solving, "_FEW_EVENTS", 1),
     (solving, "_SLACK_OF_A_CANDIDATE", 1.0),
     (links.Softmax, "early_stop", lambda self, labels: 0.2),
-    (batches, "_BATCHES", 4),
     (batches, "_BATCHES", 1),
     (batches.Damping, "is_due", lambda self, events: False),
     (calibrate, "_SIGNIFICANT", math.inf),
@@ -54,7 +53,7 @@ def inputs(root, seed):
         aside = min(JUDGED, len(documents) // 5)
         rest, judged = parts[name] = documents[aside:], documents[:aside]
         yield "whole", name, rest[: {"headlines": 20000, "sina8": 2000}.get(name)], judged
-        for size in (300, 40):
+        for size in (500, 40):
             for start in range(0, 2 * size, size):
                 yield str(size), name, rest[start : start + size], judged
     for name in ("headlines", "takeaway"):

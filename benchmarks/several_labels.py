@@ -10,15 +10,22 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from contenders import BACKENDS, Ours, character_grams, spaced, text_with_three_titles
+from contenders import (
+    BACKENDS,
+    RELEASES,
+    Ours,
+    character_grams,
+    checked_out,
+    spaced,
+    text_with_three_titles,
+)
 from corpus_files import rows_of, shuffled, splits_of
 from meters import in_own_process, median_seconds, say, timed
 from tables import Check, markdown
 
 import maxent_tc
 
-MICRO_F1 = {"events": 0.94, "divorce": 0.81}
-SPEED = {"numpy": 2}  # times the faster peer's
+RELEASE = RELEASES[-1]  # the one before it gave a text only one label
 SEPARATOR = "-"
 SAMPLES, DRAWS = (500, 2000), 3
 
@@ -139,13 +146,20 @@ def hierarchy_rows(corpus, training, test):
 
 
 def checks(corpus, found):
-    if corpus in MICRO_F1:
-        bounds = dict.fromkeys(BACKENDS, MICRO_F1[corpus])
-        micro = {backend: found[backend]["micro"] for backend in BACKENDS}
-        yield Check("Micro F1", corpus, "≥", bounds, micro, "{:.2%}")
-    fastest = min(found[peer]["seconds"] for peer in PEERS)
-    speeds = {backend: fastest / found[backend]["seconds"] for backend in SPEED}
-    yield Check("Training speed, against the faster peer", corpus, "≥", SPEED, speeds)
+    least = dict.fromkeys(BACKENDS, found[RELEASE]["micro"] - 0.003)
+    micro = {backend: found[backend]["micro"] for backend in BACKENDS}
+    yield Check("Micro F1, within 0.3 of the last release", corpus, "≥", least, micro, "{:.2%}")
+    for against, rivals, bound in ("the faster peer", PEERS, 2), ("the last release", [RELEASE], 1):
+        speed = min(found[rival]["seconds"] for rival in rivals) / found["numpy"]["seconds"]
+        what = f"Training speed, against {against}"
+        yield Check(what, corpus, "≥", {"numpy": bound}, {"numpy": speed})
+
+
+def measured(name, split):
+    if name != RELEASE:
+        return in_own_process(figures_of, name, split)
+    with checked_out(name):
+        return in_own_process(figures_of, "numpy", split)
 
 
 def main():
@@ -156,8 +170,8 @@ def main():
         splits, corpus, found = splits_of(folder), folder.name, {}
         if len(splits) != 1 or "labels" not in next(rows_of(splits[0].train[0]), {}):
             continue
-        for name in CONTENDERS:
-            own = found[name] = in_own_process(figures_of, name, splits[0])
+        for name in [RELEASE, *CONTENDERS]:
+            own = found[name] = measured(name, splits[0])
             say(corpus, name, own)
             shares = (f"{own[figure]:.2%}" for figure in ("micro", "macro", "exact"))
             figures.append([corpus, name, *shares, f"{own['seconds']:.2f}"])

@@ -215,7 +215,7 @@ class Classifier:
         self,
         *,
         rename: Mapping[Any, Any] | None = None,
-        retire: Iterable[Any] = (),
+        retire: Iterable[Any] | None = None,
         rules: Mapping[str, Any] | None = None,
         threshold: float | Mapping[Any, float] | None = None,
         precision: float | None = None,

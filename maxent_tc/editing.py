@@ -26,13 +26,13 @@ _MEASURED = ("measured", "coverage", "answers")  # of a precision, and true only
 def edit(
     model: Classifier,
     rename: Mapping[Any, Any] | None,
-    retire: Iterable[Any],
+    retire: Iterable[Any] | None,
     rules: Mapping[str, Any] | None,
     threshold: float | Mapping[Any, float] | None,
     precision: float | None,
     test: Iterable[Any] | None,
 ) -> Classifier:
-    retire = [retire] if isinstance(retire, str | Integral) else list(retire)
+    retire = [retire] if isinstance(retire, str | Integral) else [] if retire is None else [*retire]
     for name, given in ("rename", rename), ("rules", rules):
         if not isinstance(given, Mapping | None):
             raise MaxentError(f"{name} takes a dict, not {given!r:.60}")

@@ -12,7 +12,8 @@ from .label_cells import NOT_LABELLED
 from .options import ReadOptions
 
 Fields = dict[str, Any]
-_KEYS = frozenset({"rasa_nlu_data", "known_share", "annotations", "Comments"})
+_KEYS = frozenset({"rasa_nlu_data", "known_share", "annotations", "completions", "Comments"})
+_DONE = {"annotations", "completions"}  # Label Studio's name for them, and its name before 1.0
 _QUESTIONS = ("choices", "taxonomy")  # Label Studio's kinds that label a whole text
 
 
@@ -36,7 +37,7 @@ def plain_rows(
                 raise CorpusError(
                     f"{place}: these results lack their texts: use classify -o FILE.jsonl"
                 )
-            elif isinstance(value.get("data"), dict) and "annotations" in value:
+            elif isinstance(value.get("data"), dict) and value.keys() & _DONE:
                 yield number, studio.row(value, place)
             else:
                 yield number, _doccano(value, place, options)
@@ -82,7 +83,10 @@ class _LabelStudio:
         row = {"id": task.get("id"), **task["data"]}
         if self.options.labelled is False:
             return row
-        done = [own["result"] for own in task["annotations"] if not own.get("was_cancelled")]
+        every = task[min(task.keys() & _DONE)]
+        done = [
+            own["result"] for own in every if not (own.get("was_cancelled") or own.get("skipped"))
+        ]
         results = [[part for part in own if _is_question(part)] for own in done]
         self.questions |= {part.get("from_name", ""): None for own in results for part in own}
         wanted = self.given or self.options.remembered("label")
