@@ -1,7 +1,7 @@
 """Accuracy, speed, memory and model size of every contender on every corpus."""
 
 from functools import cache
-from statistics import mean
+from statistics import mean, median
 
 from contenders import BACKENDS, CONTENDERS, PEERS, RELEASES, checked_out
 from corpus_files import read, sample
@@ -10,6 +10,7 @@ from tables import Check, markdown
 
 ARTICLES = ("fudan", "sina8", "sina13")
 MEMORY_CORPORA = ("sina8", "sina13")
+TURNS, SHORT_RUN = 3, 30  # seconds
 
 
 def warmed(name, documents):
@@ -68,14 +69,25 @@ def figures_of(name, split):
         return in_own_process(contend, "numpy", split)
 
 
-def measure(corpora):
-    def mean_of(runs):
-        return {figure: mean(run[figure] for run in runs) for figure in runs[0]}
+def in_turns(split):
+    """A shared machine has slow spells. A short run can fall wholly inside one, so those are
+    repeated in turns, and each figure is the median."""
+    first = {name: timed(figures_of, name, split) for name in [*CONTENDERS, *RELEASES]}
+    runs = {name: [figures] for name, (_, figures) in first.items()}
+    for name in [name for name, (seconds, _) in first.items() if seconds < SHORT_RUN] * (TURNS - 1):
+        runs[name].append(figures_of.__wrapped__(name, split))
+    return {name: combined(median, own) for name, own in runs.items()}
 
-    names = [*CONTENDERS, *RELEASES]
+
+def combined(average, runs):
+    return {figure: average(run[figure] for run in runs) for figure in runs[0]}
+
+
+def measure(corpora):
+    found = {corpus: list(map(in_turns, splits)) for corpus, splits in corpora.items()}
     return {
-        corpus: {name: mean_of([figures_of(name, s) for s in splits]) for name in names}
-        for corpus, splits in corpora.items()
+        corpus: {name: combined(mean, [own[name] for own in splits]) for name in splits[0]}
+        for corpus, splits in found.items()
     }
 
 
