@@ -44,7 +44,7 @@ def _gaussian(variance: float = 100.0) -> Smoothing:
 
 
 def _auto(margin: float = 15.0) -> Smoothing:
-    # This variance serves when there are too few documents to choose one.
+    # Training scales this variance to the corpus, and validation may choose a narrower one.
     return Smoothing(variance=80.0, margin=margin, automatic=True)
 
 

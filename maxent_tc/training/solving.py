@@ -91,7 +91,7 @@ def solve(
 def stop_early(
     solver: DualSolver, rows: Array, progress: Reporter, recipe: Recipe, slack: float = 1.0
 ) -> None:
-    """Sweep over these events until accuracy has settled, which is well before the optimum."""
+    """Sweep until the duality gap is under a loose bound: accuracy settles before the optimum."""
     problem, tolerance, most = solver.problem, recipe.tolerance, recipe.iterations
     if tolerance is None:
         choices = len(problem.xp.flat(problem.empirical[:1]))  # a shortlist has fewer than all

@@ -72,7 +72,7 @@ def train(
             Series here is taken for `labels`, as in `train(texts, y)`.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
         labels: A label, or a list of labels, for each text, in the same order.
-        validate: Measure on a validation split, by a second fit. "auto" smoothing always measures.
+        validate: Measure on held-out texts, by further fits. "auto" smoothing always measures.
         max_size: The most that the saved file may take, in bytes or as text such as "200KB".
         precision: Cross-validate, and save the threshold at which this share of answers is right.
             If that cannot be shown, it warns and takes the highest precision that can.

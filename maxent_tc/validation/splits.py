@@ -26,14 +26,14 @@ def is_small(data: Dataset) -> bool:
 
 
 def validation_folds(data: Dataset) -> Folds:
-    """Up to five for a small corpus, so that every text is judged, and otherwise one."""
+    """Three to five for a small corpus, so that nearly every text is judged, and otherwise one."""
     if not is_small(data):
         return one_fold(data)
     return fair_folds(data, None, min(FOLDS, _MOST_TEXTS_FITTED // data.different_texts()))
 
 
 def one_fold(data: Dataset) -> Folds:
-    """A tenth of the rows, or up to a fifth of a small corpus, evenly spaced. Every label keeps
+    """A tenth of the rows, or up to a fifth if a tenth is too few, evenly spaced. Every label keeps
     most of its documents. There is no fold if the corpus is too small to spare any."""
     strata, texts = _by_stratum(data), data.different_texts()
     most = min(_MOST_HELD_OUT, _MOST_HELD_OUT_SCORES // len(data.targets.labels))
