@@ -98,8 +98,8 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
             found = [index for index in free if role_of(names[index]) == role]
             if role == "label" and ANNOTATED in names:
                 found = [names.index(ANNOTATED)]
-            elif role == "label" and not found:
-                found = [index for index in free if name_key(names[index]) in _LAST_RESORTS]
+            elif role == "label" and (not found or "annotation_id" in names):  # Label Studio's
+                found += [index for index in free if name_key(names[index]) in _LAST_RESORTS]
             if len(found) > 1 and role != "id":
                 problems[role] = f"more than one column could be the {role}"
             columns.update((role, index) for index in found[:1])

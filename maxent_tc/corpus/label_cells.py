@@ -15,7 +15,8 @@ from typing import Any
 
 from ..errors import CorpusError
 from .cells import Shown, cell_name, cell_text
-from .labels import is_bracketed, is_printed_list, is_spreadsheet_error
+from .columns import filled
+from .labels import in_brackets, is_bracketed, is_printed_list, is_spreadsheet_error, split_at
 from .options import ReadOptions
 
 # As a Document takes them: its one label, or its list, or neither.
@@ -23,11 +24,13 @@ Labelling = tuple[str | None, tuple[str, ...] | None]
 
 NOT_LABELLED = Shown()  # from a tool that tells this from "no label applies"
 _ANSWERS = ("choices", "taxonomy")  # Label Studio's, which are lists even of one label
-_TRUTHS = dict.fromkeys("1 true yes y 是 √ ✓ ✔".split(), True)
-_TRUTHS |= dict.fromkeys(["", *"0 false no n 否 × ✗ ✘".split()], False)
+_TRUTHS = dict.fromkeys("1 true t yes y 是 有 √ ✓ ✔".split(), True)
+_TRUTHS |= dict.fromkeys(["", *"0 false f no n 否 无 × ✗ ✘".split()], False)
 _QUOTED = r"""u?('(?:[^'\\\n]|\\[\\'nrtxuU])*'|"(?:[^"\\\n]|\\[\\"/nrtu])*")"""
 _ITEM = re.compile(rf"""(?:{_QUOTED}|([^\s,，'"\[\](){{}}]+))([\s,，]*)""")
 _NESTED = re.compile(r"""\[\s*[\[{]|\{\s*['"].*['"]\s*:""")
+_BARE_VECTOR = re.compile(r"[01](?:[ ,] ?[01]){2,}")
+_DATABASE_BLANK = "\\N"  # as Hive, MySQL and PostgreSQL write one
 _OPENINGS = ("[", "{", "(")
 _MOSTLY = 0.9
 _LONGEST_NESTED = 100_000  # characters
@@ -41,17 +44,17 @@ def decoder(
 ) -> Callable[[Sequence[Any], str], Labelling]:
     """For a row's cells in the label columns. `sample` has those of the table's first rows, which
     settle what one row cannot: [0, 1] may be two labels, or say that only the second applies."""
-    filled = [row for row in sample if any(cell not in (None, "") for cell in row)]
+    rows = list(filter(filled, sample))
     if len(names) == 1:
         with contextlib.suppress(CorpusError):  # the row itself will say so
-            lists = [_value(cell, place, options) for (cell,) in filled]
+            lists = [_value(cell, place, options) for (cell,) in rows]
             if len(lists) > 2 and all(
                 _is_vector(own) and len(own) == len(lists[0]) for own in lists
             ):
                 return lambda cells, at: cell_labels(cells[0], at, options, is_vector=True)
         return lambda cells, at: cell_labels(cells[0], at, options)
     levels = options.level_separator
-    if _are_marks(filled) and (not levels or any(levels in name for name in names)):
+    if _are_marks(rows) and (not levels or any(levels in name for name in names)):
         return lambda cells, at: _of_columns(dict(zip(names, cells, strict=True)), at, options)
     if levels:
         return lambda cells, at: cell_labels(_path(cells, at, options), at, options)
@@ -92,7 +95,9 @@ def _are_marks(rows: Sequence[Sequence[Any]]) -> bool:
     cells = [cell for row in rows for cell in row if cell not in (None, "")]
     known = sum(_truth(cell) is not None for cell in cells)
     others = {str(cell) for cell in cells if _truth(cell) is None}
-    return known >= _MOSTLY * len(cells) or (len(others) == 1 and len(rows) > 2)
+    # Two names could not fill three columns of one row.
+    are_two_marks = len(others) == 2 < max(map(filled, rows), default=0)
+    return known >= _MOSTLY * len(cells) or (len(rows) > 2 and (len(others) == 1 or are_two_marks))
 
 
 def _of_columns(cells: dict[str, Any], place: str, options: ReadOptions) -> Labelling:
@@ -113,9 +118,11 @@ def nested(text: str) -> Any:
 
 def _value(cell: Any, place: str, options: ReadOptions) -> Any:
     """A list or a mapping that was written as text becomes one again."""
-    if not isinstance(cell, str) or options.whole_labels or not cell.lstrip().startswith(_OPENINGS):
+    if not isinstance(cell, str) or options.whole_labels:
         return cell
-    text = cell.strip()
+    if not (text := in_brackets(cell.strip())).startswith(_OPENINGS):
+        is_vector = not options.level_separator and _BARE_VECTOR.fullmatch(text)
+        return re.findall("[01]", text) if is_vector else cell
     if (parsed := nested(text)) is not text:
         return parsed
     # Without an option, [0, 10] may well be one label's name, so the check after reading asks.
@@ -151,7 +158,7 @@ def _is_answer(value: Any) -> bool:
 def _truth(cell: Any) -> bool | None:
     if isinstance(cell, list | dict):
         return None
-    return _TRUTHS.get(cell_name(cell, "").lower().removesuffix("."))  # numpy prints 1.0 as 1.
+    return _TRUTHS.get(re.sub(r"\.0*$", "", cell_name(cell, "").lower()))  # as in 1. and 1.00
 
 
 def _is_vector(value: Any) -> bool:
@@ -173,14 +180,14 @@ def _name(cell: Any, place: str) -> str:
     label = cell_name(cell_text(cell, place).strip().removeprefix("__label__"), place)
     if label.startswith(("#", "Err", "错误")) and is_spreadsheet_error(label):
         raise CorpusError(f"{place}: the label is the spreadsheet error {label}")
-    return label
+    return "" if label == _DATABASE_BLANK else label
 
 
 def _split(text: str, separator: str) -> list[str]:
     """A Chinese keyboard types either width of a mark, so one file often has both."""
     for twin in (separator.translate(_TO_WIDE), separator.translate(_TO_NARROW)):
         text = text.replace(twin, separator)
-    return text.split(separator)
+    return split_at(text, separator) or [""]
 
 
 def _printed_items(text: str, place: str) -> Sequence[str]:

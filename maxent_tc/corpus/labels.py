@@ -23,14 +23,35 @@ _SPLIT = (
     r"(?:集|数据|set|data)?[0-9]*"
 )
 _PRINTED_LIST = r"""(?s)\[(\s*|[\d\s.]+|.*[,，].*)\]|[\[({]\s*u?(['"]).*\2\s*,?\s*[\])}]"""
+_CALLED_LIST = r"(?s)(?:c|List|Vector|WrappedArray|ArraySeq)\((.*)\)|character\(0\)"  # R's, Spark's
+_NUMPY_ITEM = r"np\.\w+\(('[^']*'|[\w.+-]+)\)"  # as numpy 2 prints one inside a list
+_TAG_ENDS = ("】【", "][", "><")  # between tags such as 【a】【b】
+_BLANK_WORDS = {"NULL", "NaN", "nan", "<NA>"}
 _USUAL_JOINTS = "|,;#、｜，；\n"  # one label that these join is enough
 _LONGEST_JOINT, _LONGEST_LIST = 8, 300  # characters
+_JOINTS_TRIED = 6
 _FEWEST_TO_TELL, _MOST_LABELS = 10, 0.8  # documents; labels for each document
 _WAY_OUT = "If each really is one label's name, give --whole-labels"
+
+_Joined = dict[str, list[str]]  # for a string that may stand between labels, the cells that have it
 
 
 def is_spreadsheet_error(label: str) -> bool:
     return bool(re.fullmatch(_SPREADSHEET_ERROR, label))
+
+
+def in_brackets(label: str) -> str:
+    """A list as Python would print it, if another program printed it. Any other label as it is."""
+    if not label.endswith((")", ")]")):
+        return label
+    called = re.fullmatch(_CALLED_LIST, label)
+    return f"[{called[1] or ''}]" if called else re.sub(_NUMPY_ITEM, r"\1", label)
+
+
+def split_at(label: str, joint: str) -> list[str]:
+    if joint in _TAG_ENDS:
+        label = label.removeprefix(joint[1]).removesuffix(joint[0])
+    return [part for part in map(str.strip, label.split(joint)) if part]
 
 
 def is_printed_list(label: str) -> bool:
@@ -70,22 +91,24 @@ def check_labels(places: Mapping[str, str], were_split: bool, levels: str | None
             "categories: choose another --label-column, or give the path of one split",
             were_split,
         )
-    lists = [label for label in places if is_printed_list(label)]
+    lists = [label for label in places if is_printed_list(in_brackets(label))]
     if not lists and all(map(is_bracketed, places)):
         lists = [label for label in places if re.search(r"[\s,，]", label)]
     if printed := next(iter(lists), None):
         cause = f"{places[printed]}: {printed[:60]!r} looks like a list of several labels"
-        _doubt(
-            f"{cause}. To read it as that, give --label-separator , or --multi-label", were_split
-        )
-    elif joined := _joined(places, levels):
-        joint, labels = joined
-        advice = f"--label-separator{_typed(joint)}"
-        parts = {part.strip() for label in places for part in label.split(joint)}
-        if not levels and (between := _between_levels(parts)):
+        _doubt(f"{cause}. Give --label-separator , or --multi-label to read it as that", were_split)
+    elif joined := _shuffled(places, levels) | _joined(places, levels):
+        parts = {own: {part for c in places for part in split_at(c, own)} for own in joined}
+        joint = min(joined, key=lambda own: (len(parts[own]), -len(own)))
+        advice, labels = f"--label-separator{_typed(joint)}", joined[joint]
+        if not levels and (between := _between_levels(parts[joint])):
             advice += f" --level-separator{_typed(between)}"
         cause = f"{places[labels[0]]}: {labels[0][:60]!r} looks like a list of several labels"
-        _doubt(f"{cause}. To read it as that, give {advice}", were_split)
+        _doubt(f"{cause}. Give {advice} to read it as that", were_split)
+    for label, place in places.items():
+        if blank := _BLANK_WORDS.intersection(label.split(levels) if levels else [label]):
+            warn(f"{place}: {min(blank)} is read as a name. If it means a blank, empty those cells")
+            break
 
 
 def _typed(value: str) -> str:
@@ -93,12 +116,33 @@ def _typed(value: str) -> str:
     return f"={spelt}" if value.startswith("-") else f" {shlex.quote(spelt)}"
 
 
-def _joined(labels: Collection[str], levels: str | None) -> tuple[str, list[str]] | None:
+def _shuffled(labels: Collection[str], levels: str | None) -> _Joined:
+    """The marks in lists whose parts never stand alone, such as "a;b;" and "b;c;". There a part is
+    first in one list and later in another, as the levels of a path seldom are."""
+    named = list(filter(_may_be_list, islice(labels, limits.LABELS)))
+    runs = (run.strip(" ") or " " for own in named for run in re.findall(r"[\W_]+", own))
+    found = {}
+    for joint, _ in Counter(runs).most_common(_JOINTS_TRIED):
+        lists = {label: parts for label in named if (parts := split_at(label, joint))}
+        firsts = {parts[0] for parts in lists.values()}
+        later = {part for parts in lists.values() for part in parts[1:] if part != parts[0]}
+        joined = [label for label, parts in lists.items() if len(parts) > 1]
+        different, moving = len(firsts | later), len(firsts & later)
+        ends_each = moving and all(label.endswith(joint[0]) for label in named)
+        most_move = len(joined) > 1 and 2 * moving >= different and different < len(named)
+        if (ends_each or most_move) and joint not in (levels or ""):
+            found[joint] = joined
+    return found
+
+
+def _may_be_list(label: str) -> bool:
+    return len(label) <= _LONGEST_LIST and not re.fullmatch(r"[-+.\d]+", label)  # 1.5 is no list
+
+
+def _joined(labels: Collection[str], levels: str | None) -> _Joined:
     """The string that joins other labels into the most labels, if those are many."""
-    found: dict[str, list[str]] = {}
-    for label in islice(labels, limits.LABELS):
-        if len(label) > _LONGEST_LIST or re.fullmatch(r"[-+.\d]+", label):  # 1.5 is not 1 and 5
-            continue
+    found: _Joined = {}
+    for label in filter(_may_be_list, islice(labels, limits.LABELS)):
         for joint in _joints(label, labels):
             found.setdefault(joint.strip(" ") or " ", []).append(label)
     found = {joint: own for joint, own in found.items() if joint not in (levels or "")}
@@ -107,7 +151,7 @@ def _joined(labels: Collection[str], levels: str | None) -> tuple[str, list[str]
         return len(found[joint]) - (0 if joint in _USUAL_JOINTS else 2 if joint.isalnum() else 1)
 
     best = max(found, key=lambda joint: (lead(joint), -len(joint)), default=None)
-    return (best, found[best]) if best and lead(best) > 0 else None
+    return {best: found[best]} if best and lead(best) > 0 else {}
 
 
 def _joints(label: str, labels: Collection[str]) -> set[str]:

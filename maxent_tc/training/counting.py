@@ -20,7 +20,7 @@ from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
 from ..features.fields import Schema
 from ..features.text.normalise import ONE_LINE
-from ..features.text.segment import Token
+from ..features.text.segment import LISTED_WORD, Token
 from ..features.values import extra_attributes
 from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
@@ -123,9 +123,10 @@ def suited_to_numbers(
 
 
 def _is_anonymised(documents: Sequence[Document]) -> bool:
-    words = [word for own in documents[:_TEXTS_LOOKED_AT] for word in own.body[:200].split()]
+    first = documents[:_TEXTS_LOOKED_AT]
+    words = [word for own in first for word in re.findall(LISTED_WORD, own.body[:200])]
     numbers = sum(map(bool, map(re.compile(r"[A-Za-z]?[0-9]+").fullmatch, words)))
-    return numbers > 0.8 * len(words) > 2 * len(documents[:_TEXTS_LOOKED_AT])
+    return numbers > 0.8 * len(words) > 2 * len(first)
 
 
 @contextmanager

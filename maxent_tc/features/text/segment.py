@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple
 
+LISTED_WORD = r"""[^\s,，;|'"\[\]]+"""  # in 71 10 20, or in [71, 10, 20]
+
 
 class Token(NamedTuple):
     term: str
@@ -85,8 +87,8 @@ def spaced_words(text: str) -> Iterator[Token]:
 
 
 def word_pairs(text: str) -> Iterator[Token]:
-    """Words that are already cut, and each pair of neighbours."""
-    words = list(spaced_words(text))
+    """Words that are already cut, and each pair of neighbours. They may be printed as a list."""
+    words = [Token(match[0], "", *match.span()) for match in re.finditer(LISTED_WORD, text)]
     for word, following in zip_longest(words, words[1:]):
         yield word
         if following:
