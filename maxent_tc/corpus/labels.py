@@ -124,13 +124,14 @@ def _shuffled(labels: Collection[str], levels: str | None) -> _Joined:
     found = {}
     for joint, _ in Counter(runs).most_common(_JOINTS_TRIED):
         lists = {label: parts for label in named if (parts := split_at(label, joint))}
-        firsts = {parts[0] for parts in lists.values()}
-        later = {part for parts in lists.values() for part in parts[1:] if part != parts[0]}
         joined = [label for label, parts in lists.items() if len(parts) > 1]
+        is_closed = all(label.endswith(joint[0]) for label in named)
+        # Otherwise a name on its own is no list: "good" beside "very good" proves nothing.
+        firsts = {lists[label][0] for label in (lists if is_closed else joined)}
+        later = {part for parts in lists.values() for part in parts[1:] if part != parts[0]}
         different, moving = len(firsts | later), len(firsts & later)
-        ends_each = moving and all(label.endswith(joint[0]) for label in named)
-        most_move = len(joined) > 1 and 2 * moving >= different and different < len(named)
-        if (ends_each or most_move) and joint not in (levels or ""):
+        most_move = 2 * moving >= different and different < len(joined)
+        if moving and (is_closed or most_move) and joint not in (levels or ""):
             found[joint] = joined
     return found
 
