@@ -149,9 +149,8 @@ def test_names_in_two_encodings_get_a_warning(read):
 
 
 def test_big5_names_that_are_read_as_gbk_get_a_warning(read):
-    data = zipped(
-        lambda name: unflagged(name, "big5"), files={"正面/1.txt": "a", "負面/1.txt": "b"}
-    )
+    files = {"正面/1.txt": "a", "正面/2.txt": "b", "負面/1.txt": "c"}
+    data = zipped(lambda name: unflagged(name, "big5"), files=files)
     with pytest.warns(UserWarning, match="names in .* are read as gbk"):
         read("a.zip", data, encoding="gbk")
     assert {label for _, label, _ in read("a.zip", data, encoding="big5")} == {"正面", "負面"}
