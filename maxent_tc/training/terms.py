@@ -13,7 +13,7 @@ from ..features.documents import DocumentCounter
 from ..features.privacy import DIFFERENT_TEXTS, kept_terms
 from ..features.statistics import punctuation_among
 
-# Long texts have terms to spare. Leaving out the rare ones halves the model, and costs no accuracy.
+# Long texts have terms to spare. Leaving out the rare ones halves the model, at little cost.
 _LONG_TEXT = 500  # different terms, on average
 _TEXTS_IF_LONG = 4  # that a term then needs,
 _SMALLEST_LABEL = 20  # unless a label has fewer documents than this, and so few common terms
