@@ -97,7 +97,7 @@ def check_labels(places: Mapping[str, str], were_split: bool, levels: str | None
     if printed := next(iter(lists), None):
         cause = f"{places[printed]}: {printed[:60]!r} looks like a list of several labels"
         _doubt(f"{cause}. Give --label-separator , or --multi-label to read it as that", were_split)
-    elif joined := _shuffled(places, levels) | _joined(places, levels):
+    elif joined := _joints_in(places, levels):
         parts = {own: {part for c in places for part in split_at(c, own)} for own in joined}
         joint = min(joined, key=lambda own: (len(parts[own]), -len(own)))
         advice, labels = f"--label-separator{_typed(joint)}", joined[joint]
@@ -116,10 +116,16 @@ def _typed(value: str) -> str:
     return f"={spelt}" if value.startswith("-") else f" {shlex.quote(spelt)}"
 
 
-def _shuffled(labels: Collection[str], levels: str | None) -> _Joined:
+def _joints_in(labels: Collection[str], levels: str | None) -> _Joined:
+    """Those that either kind of evidence suggests. A number such as 1.5 is no list."""
+    short = (label for label in islice(labels, limits.LABELS) if len(label) <= _LONGEST_LIST)
+    named = [label for label in short if not re.fullmatch(r"[-+.\d]+", label)]
+    return _shuffled(named, levels) | _joined(named, labels, levels)
+
+
+def _shuffled(named: list[str], levels: str | None) -> _Joined:
     """The marks in lists whose parts never stand alone, such as "a;b;" and "b;c;". There a part is
     first in one list and later in another, as the levels of a path seldom are."""
-    named = list(filter(_may_be_list, islice(labels, limits.LABELS)))
     runs = (run.strip(" ") or " " for own in named for run in re.findall(r"[\W_]+", own))
     found = {}
     for joint, _ in Counter(runs).most_common(_JOINTS_TRIED):
@@ -136,14 +142,10 @@ def _shuffled(labels: Collection[str], levels: str | None) -> _Joined:
     return found
 
 
-def _may_be_list(label: str) -> bool:
-    return len(label) <= _LONGEST_LIST and not re.fullmatch(r"[-+.\d]+", label)  # 1.5 is no list
-
-
-def _joined(labels: Collection[str], levels: str | None) -> _Joined:
+def _joined(named: list[str], labels: Collection[str], levels: str | None) -> _Joined:
     """The string that joins other labels into the most labels, if those are many."""
     found: _Joined = {}
-    for label in filter(_may_be_list, islice(labels, limits.LABELS)):
+    for label in named:
         for joint in _joints(label, labels):
             found.setdefault(joint.strip(" ") or " ", []).append(label)
     found = {joint: own for joint, own in found.items() if joint not in (levels or "")}

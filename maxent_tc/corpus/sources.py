@@ -185,8 +185,9 @@ def _decoded(names: list[str | bytes], path: str, encoding: str | None) -> list[
         if isinstance(name, bytes):
             raw, name = name, name.decode(codec, "replace")
             # Big5 that is read as GBK gives characters for private use.
-            is_other = _is_utf8_chinese(raw) or re.search("[\ue000-\uf8ff]", name)
-            if name != raw.decode(codec, "ignore") or (codec != "utf-8" and is_other):
+            if name != raw.decode(codec, "ignore") or (
+                codec != "utf-8" and (_is_utf8_chinese(raw) or re.search("[\ue000-\uf8ff]", name))
+            ):
                 odd.append(repr(name))
         decoded.append(name)
     if odd:

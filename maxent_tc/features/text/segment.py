@@ -81,14 +81,14 @@ def with_ngrams(segmenter: Segmenter, lengths: tuple[int, ...]) -> Segmenter:
     return replace(segmenter, cut=cut)
 
 
-def spaced_words(text: str) -> Iterator[Token]:
+def spaced_words(text: str, word: str = r"\S+") -> Iterator[Token]:
     """Text that is already cut: "北京 欢迎 你"."""
-    return (Token(match[0], "", *match.span()) for match in re.finditer(r"\S+", text))
+    return (Token(match[0], "", *match.span()) for match in re.finditer(word, text))
 
 
 def word_pairs(text: str) -> Iterator[Token]:
     """Words that are already cut, and each pair of neighbours. They may be printed as a list."""
-    words = [Token(match[0], "", *match.span()) for match in re.finditer(LISTED_WORD, text)]
+    words = list(spaced_words(text, LISTED_WORD))
     for word, following in zip_longest(words, words[1:]):
         yield word
         if following:
