@@ -26,7 +26,7 @@ import maxent_tc
 
 RIVAL = "char-svm"
 SIZES, SEEDS = (100, 500, 2000), range(3)
-CLIPPED, WRONG = 5, 0.3
+CLIPPED, WRONG, REDRAWN = 5, 0.3, 0.4
 HEADLINES, ARTICLES = 20_000, 4000  # trained on, where the data is altered or from another site
 # For each other corpus, its labels that sina8 has too, with sina8's names for them.
 LIKE_LABELS = {
@@ -36,8 +36,8 @@ LIKE_LABELS = {
 UNRELATED, SURE = ("takeaway", "headlines", "intents"), 0.9
 
 
-def clipped(documents):
-    return [replace(d, title="", body=(d.title + d.body)[:CLIPPED]) for d in documents]
+def clipped(documents, length=CLIPPED):
+    return [replace(d, title="", body=(d.title + d.body)[:length]) for d in documents]
 
 
 def mislabelled(documents):
@@ -46,6 +46,15 @@ def mislabelled(documents):
     return [
         replace(d, label=chance.choice([c for c in labels if c != d.label])) if row in rows else d
         for row, d in enumerate(documents)
+    ]
+
+
+def redrawn(documents):
+    """A label that is drawn anew may be the right one again."""
+    chance, labels = random.Random(0), sorted({d.label for d in documents})
+    return [
+        replace(d, label=chance.choice(labels)) if chance.random() < REDRAWN else d
+        for d in documents
     ]
 
 
@@ -62,6 +71,7 @@ def hard_cases(corpora):
             training, test = shuffled(parts[0][0])[:HEADLINES], parts[0][1]
             yield f"Clipped to {CLIPPED} characters", corpus, [(clipped(training), clipped(test))]
             yield f"{WRONG:.0%} of labels wrong", corpus, [(mislabelled(training), test)]
+            yield f"8,000 with {REDRAWN:.0%} redrawn", corpus, [(redrawn(training[:8000]), test)]
         if corpus in LIKE_LABELS and "sina8" in corpora:
             training, like = shuffled(read(corpora["sina8"][0].train)), LIKE_LABELS[corpus]
             tests = [d for _, test in parts for d in test if d.label in like]

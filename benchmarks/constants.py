@@ -20,27 +20,25 @@ from tables import markdown
 
 import maxent_tc
 from maxent_tc import Document
-from maxent_tc.maxent import batches, calibrate, evidence, links
-from maxent_tc.training import calibrating, featurising, procedure, solving, terms
+from maxent_tc.maxent import batches, dual, evidence, fisher_scoring
+from maxent_tc.training import featurising, held_out, plan, procedure
 from maxent_tc.validation import splits as splitting
 
 JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
 VARIANTS = [
-    (procedure, "WIDTHS", (1.0,)),
-    (procedure, "WIDTHS", (0.15,)),
-    (solving, "_MANY_DOCUMENTS", math.inf),
-    (solving, "_STEP_SIZE", 1.0),
-    (solving, "_FEW_EVENTS", 1),
-    (solving, "_SLACK_OF_A_CANDIDATE", 1.0),
-    (links.Softmax, "early_stop", lambda self, labels: 0.2),
+    (plan, "WIDTHS", (1.0,)),
+    (plan, "WIDTHS", (1 / 16,)),
+    (plan, "TOLERANCE", 0.03),
+    (procedure, "_CLEAR_RISE", 0.0),
+    (dual, "_SHRINKING", 1.0),
+    (dual, "due", lambda rows, gaps, sweep, xp: rows),
     (batches, "_BATCHES", 1),
     (batches.Damping, "is_due", lambda self, events: False),
-    (calibrate, "_SIGNIFICANT", math.inf),
-    (calibrating, "_HALVING_MARGIN", 1e9),
+    (fisher_scoring, "_SIGNIFICANT", math.inf),
+    (held_out, "_HALVING_MARGIN", 1e9),
     (evidence, "FLOOR", 1.0),
     (featurising, "_NAME_WEIGHT", 1e-9),
     (splitting, "_FEWEST_FOR_ONE_SPLIT", 0),
-    (terms, "_LONG_TEXT", math.inf),
 ]
 
 
@@ -75,9 +73,6 @@ def special_cases(parts, boilerplate, seed):
     """Each of these is what one rule is for."""
     for name, (rest, judged) in parts.items():
         yield "one-each", name, list({d.label: d for d in rest}.values()), judged
-    rest, judged = parts["sina8"]
-    for size in (500, len(rest)):
-        yield "articles", str(size), rest[:size], judged
     rest, judged = parts["headlines"]
     labels, chance = sorted({d.label for d in rest}), random.Random(seed)
 

@@ -1,11 +1,8 @@
 """maxent_tc and its peers, behind one interface. Each imports its libraries when it trains."""
 
 import pickle
-import subprocess
-import sys
 import tempfile
 import unicodedata
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -103,6 +100,41 @@ class Svm(Peer):
         return len(pickle.dumps((vars(vectorizer) | {"analyzer": None}, svm)))
 
 
+class TunedSvm(Svm):
+    """It does our whole job: it chooses C on a hold-out, calibrates on that, and fits again."""
+
+    def train(self, documents):
+        import numpy as np
+        from scipy.optimize import minimize_scalar
+        from scipy.special import log_softmax
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.svm import LinearSVC
+
+        documents = shuffled(documents)
+        vectorizer = TfidfVectorizer(sublinear_tf=True, **self.terms())
+        matrix = vectorizer.fit_transform(map(self.text, documents))
+        labels, held = np.array([d.label for d in documents]), max(len(documents) // 10, 1)
+
+        def tried(c):
+            svm = LinearSVC(C=c).fit(matrix[held:], labels[held:])
+            scores = svm.decision_function(matrix[:held])
+            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+            truth = labels[:held, None] == svm.classes_
+            found = minimize_scalar(
+                lambda t: -log_softmax(scores * t, axis=1)[truth].sum(), bounds=(0, 50)
+            )
+            return found.fun, c, found.x
+
+        best = tried(1 / 16)
+        for c in 1 / 4, 1, 4:  # as many as we try, and it stops as we do
+            if (wider := tried(c)) > best:
+                break
+            best = wider
+        svm = LinearSVC(C=best[1]).fit(matrix, labels)
+        svm.temperature = best[2]
+        return vectorizer, svm
+
+
 def spaced(document):
     return " ".join(plain_text(document).replace("\n", " "))
 
@@ -154,20 +186,5 @@ PEERS = {
     "fasttext": FastText,
 }
 OURS = ("numba", *BACKENDS)  # numba trains as numpy does, so only classifying compares it
-RELEASES = ("e53f3ec", "6ffacda")  # commits of this repository, which run on numpy
 CONTENDERS = {backend: partial(Ours, backend) for backend in OURS} | PEERS
-
-
-@contextmanager
-def checked_out(release):
-    """Processes that start within this import that release in place of the installed code."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = ["git", "-C", Path(__file__).parents[1], "archive", release]
-        archive = subprocess.check_output([*command, "maxent_tc", "plugins"])
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        Path(folder, "plugins").rename(Path(folder, "maxent_tc_plugins"))
-        sys.path.insert(0, folder)
-        try:
-            yield
-        finally:
-            sys.path.remove(folder)
+CONTENDERS["tuned-svm"] = partial(TunedSvm, character_grams, text_with_three_titles)

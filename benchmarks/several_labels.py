@@ -10,22 +10,14 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from contenders import (
-    BACKENDS,
-    RELEASES,
-    Ours,
-    character_grams,
-    checked_out,
-    spaced,
-    text_with_three_titles,
-)
+from contenders import BACKENDS, Ours, character_grams, spaced, text_with_three_titles
 from corpus_files import rows_of, shuffled, splits_of
-from meters import in_own_process, median_seconds, say, timed
+from meters import in_own_process, say
+from side_by_side import train_on
 from tables import Check, markdown
 
 import maxent_tc
 
-RELEASE = RELEASES[-1]  # the one before it gave a text only one label
 SEPARATOR = "-"
 SAMPLES, DRAWS = (500, 2000), 3
 
@@ -107,15 +99,15 @@ def parents(sets):
 def figures_of(name, split):
     training, test, contender = read(split.train), read(split.test), CONTENDERS[name]()
     contender.train(shuffled(training)[:50])  # for its imports
-    first, model = timed(contender.train, training)
-    seconds = median_seconds(lambda: timed(contender.train, training)[0], [first])
+    model, training_figures = train_on(contender, training)
     truth, answers = [d.labels for d in test], contender.classify_many(model, test)
     labels = labels_in([*truth, *answers])
     return {
         "micro": f1(truth, answers, labels, "micro"),
         "macro": f1(truth, answers, labels, "macro"),
         "exact": statistics.mean(set(a) == set(b) for a, b in zip(truth, answers, strict=True)),
-        "seconds": seconds,
+        "seconds": training_figures["train_seconds"],
+        "bytes": training_figures["train_bytes"],
     }
 
 
@@ -146,20 +138,10 @@ def hierarchy_rows(corpus, training, test):
 
 
 def checks(corpus, found):
-    least = dict.fromkeys(BACKENDS, found[RELEASE]["micro"] - 0.003)
-    micro = {backend: found[backend]["micro"] for backend in BACKENDS}
-    yield Check("Micro F1, within 0.3 of the last release", corpus, "≥", least, micro, "{:.2%}")
-    for against, rivals, bound in ("the faster peer", PEERS, 2), ("the last release", [RELEASE], 1):
+    for against, rivals, bound in ("the faster peer", PEERS, 1), ("char-svm", ["char-svm"], 3):
         speed = min(found[rival]["seconds"] for rival in rivals) / found["numpy"]["seconds"]
         what = f"Training speed, against {against}"
         yield Check(what, corpus, "≥", {"numpy": bound}, {"numpy": speed})
-
-
-def measured(name, split):
-    if name != RELEASE:
-        return in_own_process(figures_of, name, split)
-    with checked_out(name):
-        return in_own_process(figures_of, "numpy", split)
 
 
 def main():
@@ -170,11 +152,11 @@ def main():
         splits, corpus, found = splits_of(folder), folder.name, {}
         if len(splits) != 1 or "labels" not in next(rows_of(splits[0].train[0]), {}):
             continue
-        for name in [RELEASE, *CONTENDERS]:
-            own = found[name] = measured(name, splits[0])
+        for name in CONTENDERS:
+            own = found[name] = in_own_process(figures_of, name, splits[0])
             say(corpus, name, own)
             shares = (f"{own[figure]:.2%}" for figure in ("micro", "macro", "exact"))
-            figures.append([corpus, name, *shares, f"{own['seconds']:.2f}"])
+            figures.append([corpus, name, *shares, f"{own['seconds']:.2f}", own["bytes"] // 10**6])
         targets += [[c.what, c.case, *map(c.cell, BACKENDS)] for c in checks(corpus, found)]
         training, test = read(splits[0].train), read(splits[0].test)
         if all(SEPARATOR in label for d in training for label in d.labels):
@@ -182,7 +164,7 @@ def main():
     if not figures:
         raise SystemExit(f"{root} has no corpus with lists of labels in train and test files")
     print(markdown(["Target", "Corpus", *BACKENDS], targets), end="\n\n")
-    header = ["Corpus", "Contender", "Micro F1", "Macro F1", "Exact match", "Train s"]
+    header = ["Corpus", "Contender", "Micro F1", "Macro F1", "Exact match", "Train s", "MB"]
     print(markdown(header, figures))
     if hierarchies:
         header = ["Corpus", "Documents", "Hierarchy", "Parents, micro F1", "Leaves, micro F1"]

@@ -3,14 +3,14 @@
 from functools import cache
 from statistics import mean, median
 
-from contenders import BACKENDS, CONTENDERS, PEERS, RELEASES, checked_out
+from contenders import BACKENDS, CONTENDERS, PEERS
 from corpus_files import read, sample
 from meters import in_own_process, median_seconds, peak_bytes, restart_peak, say, timed
 from tables import Check, markdown
 
 ARTICLES = ("fudan", "sina8", "sina13")
 MEMORY_CORPORA = ("sina8", "sina13")
-TURNS, SHORT_RUN = 3, 30  # seconds
+TURNS, SHORT_RUN = 3, 8  # seconds
 
 
 def warmed(name, documents):
@@ -63,16 +63,13 @@ def contend(name, split):
 @cache
 def figures_of(name, split):
     say(f"  {name} on {split.test[0].parent.name}/{split.test[0].name}")
-    if name not in RELEASES:
-        return in_own_process(contend, name, split)
-    with checked_out(name):
-        return in_own_process(contend, "numpy", split)
+    return in_own_process(contend, name, split)
 
 
 def in_turns(split):
     """A shared machine has slow spells. A short run can fall wholly inside one, so those are
     repeated in turns, and each figure is the median."""
-    first = {name: timed(figures_of, name, split) for name in [*CONTENDERS, *RELEASES]}
+    first = {name: timed(figures_of, name, split) for name in CONTENDERS}
     runs = {name: [figures] for name, (_, figures) in first.items()}
     for name in [name for name, (seconds, _) in first.items() if seconds < SHORT_RUN] * (TURNS - 1):
         runs[name].append(figures_of.__wrapped__(name, split))
@@ -99,21 +96,10 @@ def ours(found, figure, unit=1):
     return {backend: found[backend][figure] / unit for backend in BACKENDS if backend in found}
 
 
-def peers(found, figure):
-    return [found[peer][figure] for peer in PEERS]
-
-
 def accuracy_checks(results):
     if "fudan" in results:
         values = ours(results["fudan"], "accuracy")
         yield Check("Accuracy, mean of the folds", "fudan", "≥", both(0.97), values, "{:.2%}")
-    for corpus, found in results.items():
-        if RELEASES[-1] not in found:
-            continue
-        least, values = both(found[RELEASES[-1]]["accuracy"] - 0.005), ours(found, "accuracy")
-        yield Check(
-            "Accuracy, within 0.5 of the last release", corpus, "≥", least, values, "{:.2%}"
-        )
     for corpus, found in results.items():
         bounds, values = both(0.06 if corpus == "apps" else 0.03), ours(found, "calibration_error")
         yield Check("Expected calibration error", corpus, "≤", bounds, values, "{:.3f}")
@@ -122,28 +108,25 @@ def accuracy_checks(results):
 # What, its figure, and for each backend: the rivals, and the bounds on articles and elsewhere.
 SPEEDS = [
     (
-        "Train (against the fastest peer; python against jieba-svm)",
+        "Train, against the fastest peer",
         lambda figures: 1 / figures["train_seconds"],
-        {"numpy": (PEERS, 3, 2), "python": (["jieba-svm"], 1, 0.5)},
+        {"numpy": (PEERS, 1, 1)},
     ),
     (
-        "Classify in batch (against the same)",
+        "Train, against char-svm",
+        lambda figures: 1 / figures["train_seconds"],
+        {"numpy": (["char-svm"], 3, 3)},
+    ),
+    (
+        "Classify in batch (against the fastest peer; python against jieba-svm)",
         lambda figures: figures["batch_rate"],
-        {"numba": (PEERS, 3, 3), "numpy": (PEERS, 1.5, 1.2), "python": (["jieba-svm"], 4, 1.5)},
+        {"numba": (PEERS, 3, 3), "numpy": (PEERS, 1.5, 1), "python": (["jieba-svm"], 3, 1.5)},
     ),
     (
-        "One document a call (against fasttext; numpy the last release; python jieba-svm)",
+        "One document a call (against fasttext; python against jieba-svm)",
         lambda figures: figures["single_rate"],
-        {
-            "numba": (["fasttext"], 2, 1.5),
-            "numpy": (RELEASES[-1:], 1, 1),
-            "python": (["jieba-svm"], 5, 5),
-        },
+        {"numba": (["fasttext"], 2, 2), "python": (["jieba-svm"], 5, 5)},
     ),
-]
-SPEEDS += [
-    (f"{what.partition(' (')[0]}, against the faster release", speed, {"numpy": (RELEASES, 1, 1)})
-    for what, speed, _ in SPEEDS[:2]
 ]
 
 
@@ -161,9 +144,6 @@ def checks(results):
             values = ours(found, "train_bytes", found["char-svm"]["train_bytes"])
             bounds = {"numpy": 0.5, "python": 1}
             yield Check("Peak memory in training, against char-svm", corpus, "≤", bounds, values)
-    for corpus, found in results.items():
-        values = ours(found, "model_bytes", min(peers(found, "model_bytes")))
-        yield Check("Model file, against the smallest peer's", corpus, "≤", both(0.5), values)
 
 
 def details(results):

@@ -1,31 +1,44 @@
-"""Does the threshold that `train(precision=0.95)` saves hold on new text?
+"""Does the threshold that `train(precision=...)` saves hold on new text?
 
     python benchmarks/thresholds.py CORPORA [--held-out]
 
-Each corpus gives ten samples of 500 training documents. They are tested on its test file or, with
---held-out, on 3,000 other training documents: choose any constant with that.
+Each case has ten samples of a corpus's training documents, and each sample is trained with no size
+limit and with one. They are tested on the corpus's test file or, with --held-out, on up to 3,000
+other training documents: choose any constant with that.
 """
 
 import argparse
 import warnings
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
+from accuracy import clipped
 from corpus_files import find_corpora, read, shuffled
+from tables import markdown
 
 import maxent_tc
 
-CORPORA = "headlines", "takeaway", "intents"
-SAMPLES, DOCUMENTS, HELD_OUT, PRECISION = 10, 500, 3000, 0.95
+CASES = [  # a corpus, the characters that a text is clipped to, the documents and the precision
+    ("headlines", None, 500, 0.95),
+    ("takeaway", None, 500, 0.95),
+    ("intents", None, 500, 0.95),
+    ("takeaway", None, 4000, 0.95),
+    ("intents", None, 2000, 0.95),
+    ("apps", None, 2000, 0.7),
+    ("headlines", 8, 4000, 0.9),
+]
+SAMPLES, HELD_OUT = 10, 3000
+SIZES = None, "10KB"
 
 
-def measure(training, test):
+def measure(training, test, precision, size):
     """The precision and the coverage, and whether training could show the precision."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", maxent_tc.MaxentWarning)
-        model = maxent_tc.train(training, precision=PRECISION)
+        model = maxent_tc.train(training, precision=precision, max_size=size)
         found = maxent_tc.evaluate(model, test)
-    shown = model.training["precision"]["shown"] == PRECISION
+    shown = model.training["precision"]["shown"] == precision
     return found.micro.precision, found.answered / found.documents, shown
 
 
@@ -34,23 +47,22 @@ def main():
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--held-out", action="store_true", help="leave the test files unread")
     arguments = parser.parse_args()
-    print(
-        "| Corpus | Mean precision | Lowest | Samples at 95% | Mean coverage | Shown in training |"
-    )
-    print("|---|---:|---:|---:|---:|---:|")
-    for name, (split, *_) in find_corpora(arguments.corpora, CORPORA).items():
-        documents, test = read(split.train), None if arguments.held_out else read(split.test)
+    corpora, rows = find_corpora(arguments.corpora, {case[0] for case in CASES}), []
+    for (name, length, count, precision), size in product(CASES, SIZES):
+        documents, test = map(read, corpora[name][0])
+        if length:
+            documents, test = clipped(documents, length), clipped(test, length)
         results = []
         for seed in range(SAMPLES):
             order = shuffled(documents, seed)
-            results.append(measure(order[:DOCUMENTS], test or order[DOCUMENTS:][:HELD_OUT]))
+            judged = order[count:][:HELD_OUT] if arguments.held_out else test
+            results.append(measure(order[:count], judged, precision, size))
         precisions, coverages, shown = zip(*results, strict=True)
-        print(
-            f"| {name} | {fmean(precisions):.2%} | {min(precisions):.2%} "
-            f"| {sum(p >= PRECISION for p in precisions)} of {SAMPLES} "
-            f"| {fmean(coverages):.1%} | {sum(shown)} of {SAMPLES} |",
-            flush=True,
-        )
+        shares = precision, fmean(precisions), min(precisions), fmean(coverages)
+        case = f"{name}, clipped to {length}" if length else name
+        rows.append([case, f"{count:,}", size or "", *(f"{x:.1%}" for x in shares), sum(shown)])
+    header = "Corpus,Documents,Size,Asked,Mean precision,Lowest,Mean coverage,Shown in training"
+    print(markdown(header.split(","), rows))
 
 
 if __name__ == "__main__":

@@ -50,8 +50,9 @@ from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .features.vectors import TermVectors, VectorSource, WordVectors
 from .maxent.design import Design, Weights
 from .maxent.evidence import FLOOR, LONGEST, RAMP, Evidence
-from .maxent.problem import Problem, Steps
+from .maxent.problem import Problem
 from .maxent.smoothing import Smoothing
+from .maxent.solution import Steps
 from .maxent.targets import Targets
 from .maxent.weights import WeightTable
 from .monitoring.drift import DriftWatch, Outcome
@@ -71,9 +72,9 @@ from .support.threads import has_second_core
 if TYPE_CHECKING:
     from .backends.rows import rows_among, rows_between, stacked
     from .features.copies import find_copies, groups_of
-    from .features.counting import count_batches
     from .features.counts import Counts, blocks_of
     from .features.dataset import Dataset
+    from .features.one_pass import count_batches
     from .features.outcomes import Outcomes
     from .training.labels import suited
 
@@ -84,7 +85,7 @@ _HOMES = {
     "stacked": "backends.rows",
     "find_copies": "features.copies",
     "groups_of": "features.copies",
-    "count_batches": "features.counting",
+    "count_batches": "features.one_pass",
     "Counts": "features.counts",
     "blocks_of": "features.counts",
     "Dataset": "features.dataset",

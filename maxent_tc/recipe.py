@@ -21,7 +21,8 @@ from .support.keywords import plain
 
 _NORMALISERS = ("html", "unwrap", "fold")
 OPENCC = "opencc"  # among the normalisers, the place of the table for both scripts
-# "auto" smoothing needs the dual solver, so any other trainer starts from these.
+# Only these two reach the optimum of "auto" smoothing quickly, so the others default to less.
+FAST_TRAINERS = ("dual", "lbfgs")
 SCALING_SMOOTHING, SCALING_ITERATIONS = "gaussian", 100
 _TO_SUIT: Any = ...  # the default of a field that follows the segmenter or the trainer
 
@@ -64,11 +65,12 @@ class Recipe:
             raise RecipeError(f"cutoff must be 1 or more, not {self.cutoff}")
         if self.normalisers is _TO_SUIT:
             object.__setattr__(self, "normalisers", normalisers_for(self.segmenter))
-        dual = self.trainer == "dual"
+        fast = self.trainer in FAST_TRAINERS
         if self.smoothing is _TO_SUIT:
-            object.__setattr__(self, "smoothing", "auto" if dual else SCALING_SMOOTHING)
+            object.__setattr__(self, "smoothing", "auto" if fast else SCALING_SMOOTHING)
         if self.iterations is _TO_SUIT:
-            object.__setattr__(self, "iterations", None if dual else SCALING_ITERATIONS)
+            to_the_end = fast or self.smoothing.partition(":")[0] == "auto"
+            object.__setattr__(self, "iterations", None if to_the_end else SCALING_ITERATIONS)
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

@@ -62,7 +62,7 @@ def test_each_fold_is_tested_on_once_and_never_trained_on_then(module, tmp_path)
 def test_verdicts_and_chart_come_from_saved_figures(module, tmp_path):
     usual = {"accuracy": 0.9, "calibration_error": 0.04, "train_seconds": 6}
     usual |= dict.fromkeys(["batch_rate", "single_rate", "train_bytes", "model_bytes"], 100)
-    found = dict.fromkeys([*module("contenders").CONTENDERS, *module("contenders").RELEASES], usual)
+    found = dict.fromkeys(module("contenders").CONTENDERS, usual)
     found["numpy"] = usual | {"accuracy": 0.95, "train_seconds": 1}
     found["fasttext"] = usual | {"train_seconds": 3}
     saved = tmp_path / "results.json"
@@ -70,8 +70,8 @@ def test_verdicts_and_chart_come_from_saved_figures(module, tmp_path):
         json.dumps({"machine": {}, "sections": {"peers": {"sina8": found}}, "failed": []})
     )
     text = script("run.py", "--render", saved, "--output", tmp_path)
-    assert "| sina8 |  | 3.00x (≥ 3.00x) met | 1.00x (≥ 1.00x) met |" in text
-    assert "| sina8 | 1.00x (≥ 2.00x) **missed** | 1.00x (≥ 1.00x) met | 1.00x (≥ 5.00x)" in text
+    assert "| sina8 |  | 3.00x (≥ 1.00x) met |  |" in text
+    assert "| sina8 | 1.00x (≥ 2.00x) **missed** |  | 1.00x (≥ 5.00x)" in text
     assert (tmp_path / "accuracy-time.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -108,7 +108,15 @@ def test_every_accuracy_row_is_measured_and_peers_are_cached(module, tmp_path):
     assert sum(a != b for a, b in zip(made, accuracy.mislabelled(made), strict=True)) == 42
     cache = tmp_path / "peers.json"
     text = script("accuracy.py", tmp_path, "--backends", "numpy", "--cache", cache)
-    for row in "error", "of 100", "Clipped", "labels wrong", "on sina8", "intents on headlines":
+    for row in (
+        "error",
+        "of 100",
+        "Clipped",
+        "labels wrong",
+        "redrawn",
+        "on sina8",
+        "intents on headlines",
+    ):
         assert row in text
     cache.write_text(json.dumps({key: {"accuracy": -1} for key in json.loads(cache.read_text())}))
     again = accuracy.measure(files.find_corpora(tmp_path), ["numpy"], cache)

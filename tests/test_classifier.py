@@ -267,7 +267,7 @@ def test_validation_is_on_documents_held_out():
         ({"smoothing": "none"}, "needs a prior"),
         ({"smoothing": "gaussian:-1"}, "variance"),
         ({"smoothing": "gaussian:wide"}, "cannot take 'wide'"),
-        ({"smoothing": "auto", "trainer": "gis"}, "needs the trainer 'dual'"),
+        ({"smoothing": maxent_tc.Smoothing(automatic=True), "trainer": "gis"}, "needs a variance"),
         ({"trainer": "giss"}, "did you mean 'gis'"),
         ({"iterations": 0}, "from 1 up"),
         ({"iterations": True}, "iterations cannot be"),

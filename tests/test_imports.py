@@ -27,7 +27,7 @@ PARTS = {"backends.python.terms": "features"}
 LATE_IMPORTS = {
     ("maxent_tc.backends.python.__init__", "maxent_tc.backends.python.terms"),
     ("maxent_tc.classifier", "maxent_tc.explain.explanation"),
-    ("maxent_tc.training.train", "maxent_tc.evaluation.evaluate"),  # for its report
+    ("maxent_tc.training.report", "maxent_tc.evaluation.evaluate"),
 }
 PUBLIC = {"maxent_tc", "maxent_tc.plugin", "maxent_tc.hooks"}
 

@@ -57,7 +57,6 @@ class Accumulator(Protocol):
         """For other rows, whose values are like the matrix's own."""
 
     def weights(self) -> Array: ...
-    def copy(self) -> Accumulator: ...
 
 
 class Matrix(Protocol):

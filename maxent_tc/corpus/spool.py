@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
-import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -25,12 +23,3 @@ class Spool:
         """Those that have gone by, without their weights."""
         self._file.seek(0)
         return (Document(*json.loads(line)) for line in self._file)
-
-
-@contextlib.contextmanager
-def spooling(documents: Iterable[Document], wanted: bool) -> Iterator[Spool | None]:
-    if not wanted:
-        yield None
-        return
-    with tempfile.TemporaryFile("w+", encoding="ascii") as file:
-        yield Spool(documents, file)

@@ -18,9 +18,9 @@ from ..support.keywords import (
     plain,
 )
 from ..support.progress import ProgressChoice, reported, reporting, silent
-from ..training.counting import count_corpus
+from ..training.datasets import count_corpus
+from ..training.job import as_train_would
 from ..training.options import RecipeChoice, make_recipe
-from ..training.procedure import as_train_would
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.out_of_fold import CountClassifier, out_of_fold
 from ..validation.splits import fair_folds

@@ -17,6 +17,7 @@ from ..maxent.design import Events
 from ..recipe import Recipe
 from ..training.featurising import featurise
 from ..training.labels import require_outcomes
+from ..training.plan import plan_for
 from ..training.terms import choose_terms
 from ..validation.out_of_fold import CountClassifier
 
@@ -98,9 +99,10 @@ class Baseline(NamedTuple):
     def learn(self, recipe: Recipe, data: Dataset) -> CountClassifier:
         """From the terms that the recipe keeps."""
         recipe = replace(recipe, template=self.template, label_weights=None)
-        data = replace(data.weighed(), auxiliary=Auxiliary())
+        data = replace(data.without_weightless(), auxiliary=Auxiliary(), dense=True)
         require_outcomes(data.targets)
-        featuriser, terms, events, *_ = featurise(data, recipe, choose_terms(data, recipe.cutoff))
+        plan = plan_for(recipe, choose_terms(data, recipe.cutoff))
+        featuriser, terms, events, *_ = featurise(data, plan)
         model = _Model(data.targets.labels, self.fit(events, data.counts.xp))
         return CountClassifier(featuriser, model, terms.numbers)
 

@@ -32,11 +32,11 @@ from ..support.keywords import (
     plain,
 )
 from ..support.progress import ProgressChoice, reported, reporting, silent
-from ..training.counting import count_corpus
+from ..training.datasets import count_corpus
 from ..training.extras import Descriptions, Extras, Texts
 from ..training.few_labels.reading import described, descriptions_of
+from ..training.job import as_train_would
 from ..training.options import RecipeChoice, make_recipe
-from ..training.procedure import as_train_would
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation import splits
 from ..validation.out_of_fold import CountClassifier, answers_of, out_of_fold

@@ -11,6 +11,7 @@ from ..backends import load_backend
 from ..corpus.given import labelled
 from ..document import Document
 from ..errors import RecipeError
+from ..maxent.design import Design
 from ..maxent.fit import TRAINERS, run
 from ..maxent.problem import Problem
 from ..maxent.smoothing import SmoothingChoice, resolve_smoothing
@@ -18,12 +19,11 @@ from ..maxent.trace import TracePoint
 from ..output.charts import Panel, Series, draw
 from ..recipe import Recipe
 from ..support.progress import ProgressChoice, reporting
-from ..training.counting import count_corpus
+from ..training.datasets import count_corpus
 from ..training.featurising import featurise
 from ..training.options import RecipeChoice, make_recipe
-from ..training.procedure import prepared
+from ..training.plan import prepared
 from ..training.recipe_options import OptionsButTrainer, takes_recipe_options
-from ..training.terms import choose_terms
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -88,7 +88,7 @@ def trace_training(
         documents: Labelled `Document`s, such as those of `read_corpus`. They are read once.
         recipe: A built-in recipe's name, a JSON recipe file or a `Recipe`.
         backend: "python", "numpy", a plugin's, or "auto" for the fastest that is installed.
-        trainer: One name or several; gis, iis and dual by default.
+        trainer: One name or several; gis, iis, lbfgs and dual by default.
         smoothing: By default the recipe's fixed prior, or else a Gaussian one of variance 1.
         progress: True for progress bars, or a function to call with each `Progress`.
 
@@ -104,12 +104,15 @@ def trace_training(
     shared, xp = recipes[0], load_backend(backend)
     with reporting(progress) as report:
         [data] = count_corpus(labelled(documents), [shared], xp, report)
-        data, shared = prepared(data, shared)
-        events = featurise(data, shared, choose_terms(data, shared.cutoff)).events
+        events = featurise(*prepared(data, shared)).events
         traces: dict[str, list[TracePoint]] = {}
         for each in recipes:
-            # A problem remembers what it has worked out, which would favour later trainers.
-            problem = Problem(events, resolve_smoothing(each.smoothing), xp)
+            # A design remembers what it has worked out, which would favour later trainers.
+            problem = Problem(
+                events._replace(design=Design(events.design.rows)),
+                resolve_smoothing(each.smoothing),
+                xp,
+            )
             points = traces[each.trainer] = []
             run(problem, each.trainer, each.iterations, each.tolerance, report, points)
         return Convergence(
@@ -125,8 +128,7 @@ def _recipes(
     if smoothing is None:
         own = resolve_smoothing(base.smoothing)
         smoothing = base.smoothing if own.variance and not own.automatic else _PRIOR
-    chosen = resolve_smoothing(smoothing)
-    if chosen.automatic or chosen.margin:
+    if resolve_smoothing(smoothing).automatic:
         raise RecipeError(
             f"{smoothing!r} smoothing does not maximise one fixed likelihood, so it cannot be "
             f"traced: give a variance, as in {_PRIOR!r}"

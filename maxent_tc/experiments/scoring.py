@@ -10,8 +10,8 @@ from ..backends.protocol import Array
 from ..features.dataset import Dataset
 from ..recipe import Recipe
 from ..support.progress import Reporter
-from ..training.featurising import weighted
-from ..training.procedure import learn, needs_validation, prepared
+from ..training.job import as_train_would
+from ..training.labels import with_label_weights
 from ..validation.out_of_fold import CountClassifier, answers_of, out_of_fold
 from ..validation.significance import standard_errors
 from ..validation.splits import one_fold
@@ -46,9 +46,7 @@ def score_recipe(
 
     def classifier(training: Dataset) -> CountClassifier:
         # The loss has its own temperature, so one fold is enough, and only to choose the prior.
-        training, suited = prepared(training, recipe)
-        folds = one_fold(training) if needs_validation(suited) else []
-        return learn(training, suited, folds, progress).without_caution().classifier()
+        return as_train_would(recipe, progress, training, one_fold).without_caution().classifier()
 
     answers = out_of_fold(data, tests, classifier)
     answers = {row: answers[row] for row in data.representatives(answers)}
@@ -59,7 +57,8 @@ def score_recipe(
     scores = scores / (math.sqrt(xp.total(scores * scores) / len(rows)) or 1)
 
     targets, texts = data.targets.take(rows).table(xp), data.representatives(range(len(data)))
-    weights = dict(zip(texts, weighted(data.targets.take(texts), recipe).weights, strict=True))
+    counted = with_label_weights(data.targets.take(texts), recipe)
+    weights = dict(zip(texts, counted.weights, strict=True))
     importance = xp.floats([weights[row] for row in rows])
     importance = importance / (xp.total(importance) or 1)
 

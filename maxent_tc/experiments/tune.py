@@ -23,7 +23,7 @@ from ..support.keywords import (
     plain,
 )
 from ..support.progress import Progress, ProgressChoice, reporting
-from ..training.counting import count_corpus
+from ..training.datasets import count_corpus
 from ..training.options import RecipeChoice, make_recipe
 from ..training.recipe_options import RecipeOptions, takes_recipe_options
 from ..validation.splits import fair_folds

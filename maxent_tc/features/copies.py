@@ -24,6 +24,7 @@ class Copies(NamedTuple):
     identical: Groups  # in every field and category: training counts these once
     near: Groups  # near-copies, whatever their categories: one text, for the rule on rare terms
     linked: Groups  # those, and rows with one body: every split keeps them on one side
+    fingerprints: Sequence[int]  # of each row's letters: an order that is not that of the file
     times: Mapping[int, int] = {}  # for a row that its copies were merged into, their number
 
     def take(self, rows: Sequence[int]) -> Copies:
@@ -35,22 +36,26 @@ class Copies(NamedTuple):
             return [group for group in kept if len(group) > 1]
 
         times = {places[row]: times for row, times in self.times.items() if row in places}
-        return Copies(
-            remaining(self.identical), remaining(self.near), remaining(self.linked), times
-        )
+        groups = remaining(self.identical), remaining(self.near), remaining(self.linked)
+        return Copies(*groups, array("q", map(self.fingerprints.__getitem__, rows)), times)
 
     def documents_in(self, rows: Iterable[int]) -> int:
         return sum(self.times.get(row, 1) for row in rows)
 
 
-def find_copies(counts: Counts, identical: Groups, same_body: Groups) -> Copies:
+def fingerprints_of(counts: Counts) -> array[int]:
+    """Equal ones mean the same letters, whatever the digits and punctuation among them."""
     xp, fingerprints, sums = counts.xp, counts.counter.fingerprints(), array("q")
     for block in counts.blocks:
         sums += xp.to_array(xp.segment_sums(block.offsets, xp.take(fingerprints, block.terms)), "q")
-    # Equal sums mean the same letters, whatever the digits and punctuation among them.
+    return sums
+
+
+def find_copies(counts: Counts, identical: Groups, same_body: Groups) -> Copies:
+    sums = fingerprints_of(counts)
     same_letters = joined(identical, groups_of(sums))
     near = joined(same_letters, _similar(counts, later_rows(same_letters)))
-    return Copies(identical, near, joined(near, same_body))
+    return Copies(identical, near, joined(near, same_body), sums)
 
 
 def groups_of(keys: Sequence[Hashable]) -> Groups:

@@ -45,7 +45,7 @@ class Dataset:
     def without(self, rows: Iterable[int]) -> Dataset:
         return self.take(sorted(set(range(len(self))).difference(rows)))
 
-    def weighed(self) -> Dataset:
+    def without_weightless(self) -> Dataset:
         """Less the documents of weight 0, which teach nothing: not even that their label exists."""
         weights = self.targets.weights
         return self if all(weights) else self.take(list(compress(count(), weights)))
@@ -68,7 +68,7 @@ class Dataset:
         return whole.without(repeats) if repeats else whole
 
     def representatives(self, rows: Iterable[int]) -> list[int]:
-        """Of these rows, one for each linked group: the first with its commonest label."""
+        """Of these rows, one for each linked group: one with its commonest label."""
         chosen, outcomes = set(rows), self.targets.outcomes
         for group in self.copies.linked:
             if len(present := [row for row in group if row in chosen]) > 1:
@@ -76,8 +76,14 @@ class Dataset:
                 for row in present:
                     votes[outcomes[row]] += self.copies.times.get(row, 1)
                 chosen.difference_update(present)
-                chosen.add(max(present, key=lambda row: votes[outcomes[row]]))
+                chosen.add(
+                    max(present, key=lambda row: (votes[outcomes[row]], *self._content(row)))
+                )
         return sorted(chosen)
+
+    def _content(self, row: int) -> tuple[int, int]:
+        """Breaks a tie in the same way wherever the row stands."""
+        return self.copies.fingerprints[row], -self.targets.strata[row]
 
     def different_texts(self) -> int:
         """The number of linked groups, and of rows in none."""
@@ -86,7 +92,7 @@ class Dataset:
     def figures(self) -> dict[str, int]:
         """The documents, those that repeat an earlier text and its label, those that nearly repeat
         a text, and any texts whose labels conflict."""
-        identical, near, _, times = self.copies
+        identical, near, _, _, times = self.copies
         labellings = [len({self.targets.outcomes[row] for row in group}) for group in identical]
         merged = sum(times.values()) - len(times)
         found = {

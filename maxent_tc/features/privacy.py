@@ -17,9 +17,9 @@ _FORM_LETTERS = 3  # so many must have a term, and so many lack it, for it to te
 _Terms = Mapping[int, "array[int]"]  # by row
 
 
-def kept_terms(data: Dataset, cutoff: int | None, longer: int = DIFFERENT_TEXTS) -> Array:
+def kept_terms(data: Dataset, cutoff: int | None) -> Array:
     """For each counted term, whether these documents let it into a model. Without a cutoff, a
-    single character needs one text, and any other term needs `longer`."""
+    single character needs one text, and any other term needs two."""
     counts, xp, texts = data.counts, data.counts.xp, data.counts.df
     if cutoff == 1:
         return texts > 0
@@ -28,7 +28,7 @@ def kept_terms(data: Dataset, cutoff: int | None, longer: int = DIFFERENT_TEXTS)
     xp.add_at(texts, xp.integers(list(repeats)), -xp.floats(list(repeats.values())))
     if cutoff:
         return texts >= cutoff
-    kept = texts + counts.counter.single_characters() * (texts > 0) * longer >= longer
+    kept = texts * (1 + counts.counter.single_characters() * DIFFERENT_TEXTS) >= DIFFERENT_TEXTS
     telling = xp.integers(sorted(_telling_form_letters_apart(data, terms, kept)))
     xp.put(kept, telling, xp.zeros(len(telling)) + 1)
     return kept

@@ -16,12 +16,26 @@ _BATCHES = 16  # in a sweep, at the least: fewer overshoot more, and more cost m
 _IRRATIONAL = 0.7548776662  # its multiples spread evenly, so each sweep has a new stride
 _CHECK_EVERY = 8  # batches: a check scores a batch again, so it is rare until one overshoots
 _OVERSHOOT = 2.0  # from here on, check them all: one unchecked batch could undo a sweep
+_FEWEST_SAMPLED, _MOST_SAMPLED = 250, 2000  # events; between these, a sample is an eighth
 
 
 def batches(rows: Array, sweep: int, link: Link, xp: Arithmetic) -> Iterator[Array]:
-    order, count = _mixed(rows, sweep, xp), len(rows)
+    count = len(rows)
+    order = _mixed(rows, sweep, xp) if count else rows
     size = min(max(count // _BATCHES, 1), link.largest_batch)
     return (order[start : start + size] for start in range(0, count, size))
+
+
+def due(rows: Array, gaps: Array, sweep: int, xp: Arithmetic) -> Array:
+    """Most events soon settle. So every second sweep steps only those that had more than their
+    share of the gap."""
+    return rows if sweep % 2 else xp.nonzero(gaps > xp.total(gaps) / len(rows))
+
+
+def sample_of(rows: Array, sweep: int, xp: Arithmetic) -> Array:
+    """The events whose gap is measured after a sweep. To measure all would take half a sweep."""
+    every = max(len(rows) // min(max(len(rows) // 8, _FEWEST_SAMPLED), _MOST_SAMPLED), 1)
+    return xp.take(rows, xp.arange(len(rows) // every) * every + sweep % every)
 
 
 def _mixed(rows: Array, sweep: int, xp: Arithmetic) -> Array:
@@ -51,9 +65,9 @@ class Damping:
         self.unchecked -= 1
         return self.unchecked < 0 and events > 1
 
-    def share_to_keep(self, measured: float, events: int, step_size: float) -> float:
+    def share_to_keep(self, measured: float, events: int) -> float:
         """Of a step whose factor was `measured`. Also sets what the next steps expect."""
         expected, self.factor = self.factor, min(max(measured, 1.0), events)
         self.ever_overshot |= self.factor > _OVERSHOOT
         self.unchecked = 0 if self.ever_overshot else _CHECK_EVERY
-        return min(expected / (self.factor * step_size), 1.0)
+        return min(expected / self.factor, 1.0)

@@ -6,7 +6,6 @@ in some other way, as `shortlist.py` does.
 
 from __future__ import annotations
 
-import copy
 from array import array
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -21,14 +20,25 @@ class Design:
 
     def __init__(self, rows: Sparse) -> None:
         self.rows, self.width = rows, rows.width
+        self._matrices: dict[tuple[str, float, float], Matrix] = {}
+
+    def shape(self, labels: int) -> tuple[int, int]:
+        """Of its table of weights."""
+        return self.width, labels
 
     def matrix(self, xp: Arithmetic, scale: float = 1.0, shift: float = 0.0) -> Matrix:
         """For sums over all the events, with scale * value + shift in place of each value."""
-        rows = self.rows
-        if (scale, shift) != (1, 0):
-            values = xp.floats(rows.values) * scale + array("f", [shift])[0]
-            rows = rows._replace(values=xp.to_array(values, "f"))
-        return xp.matrix(rows)
+        if (key := (xp.NAME, scale, shift)) not in self._matrices:  # several priors share it
+            rows = self.rows
+            if (scale, shift) != (1, 0):
+                values = xp.floats(rows.values) * scale + array("f", [shift])[0]
+                rows = rows._replace(values=xp.to_array(values, "f"))
+            self._matrices[key] = xp.matrix(rows)
+        return self._matrices[key]
+
+    def scores_of(self, contexts: Sparse, table: Array, xp: Arithmetic, shift: float = 0) -> Array:
+        """For contexts that are not in the design, under a table of its weights."""
+        return Design(contexts).matrix(xp, shift=shift).scores(table)
 
     def smallest_value(self, xp: Arithmetic) -> float:
         return xp.smallest(xp.floats(self.rows.values))
@@ -69,11 +79,6 @@ class Weights:
     def table(self) -> Array:
         """Predicates by labels, or one column with an entry for each of the design's `pairs`."""
         return self._accumulator.weights()
-
-    def copy(self) -> Weights:
-        twin = copy.copy(self)
-        twin._accumulator = self._accumulator.copy()
-        return twin
 
     def _selected(self, rows: Array) -> Any:
         if rows is not self._rows:  # a step scores its batch, and then adds the same batch

@@ -11,108 +11,134 @@ So each step moves some events' q towards p, and adds the change to λ.
 
 from __future__ import annotations
 
-import copy
-import math
+from collections.abc import Iterator
 
-from ..backends.protocol import Arithmetic, Array
+from ..backends.protocol import Arithmetic, Array, Sparse
 from ..errors import RecipeError
-from .batches import Damping, batches
-from .links import Link
-from .problem import Problem, Steps
+from .batches import Damping, batches, due, sample_of
+from .links import Link, mean_log
+from .problem import Problem, WarmStart, relative_gap
 from .smoothing import Smoothing
+from .solution import Solution, Steps
 
 _TINY = 1e-30  # keeps 0 out of logarithms and divisors
+# Under a wider prior, the power 0 would keep the misses as they were, and 1 would keep λ.
+_SHRINKING = 0.75
 
 
 def dual(problem: Problem) -> Steps:
-    solver = DualSolver(problem, require_prior(problem.smoothing))
-    rows = problem.xp.nonzero(problem.xp.flat(problem.event_weights))
+    solver = DualSolver(problem)
     while True:
-        distance = solver.sweep(rows)
-        yield problem.xp.flat(solver.weights.table()), distance
+        solver.sweep()
+        yield solver, solver.distance()
+
+
+def divergence(q: Array, p: Array, link: Link, xp: Arithmetic) -> Array:
+    """KL(q ‖ p) = Σ_c q log(q / p), which only rounding takes below 0."""
+    kl = link.summed(lambda q, p: q * xp.log((abs(q) + _TINY) / (p + _TINY)), q, p, xp)
+    return xp.maximum(kl, 0.0)
 
 
 def dual_step(p: Array, q: Array, a: Array, link: Link, xp: Arithmetic) -> tuple[Array, Array]:
     """For each event, the change in q, and KL(q ‖ p). With a = σ² |f(d)|², a move to q + t (p - q)
     gains at least  t KL + (t (1 - t) - t² a / 2) s.  Go to the top of that parabola."""
-    # KL = Σ_c q log(q / p), which only rounding takes below 0
-    kl = link.summed(lambda q, p: q * xp.log((abs(q) + _TINY) / (p + _TINY)), q, p, xp)
-    kl = xp.maximum(kl, 0.0)
-    towards_p = p - q
+    kl, towards_p = divergence(q, p, link, xp), p - q
     s = link.squared(towards_p, xp) + _TINY  # s = Σ_c (p - q)²
     a = a * link.weighted_outcomes
     t = xp.minimum((kl + s) / ((a + 2) * s), 1.0)  # t = (KL + s) / ((a + 2) s), and 1 at most
     return t * towards_p, kl
 
 
-class DualSolver:
+class DualSolver(Solution):
     """Holds q and λ, and keeps them in step."""
 
-    def __init__(
-        self, problem: Problem, variance: float, start: Array | None = None, widest: float = 0.0
-    ) -> None:
-        """The prior is centred on 0, or on the weights `start`, to which λ is then added.
-        `widest` is the largest variance that it may be `widened` to."""
-        xp, (design, targets) = problem.xp, (problem.design, problem.targets)
+    def __init__(self, problem: Problem) -> None:
+        xp, variance = problem.xp, require_prior(problem.smoothing)
         self.problem, self.variance = problem, variance
-        self.q = xp.copy(problem.empirical)  # so λ starts at 0
-        limit = max(variance, widest) * xp.total(problem.event_weights)
-        self.weights = design.zero_weights(problem.matrix, targets, limit)  # λ
-        # |f(d)|². An event that counts twice moves λ twice as far.
-        self.squared_norms = problem.matrix.squared_norms() * problem.event_weights
-        # What each score has besides λ. A margin puts the true labels that far behind.
-        self.margin = problem.smoothing.margin
-        self.head_start = None if start is None else problem.matrix.scores(start)
+        self.rows = xp.nonzero(xp.flat(problem.event_weights))
         self.damping, self.sweeps = Damping(), 0
+        self.gaps = xp.zeros(len(problem.targets))  # each event's KL(q ‖ p) before its last step
+        # a = σ² |f(d)|². An event that counts twice moves λ twice as far.
+        self.a = problem.matrix.squared_norms() * problem.event_weights * variance
+        limit = variance * xp.total(problem.event_weights)
+        self.lambdas = problem.design.zero_weights(problem.matrix, problem.targets, limit)
 
-    def sweep(self, rows: Array, step_size: float = 1.0) -> float:
-        """Step each of these events once. Returns the root of their mean KL(q ‖ p), which is
-        the duality gap: 0 at the optimum."""
-        self.sweeps, gap = self.sweeps + 1, 0.0
-        for part in self.weights.parts(rows):
-            self.damping.start_sweep()
-            for batch in batches(part, self.sweeps, self.problem.link, self.problem.xp):
-                gap += self._step(batch, step_size)
-        return math.sqrt(gap / len(rows))
+        _, misses, earlier_variance = problem.warm_start
+        if misses is None:
+            self.q = xp.copy(problem.empirical)  # so λ starts at 0
+            return
+        misses = misses * min(earlier_variance / variance, 1.0) ** _SHRINKING
+        self.q = problem.empirical - misses
+        for rows in self._batches(self.rows):
+            pull = xp.take(problem.event_weights, rows) * variance
+            self.lambdas.add(rows, xp.take(misses, rows) * pull)
 
-    def _step(self, rows: Array, step_size: float) -> float:
+    def sweep(self) -> None:
+        """Step each event that is due."""
+        self.sweeps += 1
+        self.damping.start_sweep()
+        for rows in self._batches(due(self.rows, self.gaps, self.sweeps, self.problem.xp)):
+            self._step(rows)
+
+    def _step(self, rows: Array) -> None:
         problem, xp = self.problem, self.problem.xp
-        scores = total = self.weights.scores(rows)
-        if self.head_start is not None:
-            total = total + xp.take(self.head_start, rows)
-        if self.margin:
-            total = total - self.margin * (xp.take(problem.empirical, rows) - 0.5)
-        p, q = problem.link.probabilities(total, xp), xp.take(self.q, rows)
-        a = self.variance * xp.take(self.squared_norms, rows)
+        scores, p, q, event_weights = self._look_at(rows)
+        a = xp.take(self.a, rows)
         move, kl = dual_step(p, q, a * self.damping.factor, problem.link, xp)
-        move = move * step_size
-
-        event_weights = xp.take(problem.event_weights, rows)
+        xp.put(self.gaps, rows, xp.flat(xp.row_sums(kl)))
         change = move * (-self.variance * event_weights)  # Δλ = -σ² Σ_d f(d) Δq
-        self.weights.add(rows, change)
+        self.lambdas.add(rows, change)
 
         if self.damping.is_due(len(rows)):  # take back any overshoot
-            together = xp.total((scores - self.weights.scores(rows)) * move * event_weights)
+            together = xp.total((scores - self.lambdas.scores(rows)) * move * event_weights)
             alone = xp.total(a * xp.row_sums(move * move) * event_weights) + _TINY
-            kept = self.damping.share_to_keep(together / alone, len(rows), step_size)
+            kept = self.damping.share_to_keep(together / alone, len(rows))
             if kept < 1:
-                self.weights.add(rows, change * (kept - 1))
+                self.lambdas.add(rows, change * (kept - 1))
                 move = move * kept
         xp.put(self.q, rows, q + move)
-        return xp.total(kl)
 
-    def widened(self, variance: float) -> DualSolver:
-        """A solver with the same λ under a wider prior: a warm start."""
-        twin, share = copy.copy(self), self.variance / variance
-        twin.variance, twin.weights = variance, self.weights.copy()
-        twin.damping = copy.copy(self.damping)
-        twin.q = self.q * share + self.problem.empirical * (1 - share)
-        return twin
+    def distance(self) -> float:
+        """The duality gap is Σ_d KL(q ‖ p). J is a sum over the events too, because by the
+        definition of λ, |λ|² / σ² = Σ_d (p̃ - q) · scores. So a sample tells their ratio."""
+        xp, link, gap, objective = self.problem.xp, self.problem.link, 0.0, 0.0
+        for rows in self._batches(sample_of(self.rows, self.sweeps, xp)):
+            scores, p, q, event_weights = self._look_at(rows)
+            empirical = xp.take(self.problem.empirical, rows)
+            gap += xp.total(divergence(q, p, link, xp) * event_weights)
+            objective += xp.total(mean_log(empirical, p, link, xp) * event_weights)
+            objective -= xp.total((empirical - q) * scores * event_weights) / 2
+        return relative_gap(gap, objective)
+
+    def _look_at(self, rows: Array) -> tuple[Array, Array, Array, Array]:
+        """These events' scores under λ, their p, their q and how many times each counts."""
+        problem, xp = self.problem, self.problem.xp
+        scores = total = self.lambdas.scores(rows)
+        if problem.head_start is not None:
+            total = scores + xp.take(problem.head_start, rows)
+        p = problem.link.probabilities(total, xp)
+        return scores, p, xp.take(self.q, rows), xp.take(problem.event_weights, rows)
+
+    def _batches(self, rows: Array) -> Iterator[Array]:
+        for part in self.lambdas.parts(rows):
+            yield from batches(part, self.sweeps, self.problem.link, self.problem.xp)
+
+    def weights(self) -> Array:
+        return self.problem.xp.flat(self.lambdas.table())
+
+    def scores_of(self, contexts: Sparse) -> Array:
+        if self.problem.smoothing.off_value:
+            return super().scores_of(contexts)
+        return self.lambdas.scores_of(contexts)
+
+    def warm_start(self) -> WarmStart:
+        return WarmStart(misses=self.problem.empirical - self.q, variance=self.variance)
 
 
 def require_prior(smoothing: Smoothing) -> float:
     if not smoothing.variance:
         raise RecipeError(
-            "the trainer 'dual' needs a prior: use gaussian smoothing, or train with 'gis' or 'iis'"
+            "the trainer 'dual' needs a prior: use gaussian smoothing, "
+            "or train with 'lbfgs', 'gis' or 'iis'"
         )
     return smoothing.variance

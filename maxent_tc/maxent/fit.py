@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress, count, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from ..backends import load_backend
 from ..backends.protocol import Array
@@ -16,19 +17,19 @@ from .dual import dual
 from .events import EventCollection
 from .gis import gis
 from .iis import iis
+from .lbfgs import lbfgs
 from .model import MaxentModel
-from .problem import Problem, Steps
+from .problem import Problem
 from .smoothing import Smoothing, resolve_smoothing
+from .solution import Solution, Steps, as_solution
 from .trace import TracePoint, traced
 
 Trainer = Callable[[Problem], Steps]
-TRAINERS: dict[str, Trainer] = {"gis": gis, "iis": iis, "dual": dual}
+TRAINERS: dict[str, Trainer] = {"gis": gis, "iis": iis, "lbfgs": lbfgs, "dual": dual}
 
 MOST_ITERATIONS = 1000
 TOLERANCE = 1e-4
 _PRIOR, _TOLERANCE_BY_DEFAULT = "gaussian:1", 0.01  # probabilities are then off by about 0.01
-
-T = TypeVar("T")
 
 
 def fit(
@@ -48,10 +49,10 @@ def fit(
         events: (context, label) pairs, or an `EventCollection`. A context is a list of predicates,
             or a mapping such as NLTK's {"previous": "我", "long": True}. A number in the mapping
             is that predicate's value, so give a category such as a length as text.
-        trainer: "gis", "iis", "dual", a plugin's, or a trainer function. By default it is "dual"
-            under a prior, and otherwise "gis".
+        trainer: "gis", "iis", "lbfgs", "dual", a plugin's, or a trainer function. By default it is
+            "dual" under a prior, and otherwise "gis".
         smoothing: "none", "absolute:AD", "gaussian:VARIANCE" or a `Smoothing`. By default "dual"
-            has "gaussian:1", and any other trainer has none.
+            and "lbfgs" have "gaussian:1", and any other trainer has none.
         iterations: The most iterations to run.
         tolerance: Stop when the trainer is this close to the solution. It is 0.0001, or 0.01
             if neither the trainer nor the smoothing is given.
@@ -66,7 +67,7 @@ def fit(
         raise CorpusError(f"fit() takes (context, label) pairs, not {type(events).__name__}")
     events = events if isinstance(events, EventCollection) else EventCollection(events)
     if smoothing is None:
-        smoothing = _PRIOR if trainer in (None, "dual") else "none"
+        smoothing = _PRIOR if trainer in (None, "dual", "lbfgs") else "none"
         tolerance = _TOLERANCE_BY_DEFAULT if trainer is None and tolerance is None else tolerance
     smoothing = resolve_smoothing(smoothing)
     if trainer is None:
@@ -79,8 +80,8 @@ def fit(
     problem = Problem(events, smoothing, load_backend(backend))
     points: list[TracePoint] | None = [] if trace else None
     with reporting(progress) as report:
-        weights = run(problem, trainer, plain(iterations), plain(tolerance), report, points)
-    table = dict(zip(events.predicates, problem.xp.to_rows(problem.as_table(weights)), strict=True))
+        solution = run(problem, trainer, plain(iterations), plain(tolerance), report, points)
+    table = dict(zip(events.predicates, problem.xp.to_rows(solution.table()), strict=True))
     return MaxentModel(events.labels, table, smoothing.off_value, points or ())
 
 
@@ -108,32 +109,26 @@ def run(
     tolerance: float | None,
     progress: Reporter,
     trace: list[TracePoint] | None = None,
-) -> Array:
+) -> Solution:
+    """Its first step whose distance is under the tolerance, or else the last that is allowed."""
     check_stopping(iterations, tolerance)
     function = registry.find("trainer", trainer, TRAINERS) if isinstance(trainer, str) else trainer
     if not callable(function):
         raise RecipeError(f"a trainer is a name or a function, not {function!r:.60}")
     steps = function(problem) if trace is None else traced(problem, function(problem), trace)
-    tolerance = TOLERANCE if tolerance is None else tolerance
-    weights, distance = until(steps, iterations or MOST_ITERATIONS, tolerance, progress, iterations)
-    if weights is None or not problem.xp.total(abs(weights)) < float("inf"):
+    tolerance, found = TOLERANCE if tolerance is None else tolerance, None
+    for iteration, step in enumerate(islice(steps, iterations or MOST_ITERATIONS), 1):
+        found, distance = step
+        progress(Progress("training", iteration, iterations, f"off by {distance:.2g}"))
+        if distance < tolerance or math.isnan(distance):
+            break
+        if iterations is None and iteration == MOST_ITERATIONS:
+            warn(f"training stopped after {iteration} iterations, still off by {distance:.2g}")
+    if found is None or math.isnan(distance) or not _is_finite(found, problem):
         raise RecipeError(f"the trainer {trainer!r} gave no weights, or some that are not finite")
-    if iterations is None and distance >= tolerance:
-        warn(f"training stopped after {MOST_ITERATIONS} iterations, still off by {distance:.2g}")
-    return weights
+    return as_solution(problem, found)
 
 
-def until(
-    steps: Iterator[tuple[T, float]],
-    most: int,
-    tolerance: float,
-    progress: Reporter,
-    expected: int | None = None,
-) -> tuple[T | None, float]:
-    """The first step whose distance is under the tolerance, or else the last that is allowed."""
-    state, distance, iteration = None, 0.0, 0
-    for iteration, (state, distance) in enumerate(islice(steps, most), 1):
-        progress(Progress("training", iteration, expected, f"off by {distance:.2g}"))
-        if distance < tolerance:
-            return state, distance
-    return state, distance if iteration == most else -1.0  # a trainer that ends has finished
+def _is_finite(found: Array | Solution, problem: Problem) -> bool:
+    """A `Solution` takes time to spell out, and its distance would have told."""
+    return isinstance(found, Solution) or math.isfinite(problem.xp.total(abs(found)))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..backends.protocol import Array
 from ..errors import RecipeError
-from .problem import Problem, Steps
+from .problem import Problem
+from .solution import Steps
 
 TINY = 1e-100  # stands in for an expectation that has underflowed to 0
 
@@ -12,13 +13,13 @@ TINY = 1e-100  # stands in for an expectation that has underflowed to 0
 def gis(problem: Problem) -> Steps:
     require_scalable(problem, "GIS")
     c = problem.xp.largest(problem.feature_sums)
-    weights = problem.xp.zeros(len(problem.cells))  # (8)
+    weights = problem.start  # (8)
     while True:
         p = problem.probabilities(weights)  # (11)
-        expected = problem.expected(p)  # (10)
-        gap = problem.largest_gap(weights, expected)
-        weights = weights + scaling_step(problem, problem.wanted(weights), expected, c)  # (9)
-        yield weights, gap
+        wanted, expected = problem.wanted(weights), problem.expected(p)  # (1) and (10)
+        distance = problem.distance(problem.objective(weights, p), wanted - expected)
+        weights = weights + scaling_step(problem, wanted, expected, c)  # (9)
+        yield weights, distance
 
 
 def scaling_step(problem: Problem, wanted: Array, expected: Array, c: Array | float) -> Array:
@@ -42,7 +43,5 @@ def scaling_step(problem: Problem, wanted: Array, expected: Array, c: Array | fl
 def require_scalable(problem: Problem, trainer: str) -> None:
     """The bound behind scaling takes f_i / f# as a probability, so no value may be negative."""
     problem.require_values_from(0, trainer)
-    if problem.smoothing.margin:
-        raise RecipeError(f"{trainer} cannot train with a margin: use the trainer 'dual'")
     if problem.xp.largest(problem.feature_sums) <= 0:
         raise RecipeError(f"every feature value is 0, so {trainer} has nothing to scale")

@@ -10,7 +10,8 @@ from __future__ import annotations
 
 from ..backends.protocol import Array
 from .gis import TINY, require_scalable, scaling_step
-from .problem import Problem, Steps
+from .problem import Problem
+from .solution import Steps
 
 _LARGEST_EXPONENT = 400.0  # exp() overflows at 710
 _MOST_REFINEMENTS = 50  # a few are usual; stopping short still climbs
@@ -20,13 +21,13 @@ _SOLVED = 0.01  # a change in c δ this small leaves an error under half its squ
 
 def iis(problem: Problem) -> Steps:
     require_scalable(problem, "IIS")
-    weights = problem.xp.zeros(len(problem.cells))
+    weights = problem.start
     while True:
         p = problem.probabilities(weights)
-        expected = problem.expected(p)
-        gap = problem.largest_gap(weights, expected)
+        wanted, expected = problem.wanted(weights), problem.expected(p)
+        distance = problem.distance(problem.objective(weights, p), wanted - expected)
         weights = weights + solve_deltas(problem, weights, p, expected)
-        yield weights, gap
+        yield weights, distance
 
 
 def newton_step(problem: Problem, wanted: Array, left: Array, slope: Array) -> Array:

@@ -1,6 +1,7 @@
 """How scores become probabilities: one choice among the labels, or a yes or no for each.
 
-All that differs between one label and several is here. Nothing else asks which link it has.
+All the mathematics that differs between one label and several is here, so no trainer asks which
+link it has.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ class Softmax:
     weighted_outcomes = 1.0  # the share of a distribution's outcomes that have weights
     largest_batch = 512  # a larger one is no faster, and its events see staler weights
     calibrated = ("temperature",)
+    thresholds: Sequence[float] = (0.0,)  # to choose among: the likeliest label is always given
 
     def distribution(self, scores: Sequence[float]) -> list[float]:
         top = max(scores)  # this cancels in Z, and keeps exp() from overflowing
@@ -68,11 +70,6 @@ class Softmax:
         """From the mean of the other labels' weights: it starts level with them."""
         return mean
 
-    def early_stop(self, labels: int) -> float:
-        """The distance from the optimum at which accuracy has settled. It is the root of an
-        entropy, and so grows with the root of log(labels)."""
-        return 1.1 * math.sqrt(math.log(labels))
-
 
 class SoftmaxInSmallBatches(Softmax):
     # A user's own events often share a predicate, such as a bias or a False. Each step in a batch
@@ -88,6 +85,7 @@ class YesOrNo:
     weighted_outcomes = 0.5
     largest_batch = 48  # every event pushes every bias, so large batches overshoot far sooner
     calibrated = ("temperature", "rivalry", "offset")
+    thresholds = (0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.6, 0.7)
 
     def distribution(self, scores: Sequence[float]) -> list[float]:
         return [1 / (1 + math.exp(min(-score, _LARGEST_SCORE))) for score in scores]
@@ -120,9 +118,6 @@ class YesOrNo:
     def weights_of_new_label(self, mean: Array, xp: Arithmetic) -> Array:
         return xp.minimum(mean, 0.0)  # only the evidence against: no earlier event had it
 
-    def early_stop(self, labels: int) -> float:
-        return 0.8  # each label has a bias to find, which takes longer
-
 
 Link = Softmax | YesOrNo
 ONE_LABEL, SEVERAL_LABELS = Softmax(), YesOrNo()
@@ -130,3 +125,8 @@ ONE_LABEL, SEVERAL_LABELS = Softmax(), YesOrNo()
 
 def link_for(several: bool) -> Link:
     return SEVERAL_LABELS if several else ONE_LABEL
+
+
+def mean_log(q: Array, p: Array, link: Link, xp: Arithmetic) -> Array:
+    """Σ q log p for each distribution. Where q is the truth, that is the log-likelihood."""
+    return link.summed(lambda q, p: q * xp.log(p + 1e-300), q, p, xp)

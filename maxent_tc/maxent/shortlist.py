@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..backends.protocol import Accumulator, Arithmetic, Array, Matrix, Sparse
 from ..backends.rows import rows_between, stacked
-from .design import Design, Weights
+from .design import Design
 from .targets import Targets
 from .weights import Pairs
 
@@ -21,23 +21,33 @@ _CELLS_AT_A_TIME = 2_000_000
 
 
 class ShortlistDesign(Design):
-    """To the dual solver, which alone takes it, the labels are the places on a shortlist."""
+    """To a trainer, the labels are the places on a shortlist, and the weights are one column."""
 
     def __init__(self, rows: Sparse, own: Sequence[int], totals: Sparse, xp: Arithmetic) -> None:
         """`own` has each event's label, and `totals` is the backend's `totals_by_label`."""
         super().__init__(rows)
-        self._totals, self._length, self._xp = totals, min(SHORTLIST, totals.width), xp
-        self.choices = xp.matrix(_choices(rows, own, totals, self._length, xp))
+        self._totals, self._length = totals, min(SHORTLIST, totals.width)
+        choices = xp.matrix(_choices(rows, own, totals, self._length, xp))
+        self._matrix = _Places(choices, xp.matrix(rows).squared_norms(), totals, self._length, xp)
         offsets, labels = xp.integers(totals.offsets), xp.integers(totals.columns)
         self.pairs = Pairs(xp.to_array(offsets, "q"), xp.to_array(labels, "i"))
+
+    def shape(self, labels: int) -> tuple[int, int]:
+        return len(self._totals.columns), 1
+
+    def matrix(self, xp: Arithmetic, scale: float = 1.0, shift: float = 0.0) -> Matrix:
+        return self._matrix
+
+    def scores_of(self, contexts: Sparse, table: Array, xp: Arithmetic, shift: float = 0) -> Array:
+        return _scores_of(contexts, self._totals, table, xp)
 
     def empirical(self, targets: Targets, xp: Arithmetic) -> Array:
         first = xp.table(xp.floats([1.0] + [0.0] * (self._length - 1)), self._length)
         return xp.take(first, xp.arange(len(targets)) * 0)
 
-    def zero_weights(self, matrix: Matrix, targets: Targets, limit: float) -> Weights:
-        column = self.choices.accumulator(1, 2 * limit)
-        return Weights(_ByPlace(column, self._totals, self._length, self._xp))
+
+def _scores_of(contexts: Sparse, pairs: Sparse, weights: Array, xp: Arithmetic) -> Array:
+    return xp.sparse_scorer(pairs._replace(values=xp.to_array(weights, "f"))).scores(contexts)
 
 
 def _choices(
@@ -61,8 +71,36 @@ def _choices(
     return stacked(map(part, range(0, len(labels), step)), len(pairs.columns), xp)
 
 
+class _Places(NamedTuple):
+    """The matrix of `_choices`, whose one column of results is seen as events by places."""
+
+    choices: Matrix
+    norms: Array
+    pairs: Sparse
+    length: int
+    xp: Arithmetic
+
+    def scores(self, weights: Array) -> Array:
+        return self.xp.table(self.xp.flat(self.choices.scores(weights)), self.length)
+
+    def expectations(self, mass: Array) -> Array:
+        return self.choices.expectations(self._column(mass))
+
+    def tilted(self, mass: Array, sums: Array, cells: Array, deltas: Array) -> tuple[Array, Array]:
+        return self.choices.tilted(self._column(mass), self._column(sums), cells, deltas)
+
+    def squared_norms(self) -> Array:
+        return self.norms
+
+    def accumulator(self, labels: int, limit: float, whole: bool = False) -> Accumulator:
+        return _ByPlace(self.choices.accumulator(1, 2 * limit), self.pairs, self.length, self.xp)
+
+    def _column(self, table: Array) -> Array:
+        return self.xp.table(self.xp.flat(table), 1)
+
+
 class _ByPlace(NamedTuple):
-    """One column of weights for the rows of `_choices`, seen as events by places."""
+    """The same for an accumulator."""
 
     column: Accumulator
     pairs: Sparse
@@ -81,11 +119,7 @@ class _ByPlace(NamedTuple):
         self.column.add(selection, self.xp.table(self.xp.flat(coefficients), 1))
 
     def scores_of(self, features: Sparse) -> Array:
-        weights = self.pairs._replace(values=self.xp.to_array(self.weights(), "f"))
-        return self.xp.sparse_scorer(weights).scores(features)
+        return _scores_of(features, self.pairs, self.weights(), self.xp)
 
     def weights(self) -> Array:
         return self.column.weights()
-
-    def copy(self) -> Accumulator:
-        return self._replace(column=self.column.copy())

@@ -22,7 +22,7 @@ class Smoothing:
     off_value: float = 0.0
     # (an event's label, the number of labels) -> the distribution that stands in for that label.
     targets: Callable[[int, int], Sequence[float]] | None = None
-    # In training, every wrong label starts this far ahead. Only the dual solver takes it.
+    # In training, every wrong label starts this far ahead.
     margin: float = 0.0
     # Choose the variance, and calibrate the probabilities, on a validation split.
     automatic: bool = False
@@ -43,8 +43,8 @@ def _gaussian(variance: float = 100.0) -> Smoothing:
     return Smoothing(variance=variance)
 
 
-def _auto(margin: float = 15.0) -> Smoothing:
-    # Training scales this variance to the corpus, and validation may choose a narrower one.
+def _auto(margin: float = 5.0) -> Smoothing:
+    # This is the widest prior that training tries, for rows of unit length.
     return Smoothing(variance=80.0, margin=margin, automatic=True)
 
 

@@ -6,7 +6,9 @@ import time
 from typing import NamedTuple
 
 from ..backends.protocol import Array
-from .problem import Problem, Steps
+from .links import mean_log
+from .problem import Problem
+from .solution import Steps, as_solution
 
 
 class TracePoint(NamedTuple):
@@ -21,23 +23,18 @@ class TracePoint(NamedTuple):
 def traced(problem: Problem, steps: Steps, trace: list[TracePoint]) -> Steps:
     """The same steps, each of which adds a point to the trace."""
     seconds, resumed = 0.0, time.perf_counter()
-    for iteration, (weights, distance) in enumerate(steps, 1):
+    for iteration, (found, distance) in enumerate(steps, 1):
         seconds += time.perf_counter() - resumed
-        trace.append(measure(problem, weights, iteration, seconds))
-        yield weights, distance
+        trace.append(measure(problem, as_solution(problem, found).weights(), iteration, seconds))
+        yield found, distance
         resumed = time.perf_counter()
 
 
 def measure(problem: Problem, weights: Array, iteration: int, seconds: float) -> TracePoint:
-    xp, variance = problem.xp, problem.smoothing.variance
+    xp, p = problem.xp, problem.probabilities(weights)
     events = xp.total(problem.event_weights)
-    p = problem.probabilities(weights)
-
-    def mean_log_p(under: Array) -> float:
-        terms = problem.link.summed(lambda q, p: q * xp.log(p + 1e-300), under, p, xp)
-        return xp.total(terms * problem.event_weights) / events
-
-    likelihood, entropy = mean_log_p(problem.empirical), -mean_log_p(p)
-    penalty = xp.total(weights * weights) / (2 * variance * events) if variance else 0.0
+    likelihood, objective = problem.log_likelihood(p), problem.objective(weights, p)
+    entropy = -xp.total(mean_log(p, p, problem.link, xp) * problem.event_weights)
     gap = problem.largest_gap(weights, problem.expected(p))
-    return TracePoint(iteration, seconds, likelihood, likelihood - penalty, entropy, gap)
+    means = likelihood / events, objective / events, entropy / events
+    return TracePoint(iteration, seconds, *means, gap)

@@ -30,7 +30,7 @@ from .contents import Header, Parameters, PluginUse
 from .lines import Lines
 from .planes import from_planes, to_planes
 
-FORMAT = 3
+FORMAT = 4
 _MAGIC = b"maxent_tc model\n"
 _PREFIX = struct.Struct("<16sHQI")  # magic, format, length of the rest, its CRC-32
 _LENGTHS = struct.Struct("<QQ")  # of a section: stored, unpacked
@@ -87,7 +87,7 @@ def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Para
         described = json.loads(_unpack(*sections[0]).decode("utf-8", "surrogatepass"))
         header, statistics = _header(described), list(described["statistics"])
         header = header._replace(schema=_schema(described), columns=_columns(described))
-        header = header._replace(edits=_edits(described, header.labels))
+        header = _migrated(header._replace(edits=_edits(described, header.labels)), version)
     except _MALFORMED as error:
         raise _malformed(name, error) from error
 
@@ -107,6 +107,13 @@ def decode(file: BinaryIO, name: str) -> tuple[Header, Callable[[Template], Para
             raise _malformed(name, error) from error
 
     return header, parameters
+
+
+def _migrated(header: Header, version: int) -> Header:
+    """Before format 4 a file did not state its margin, and that of "auto" was 15."""
+    if version < 4 and header.recipe.smoothing == "auto":
+        return header._replace(training={**header.training, "margin": 15.0})
+    return header
 
 
 _MALFORMED = (
@@ -264,6 +271,7 @@ def _training(figures: dict[str, Any]) -> dict[str, Any]:
         figures.get(name, 0)
         for name in "documents terms variance temperature full_size full_accuracy micro_f1".split()
     ]
+    _require(0 <= figures.get("margin", 0) <= 20, "a training figure is amiss")
     if "validation" in figures:
         found = figures["validation"]
         _require(isinstance(found, dict), "a training figure is amiss")

@@ -49,3 +49,10 @@ def reported(
     for done, item in enumerate(items, lap * len(items) + 1):
         yield item
         progress(Progress(stage, done, laps * len(items)))
+
+
+def as_stage(stage: str, progress: Reporter) -> Reporter:
+    """A reporter for which the iterations of a trainer count as the stage that they serve."""
+    return lambda step: progress(
+        step if step.stage == stage else Progress(stage, 0, None, step.detail)
+    )

@@ -1,1 +1,1 @@
-"""Documents to a classifier. Start at `train.py`, and then read `procedure.py`."""
+"""Documents to a classifier. Start at `train.py`, and then read `job.py` and `procedure.py`."""

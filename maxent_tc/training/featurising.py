@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..backends.counting import Block
+from ..backends.counting import Backend, Block
 from ..backends.protocol import Array, Sparse
 from ..backends.rows import rows_among, stacked
 from ..features import evidence
@@ -17,10 +17,10 @@ from ..features.featuriser import Featuriser, Vocabulary
 from ..features.statistics import Frequencies, measure
 from ..maxent.design import Events
 from ..maxent.evidence import Evidence
-from ..maxent.smoothing import resolve_smoothing
 from ..maxent.targets import Targets
-from ..recipe import Recipe
-from .sizing import require_memory
+from .labels import with_label_weights
+from .plan import Plan
+from .sizing import require_memory, uses_shortlists
 from .terms import Terms
 
 _NAME_WEIGHT = 5.0  # a label's name or description counts as this many documents
@@ -38,93 +38,73 @@ class Features(NamedTuple):
     featuriser: Featuriser
     terms: Terms
     events: Events  # every document, and then any names of labels and guessed texts
-    training: Array  # the events that are not held out
     validation: Validation | None = None
+    finish: Callable[[Array], Array] | None = None  # from the solved weights to the model's
 
 
-def featurise(
-    data: Dataset, recipe: Recipe, terms: Terms, held_out: Sequence[int] = ()
-) -> Features:
-    """The labels of the rows `held_out` shape no feature. It uses up the counts of `data`."""
-    frequencies = measure(data, terms.numbers, held_out)
-    validation = _validation(data, recipe, terms, frequencies, held_out) if held_out else None
-    featuriser = featuriser_of(data, recipe, terms, frequencies)
-    return features_of(data, recipe, terms, featuriser, held_out)._replace(validation=validation)
+def featurise(data: Dataset, plan: Plan, held_out: Sequence[int] = ()) -> Features:
+    """The rows `held_out` count for nothing as events, and their labels shape no feature.
+    It uses up the counts of `data`."""
+    frequencies = measure(data, plan.terms.numbers, held_out)
+    validation = _validation(data, plan, frequencies, held_out) if held_out else None
+    featuriser = featuriser_of(data, plan, frequencies)
+    events = events_of(data, plan, featuriser, held_out)
+    if uses_shortlists(data, plan):
+        events = _with_shortlists(events, data.counts.xp)
+    features = Features(featuriser, plan.terms, events, validation)
+    return plan.extend(data, features) if plan.extend else features
 
 
-def features_of(
-    data: Dataset,
-    recipe: Recipe,
-    terms: Terms,
-    featuriser: Featuriser,
-    held_out: Sequence[int] = (),
-) -> Features:
-    xp = data.counts.xp
-    require_memory(data, recipe, len(terms.numbers))
-    targets, names = _with_names(data, weighted(data.targets, recipe))
-    targets, guessed = _with_guesses(data, targets)
-    events = Events(data.counts.into_design(featuriser, terms.numbers, names + guessed), targets)
-    is_training = xp.zeros(len(targets)) + 1
-    xp.put(is_training, xp.integers(held_out), xp.zeros(len(held_out)))
-    return Features(featuriser, terms, events, xp.nonzero(is_training))
-
-
-def with_shortlists(features: Features) -> Features:
-    """For thousands of labels. Only the training events decide which pairs have a weight."""
-    from ..maxent.shortlist import ShortlistDesign
-
-    (design, targets), xp = features.events, features.featuriser.xp
-    own = xp.to_array(xp.take(xp.integers(targets.strata), features.training), "i")
-    totals = xp.totals_by_label(
-        rows_among(design.rows, features.training, xp), own, len(targets.labels)
-    )
-    return features._replace(
-        events=Events(ShortlistDesign(design.rows, targets.strata, totals, xp), targets)
-    )
-
-
-def featuriser_of(
-    data: Dataset, recipe: Recipe, terms: Terms, frequencies: Frequencies
-) -> Featuriser:
-    template, xp = recipe.parsed_template, data.counts.xp
-    names = set(template.attributes)
-    if resolve_smoothing(recipe.smoothing).automatic:
-        names.update(evidence.STATISTICS)
+def featuriser_of(data: Dataset, plan: Plan, frequencies: Frequencies) -> Featuriser:
+    template, terms, xp = plan.recipe.parsed_template, plan.terms, data.counts.xp
+    names = {*template.attributes, *(evidence.STATISTICS if plan.adapts else ())}
     statistics = frequencies.statistics(names, lambda: terms.counter.terms(terms.numbers), xp)
     unspelt = [""] * len(terms.numbers)  # only the file needs their spellings
     vocabulary = Vocabulary(unspelt, terms.punctuation, statistics)
     return Featuriser(data.counts.counter.extractor, template, vocabulary, xp, data.counts.schema)
 
 
-def weighted(targets: Targets, recipe: Recipe) -> Targets:
-    """With each document's own weight multiplied by its label's."""
-    if not recipe.label_weights:
-        return targets
-    if isinstance(recipe.label_weights, str):  # balanced: every label gets the same total
-        shares = targets.shares()
-        factors = [share and 1 / (share * sum(map(bool, shares))) for share in shares]
-    else:
-        factors = [recipe.label_weights.get(label, 1.0) for label in targets.labels]
-    by_row = [sum(factors[label] * p for label, p in row.items()) for row in targets.rows]
-    documents = zip(targets.outcomes, targets.weights, strict=True)
-    return replace(targets, weights=array("d", (by_row[row] * own for row, own in documents)))
+def events_of(
+    data: Dataset, plan: Plan, featuriser: Featuriser, held_out: Sequence[int] = ()
+) -> Events:
+    require_memory(data, plan)
+    targets, names = _with_names(data, with_label_weights(data.targets, plan.recipe))
+    targets, guessed = _with_guesses(data, targets)
+    weights = array("d", targets.weights)
+    for row in held_out:
+        weights[row] = 0.0
+    design = data.counts.into_design(featuriser, plan.terms.numbers, names + guessed)
+    return Events(design, replace(targets, weights=weights))
+
+
+def _with_shortlists(events: Events, xp: Backend) -> Events:
+    """For thousands of labels. Only the training events decide which pairs have a weight."""
+    from ..maxent.shortlist import ShortlistDesign
+
+    design, targets = events
+    training = xp.nonzero(xp.floats(targets.weights))
+    labels = xp.to_array(xp.take(xp.integers(targets.strata), training), "i")
+    totals = xp.totals_by_label(rows_among(design.rows, training, xp), labels, len(targets.labels))
+    return Events(ShortlistDesign(design.rows, targets.strata, totals, xp), targets)
 
 
 def _validation(
-    data: Dataset, recipe: Recipe, terms: Terms, frequencies: Frequencies, held_out: Sequence[int]
+    data: Dataset, plan: Plan, frequencies: Frequencies, held_out: Sequence[int]
 ) -> Validation:
-    counts, xp, rows = data.counts, data.counts.xp, data.representatives(held_out)
-    own_df = xp.take(counts.df, terms.numbers) - frequencies.labelled_df
+    counts, xp, terms = data.counts, data.counts.xp, plan.terms
+    held_out_df = xp.take(counts.df, terms.numbers) - frequencies.labelled_df
     # Familiarity is measured from the rarest term, so none may be rarer here than in the model.
-    df = xp.maximum(frequencies.df - own_df, xp.smallest(frequencies.df))
+    df = xp.maximum(frequencies.df - held_out_df, xp.smallest(frequencies.df))
     unseen = frequencies._replace(documents=frequencies.documents - len(held_out), df=df)
-    featuriser = featuriser_of(data, recipe, terms, unseen)
+    featuriser = featuriser_of(data, plan, unseen)
     numbering = counts.numbering(terms.numbers)
     unknown = xp.take(terms.numbers, xp.nonzero(terms.needed > frequencies.labelled_df))
     xp.put(numbering, unknown, unknown * 0 - 1)
+    rows = data.representatives(held_out)
     blocks = [xp.renumber(block, numbering) for block in counts.blocks_of(rows)]
     contexts = stacked(map(featuriser.rows, blocks), featuriser.width, xp)
-    return Validation(rows, contexts, [e for own in blocks for e in featuriser.each_evidence(own)])
+    found = [each for block in blocks for each in featuriser.each_evidence(block)]
+    return Validation(rows, contexts, found)
 
 
 def _with_names(data: Dataset, targets: Targets) -> tuple[Targets, list[Block]]:
@@ -144,7 +124,7 @@ def _with_guesses(data: Dataset, targets: Targets) -> tuple[Targets, list[Block]
     if not (guessed := data.auxiliary.guessed):
         return targets, []
     # A fold of an experiment may lack a label, and then a guess of only that label has no weight.
-    own = Targets(guessed.labels, guessed.rows, (), ()).with_labels(targets.labels).rows
-    pairs = zip(own, guessed.rows, strict=True)
+    rows = Targets(guessed.labels, guessed.rows, (), ()).with_labels(targets.labels).rows
+    pairs = zip(rows, guessed.rows, strict=True)
     weights = [guessed.weight * (len(row) == len(whole)) for row, whole in pairs]
-    return targets.followed_by(own, weights), guessed.blocks
+    return targets.followed_by(rows, weights), guessed.blocks

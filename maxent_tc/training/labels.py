@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from dataclasses import replace
 
 from ..errors import CorpusError, RecipeError, suggest
@@ -39,3 +40,18 @@ def suited(recipe: Recipe, targets: Targets) -> Recipe:
     is_default = recipe.parsed_template.meaning == Recipe().parsed_template.meaning
     template = MULTI_LABEL if is_default else recipe.template
     return replace(recipe, multi_label=True, template=template)
+
+
+def with_label_weights(targets: Targets, recipe: Recipe) -> Targets:
+    """With each document's own weight multiplied by its label's."""
+    if not recipe.label_weights:
+        return targets
+    if isinstance(recipe.label_weights, str):  # balanced: every label gets the same total
+        shares = targets.shares()
+        factors = [share and 1 / (share * sum(map(bool, shares))) for share in shares]
+    else:
+        factors = [recipe.label_weights.get(label, 1.0) for label in targets.labels]
+    by_row = [sum(factors[label] * p for label, p in row.items()) for row in targets.rows]
+    documents = zip(targets.outcomes, targets.weights, strict=True)
+    weights = array("d", (by_row[row] * weight for row, weight in documents))
+    return replace(targets, weights=weights)

@@ -17,7 +17,15 @@ from ..features.text.stopwords import STOPWORD_LISTS
 from ..maxent.dual import require_prior
 from ..maxent.fit import TRAINERS, check_stopping
 from ..maxent.smoothing import resolve_smoothing
-from ..recipe import OPENCC, RECIPES, SCALING_ITERATIONS, SCALING_SMOOTHING, Recipe, normalisers_for
+from ..recipe import (
+    FAST_TRAINERS,
+    OPENCC,
+    RECIPES,
+    SCALING_ITERATIONS,
+    SCALING_SMOOTHING,
+    Recipe,
+    normalisers_for,
+)
 from ..support import registry
 from ..support.keywords import Names
 from .recipe_options import RecipeOptions, takes_recipe_options
@@ -67,9 +75,10 @@ def make_recipe(
         if options["normalisers"] is not None:
             raise RecipeError(f"the normaliser {OPENCC!r} serves both scripts, which is turned off")
         changes["normalisers"] = tuple(name for name in names if name != OPENCC)
-    if changes.get("trainer", "dual") != "dual" and base.smoothing == "auto":
+    if base.smoothing == "auto" and changes.get("trainer", "dual") not in FAST_TRAINERS:
         changes.setdefault("smoothing", SCALING_SMOOTHING)
-        changes.setdefault("iterations", base.iterations or SCALING_ITERATIONS)
+        if not resolve_smoothing(changes["smoothing"]).automatic:
+            changes.setdefault("iterations", base.iterations or SCALING_ITERATIONS)
 
     result = Recipe.from_dict(base.to_dict() | changes)
     needs_tags = "pos" in result.parsed_template.attributes or changes.get("pos_filter")
@@ -85,11 +94,8 @@ def _check_training(recipe: Recipe) -> None:
     check_stopping(recipe.iterations, recipe.tolerance)
     smoothing = resolve_smoothing(recipe.smoothing)
     registry.find("trainer", recipe.trainer, TRAINERS)
-    if smoothing.automatic and recipe.trainer != "dual":
-        raise RecipeError(
-            f"{recipe.smoothing!r} smoothing needs the trainer 'dual': "
-            f"give {recipe.trainer!r} a variance, as in 'gaussian:10'"
-        )
+    if smoothing.automatic and not smoothing.variance:
+        raise RecipeError("an automatic smoothing needs a variance, which is the widest to try")
     if recipe.trainer == "dual":
         require_prior(smoothing)
     if isinstance(recipe.label_weights, str) and recipe.label_weights != "balanced":

@@ -28,7 +28,7 @@ from ..support.label_types import Spelt, label_type
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import FEW_JUDGED, Evaluation
 from ..validation.sketch import sketch_of
-from .calibrating import Calibrated
+from .held_out import Calibrated
 from .raw_model import SCORE_ERROR, RawModel
 from .thresholds import threshold_figures
 
@@ -52,8 +52,9 @@ class Packer(NamedTuple):
             "terms": len(vocabulary.terms),
             "backend": raw.featuriser.xp.NAME,
         }
-        if raw.variance:
-            training["variance"] = float(f"{raw.variance:.4g}")
+        if raw.smoothing.variance:  # what an update needs to go on under the same objective
+            training["variance"] = float(f"{raw.smoothing.variance:.4g}")
+            training["margin"] = raw.smoothing.margin
             training["temperature"] = round(self.calibration.temperature, 4)
         if any(isinstance(c, Spelt) for c in model.labels) and (kind := label_type(model.labels)):
             training["label_type"] = kind
@@ -81,8 +82,9 @@ def packer_for(
     found: Calibrated,
     precision: float | None,
     columns: Mapping[str, str],
+    gains: Mapping[str, Any],
 ) -> Packer:
-    figures: dict[str, Any] = {**data.figures(), **({"hints": found.gains} if found.gains else {})}
+    figures: dict[str, Any] = {**data.figures(), **({"hints": gains} if gains else {})}
     threshold = found.threshold
     if precision:
         figures["precision"] = threshold_figures(found.answers, precision)

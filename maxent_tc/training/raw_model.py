@@ -10,7 +10,10 @@ from ..features.documents import DocumentCounter
 from ..features.featuriser import Featuriser
 from ..maxent.calibration import Calibration
 from ..maxent.model import MaxentModel
+from ..maxent.problem import Problem
+from ..maxent.smoothing import Smoothing
 from ..maxent.weights import LARGEST_WEIGHT, Pairs, rounded, weight_table
+from .featurising import Features
 
 # Weights are rounded to a common step, which moves a typical document's scores by about this.
 SCORE_ERROR = 0.001
@@ -25,8 +28,7 @@ class RawModel(NamedTuple):
     labels: tuple[str, ...]
     weights: Array  # columns by labels, or an entry for each of the pairs
     pairs: Pairs | None
-    off_value: float
-    variance: float | None
+    smoothing: Smoothing  # as it was applied
     typical_length: float  # of a training row
 
     def rounded(
@@ -45,4 +47,19 @@ class RawModel(NamedTuple):
         steps = rounded(self.weights, rows, step / temperature, xp)
         weights = weight_table(steps, len(self.labels), step, pairs)
         calibration = calibration._replace(temperature=1.0)
-        return MaxentModel(self.labels, weights, self.off_value, (), calibration)
+        return MaxentModel(self.labels, weights, self.smoothing.off_value, (), calibration)
+
+
+def raw_model_of(features: Features, problem: Problem, weights: Array) -> RawModel:
+    """All that a model needs, without the events."""
+    squares = problem.xp.total(problem.matrix.squared_norms()) / len(problem.targets)
+    return RawModel(
+        features.featuriser,
+        features.terms.counter,
+        features.terms.numbers,
+        tuple(problem.targets.labels),
+        weights,
+        problem.design.pairs,
+        problem.smoothing,
+        math.sqrt(squares) or 1.0,
+    )

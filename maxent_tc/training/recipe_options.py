@@ -81,8 +81,8 @@ class _DataOptions(TypedDict, total=False):
 class _TrainerOption(TypedDict, total=False):
     trainer: Annotated[
         str | None,
-        '"dual", "gis", "iis" or a plugin\'s.',
-        Flag("NAME", "dual, gis, iis or a plugin's"),
+        '"dual", "lbfgs", "gis", "iis" or a plugin\'s.',
+        Flag("NAME", "dual, lbfgs, gis, iis or a plugin's"),
     ]
 
 

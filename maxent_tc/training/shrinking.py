@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..backends.protocol import Array
@@ -11,17 +12,20 @@ from ..errors import RecipeError
 from ..features.auxiliary import Auxiliary
 from ..features.dataset import Dataset
 from ..features.featuriser import Vocabulary
-from ..recipe import Recipe
+from ..maxent.problem import Problem
+from ..maxent.smoothing import Smoothing
 from ..storage.contents import Header, Parameters
 from ..storage.file import encode
-from ..support.progress import Progress, Reporter, reported, silent
+from ..support.progress import Progress, Reporter, reported
 from ..validation.sketch import sketch_of
 from ..validation.splits import Folds
-from .calibrating import Calibrated, FoldScores, calibrate, trial_of
-from .packing import Packer, packer_for, script_table
-from .procedure import Candidate, learn, solutions
+from .featurising import featurise
+from .held_out import Calibrated, FoldScores, calibrate, pooled, scores_of
+from .packing import Packer, script_table
+from .plan import Plan
+from .procedure import Learnt, learn
 from .raw_model import SCORE_ERROR, RawModel
-from .solving import Solution
+from .solving import Fit, solve
 from .terms import terms_of
 
 # Rounding that moves scores by this much costs less accuracy than the terms that it makes room for.
@@ -32,55 +36,50 @@ _ROOM_FOR_SKETCH = 1.04
 
 
 class Shrunk(NamedTuple):
-    raw: RawModel
-    score_error: float
-    calibrated: Calibrated
+    learnt: Learnt
     packer: Packer
+    score_error: float
 
 
 def learn_within(
     budget: int,
     data: Dataset,
-    recipe: Recipe,
+    plan: Plan,
     folds: Folds,
     progress: Reporter,
-    keep: bool,
+    packer_of: Callable[[Calibrated, float | None], Packer],
     precision: float | None,
-    columns: Mapping[str, str],
 ) -> Shrunk:
-    """The whole model chooses the candidate. Each fold then shrinks it without its validation
-    rows, so the calibration and the figures are those of the small model."""
-    candidate, whole, calibrated = learn(data.copy(), recipe, folds, progress, keep)
-    packer = packer_for(data, recipe, calibrated, None, columns)
+    """The whole model chooses the prior. Each fold then shrinks it without its validation rows,
+    so the calibration and the figures are those of the small model."""
+    prior, whole, calibrated = learnt = learn(data.copy(), plan, folds, progress)
+    packer = packer_of(calibrated, None)
     figures = {"full_size": _size(packer, whole, SCORE_ERROR)}
     if calibrated.answers:
         figures["full_accuracy"] = packer.figures["validation"]["accuracy"]
 
-    def within_budget(own: Packer) -> Packer:
+    def within_budget(packer: Packer) -> Packer:
         sketch = sketch_of(data.checksums, budget)
-        return own._replace(figures={**own.figures, **figures}, sketch=sketch)
+        return packer._replace(figures={**packer.figures, **figures}, sketch=sketch)
 
     packer = within_budget(packer)
     _require_room(*packer.pack(whole), budget)
     if _size(packer, whole, SCORE_ERROR) + _BYTES_TO_SPARE <= budget:
-        packer = within_budget(packer_for(data, recipe, calibrated, precision, columns))
-        return Shrunk(whole, SCORE_ERROR, calibrated, packer)
+        return Shrunk(learnt, within_budget(packer_of(calibrated, precision)), SCORE_ERROR)
 
     def scores_in(held_out: Sequence[int]) -> FoldScores:
-        solution, error = _shrunk(budget, data, recipe, candidate, packer, held_out)
-        found, calibration = FoldScores.of(solution, keep), packer.calibration
-        assert solution.features.validation
-        model = solution.raw_model().rounded(calibration, error)
-        scores = model.table_of_scores(solution.features.validation.contexts, data.counts.xp)
-        return found._replace(scores=scores / calibration.temperature)
+        fit, error = _shrunk(budget, data, plan, prior, packer, held_out)
+        assert fit.features.validation
+        model = fit.raw_model().rounded(packer.calibration, error)
+        scores = model.table_of_scores(fit.features.validation.contexts, data.counts.xp)
+        return scores_of(fit, plan)._replace(scores=scores / packer.calibration.temperature)
 
     scores = list(map(scores_in, reported(folds, "measuring the cost of shrinking", progress)))
-    trial = trial_of(data, recipe, scores) if folds else None
-    calibrated = calibrate(data, recipe, trial)._replace(gains=calibrated.gains)
-    packer = within_budget(packer_for(data, recipe, calibrated, precision, columns))
+    calibrated = calibrate(data, plan, pooled(data, plan, scores) if folds else None)
+    packer = within_budget(packer_of(calibrated, precision))
     progress(Progress("shrinking", 0))
-    solution, error = _shrunk(budget, data, recipe, candidate, packer, ())
-    return Shrunk(solution.raw_model(), error, calibrated, packer)
+    fit, error = _shrunk(budget, data, plan, prior, packer, ())
+    return Shrunk(Learnt(prior, fit.raw_model(), calibrated), packer, error)
 
 
 def _size(packer: Packer, raw: RawModel, score_error: float) -> int:
@@ -108,28 +107,28 @@ def _require_room(header: Header, parameters: Parameters, budget: int) -> None:
 def _shrunk(
     budget: int,
     data: Dataset,
-    recipe: Recipe,
-    candidate: Candidate,
+    plan: Plan,
+    prior: Smoothing,
     packer: Packer,
     held_out: Sequence[int],
-) -> tuple[Solution, float]:
-    """A solution that fits in the budget, and the error to round it to."""
+) -> tuple[Fit, float]:
+    """One that is within the budget, and the error to round it to."""
     xp = data.counts.xp
     while True:
-        [solution] = solutions(data.copy(), recipe, candidate, [candidate.width], held_out, silent)
-        raw, terms = solution.raw_model(), candidate.terms
+        fit = solve(featurise(data.copy(), plan, held_out), plan, prior)
+        raw, terms = fit.raw_model(), plan.terms
         if (size := _size(packer, raw, _COARSE_ERROR)) <= budget:
-            return solution, _finest_error(budget, packer, raw)
+            return fit, _finest_error(budget, packer, raw)
         if len(terms.numbers) == 1:
             raise RecipeError(f"no model fits in {budget:,} bytes: the smallest is {size}")
         # The terms that stay have the larger weights, and so take more than their share. A long
         # way down is taken in steps, as a refit changes which terms matter. The share is rounded,
         # so that a few bytes' difference between backends does not change it.
         share = max(0.9 * math.floor(20 * budget / size) / 20, 0.25)
-        ranked = _ranked_terms(solution, raw, candidate.auxiliary)
+        ranked = _ranked_terms(fit.solution.problem, raw, data.auxiliary)
         kept = xp.integers(sorted(ranked[: max(int(len(ranked) * share), 1)]))
         fewer = terms_of(data, xp.take(terms.numbers, kept), xp.take(terms.needed, kept))
-        candidate = candidate._replace(terms=fewer)
+        plan = replace(plan, terms=fewer)
 
 
 def _finest_error(budget: int, packer: Packer, raw: RawModel) -> float:
@@ -143,9 +142,9 @@ def _finest_error(budget: int, packer: Packer, raw: RawModel) -> float:
     return fits
 
 
-def _ranked_terms(solution: Solution, raw: RawModel, auxiliary: Auxiliary) -> list[int]:
+def _ranked_terms(problem: Problem, raw: RawModel, auxiliary: Auxiliary) -> list[int]:
     """Their places, by how far each sets the labels' scores apart in training, most first."""
-    problem, xp, terms = solution.problem, solution.problem.xp, raw.counter.terms(raw.numbers)
+    xp, terms = problem.xp, raw.counter.terms(raw.numbers)
     use = abs(problem.matrix.expectations(problem.event_weights))[: len(raw.weights)]
     use = use + _use_elsewhere(raw, auxiliary) * xp.total(use)
     centred = problem.link.centred(raw.weights, problem.labels, xp)

@@ -8,30 +8,29 @@ from fractions import Fraction
 
 from ..errors import CorpusError, RecipeError
 from ..features.dataset import Dataset
-from ..maxent.smoothing import resolve_smoothing
-from ..recipe import Recipe
+from .plan import Plan
 
 _FEWEST_LABELS = 200  # with fewer, whole tables are more accurate and not too large
 _WORTH_SPARING = 400e6  # bytes
 # Measured at the peak of a fit, for each cell of the weights and of the events by labels.
-_DUAL_BYTES, _SCALING_BYTES, _EVENT_BYTES = 16, 64, 32
+_WEIGHT_BYTES, _EVENT_BYTES = {"dual": 16, "lbfgs": 160}, 32
+_OTHER_TRAINERS_BYTES = 64
 _SHORTLIST_BYTES = 8  # for each of a document's terms and each place on its shortlist
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
-def _dense_bytes(data: Dataset, recipe: Recipe, terms: int) -> float:
-    for_weight = _DUAL_BYTES if resolve_smoothing(recipe.smoothing).automatic else _SCALING_BYTES
-    columns = recipe.parsed_template.columns(terms)
+def _dense_bytes(data: Dataset, plan: Plan, terms: int, trainer: str) -> float:
+    for_weight = _WEIGHT_BYTES.get(trainer, _OTHER_TRAINERS_BYTES)
+    columns = plan.recipe.parsed_template.columns(terms)
     return len(data.targets.labels) * (columns * for_weight + len(data) * _EVENT_BYTES)
 
 
-def _needing_whole_tables(data: Dataset, recipe: Recipe) -> str | None:
-    smoothing, auxiliary = resolve_smoothing(recipe.smoothing), data.auxiliary
+def _needing_whole_tables(data: Dataset, plan: Plan) -> str | None:
+    smoothing, auxiliary = plan.priors[0], data.auxiliary
+    spreads = smoothing.targets or smoothing.off_value
     causes = {
         "several labels for a document": data.targets.link.several,
-        f"{recipe.smoothing!r} smoothing": not smoothing.automatic
-        or smoothing.targets
-        or smoothing.off_value,
+        f"{plan.recipe.smoothing!r} smoothing": spreads or not plan.adapts,
         "word vectors": auxiliary.vectors,
         "unlabelled text": auxiliary.unlabelled,
         "a size limit, an update or a cluster": data.dense,
@@ -39,21 +38,23 @@ def _needing_whole_tables(data: Dataset, recipe: Recipe) -> str | None:
     return next((cause for cause, applies in causes.items() if applies), None)
 
 
-def uses_shortlists(data: Dataset, recipe: Recipe) -> bool:
-    if len(data.targets.labels) < _FEWEST_LABELS or _needing_whole_tables(data, recipe):
+def uses_shortlists(data: Dataset, plan: Plan) -> bool:
+    """They change the model, so the choice is the same for every trainer."""
+    if len(data.targets.labels) < _FEWEST_LABELS or _needing_whole_tables(data, plan):
         return False
     from ..maxent.shortlist import SHORTLIST
 
-    entries = data.counts.xp.total(data.counts.counted_df) * len(recipe.parsed_template.rules)
-    dense = _dense_bytes(data, recipe, len(data.counts.counter))
+    entries = data.counts.xp.total(data.counts.counted_df) * len(plan.recipe.parsed_template.rules)
+    dense = _dense_bytes(data, plan, len(data.counts.counter), "dual")
     return dense > max(_WORTH_SPARING, entries * SHORTLIST * _SHORTLIST_BYTES)
 
 
-def require_memory(data: Dataset, recipe: Recipe, terms: int) -> None:
+def require_memory(data: Dataset, plan: Plan) -> None:
     """Before the tables are made, as running out of memory would end the process in silence."""
-    needed, memory = _dense_bytes(data, recipe, terms), _memory()
-    if needed > memory and not uses_shortlists(data, recipe):
-        cause = len(data.targets.labels) >= _FEWEST_LABELS and _needing_whole_tables(data, recipe)
+    terms = len(plan.terms.numbers)
+    needed, memory = _dense_bytes(data, plan, terms, plan.recipe.trainer), _memory()
+    if needed > memory and not uses_shortlists(data, plan):
+        cause = len(data.targets.labels) >= _FEWEST_LABELS and _needing_whole_tables(data, plan)
         raise CorpusError(
             f"{len(data.targets.labels):,} labels, {terms:,} terms and {len(data):,} documents "
             f"need about {needed / 1e9:.1f} GB, and there are {memory / 1e9:.1f} GB of memory. "

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from typing import NamedTuple
 
 from ..backends.protocol import Array
@@ -12,11 +11,6 @@ from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
 from ..features.privacy import DIFFERENT_TEXTS, kept_terms
 from ..features.statistics import punctuation_among
-
-# Long texts have terms to spare. Leaving out the rare ones halves the model, at little cost.
-_LONG_TEXT = 500  # different terms, on average
-_TEXTS_IF_LONG = 4  # that a term then needs,
-_SMALLEST_LABEL = 20  # unless a label has fewer documents than this, and so few common terms
 
 
 class Terms(NamedTuple):
@@ -31,11 +25,11 @@ class Terms(NamedTuple):
 def choose_terms(data: Dataset, cutoff: int | None, earlier: Array | None = None) -> Terms:
     """Those that the documents let in, and those that come from no document: the terms of
     auxiliary data, the template's flags, and those of an `earlier` model."""
-    xp, counter, longer = data.counts.xp, data.counts.counter, _texts_needed(data)
-    kept = kept_terms(data, cutoff, longer)
+    xp, counter, kept = data.counts.xp, data.counts.counter, kept_terms(data, cutoff)
     if earlier is None and not xp.total(data.counts.counted_df):
         raise CorpusError("the documents have no terms: are they empty, or all filtered out?")
-    needed = kept * cutoff if cutoff else longer - counter.single_characters() * (longer - 1)
+    by_default = DIFFERENT_TEXTS - counter.single_characters() * (DIFFERENT_TEXTS - 1)
+    needed = kept * cutoff if cutoff else by_default
     given = [kind.terms for kind in data.auxiliary if kind]
     given += [counter.number(flags)] if (flags := counter.template_flags()) else []
     if earlier is not None:
@@ -47,18 +41,10 @@ def choose_terms(data: Dataset, cutoff: int | None, earlier: Array | None = None
         xp.put(needed, numbers, xp.zeros(len(numbers)))
     if not len(numbers := xp.nonzero(kept)):
         raise CorpusError(
-            f"no term is in {cutoff or longer} or more documents, counting copies once: "
+            f"no term is in {cutoff or DIFFERENT_TEXTS} or more documents, counting copies once: "
             "give --cutoff 1 to keep every term, which the model file will then reveal"
         )
     return terms_of(data, numbers, xp.take(needed, numbers))
-
-
-def _texts_needed(data: Dataset) -> int:
-    """For a term longer than one character, if there is no cutoff."""
-    are_long = data.counts.xp.total(data.counts.counted_df) >= _LONG_TEXT * len(data)
-    if are_long and min(Counter(data.targets.strata).values()) >= _SMALLEST_LABEL:
-        return _TEXTS_IF_LONG
-    return DIFFERENT_TEXTS
 
 
 def terms_of(data: Dataset, numbers: Array, needed: Array) -> Terms:

@@ -3,34 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
-from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 from ..backends import load_backend
 from ..classifier import Classifier
 from ..corpus.given import labelled
 from ..corpus.read import with_options
-from ..corpus.remembering import remembered_columns
-from ..corpus.spool import Spool, spooling
-from ..document import Document
 from ..errors import RecipeError
-from ..features.dataset import Dataset
 from ..output.overwriting import check_report
 from ..support.keywords import NameOrPath, Number, Whole, options_for, plain
 from ..support.progress import ProgressChoice, reporting
-from ..validation.answers import Answers
 from ..validation.metrics import check_precision
-from ..validation.splits import fair_folds, unseen_by_teacher, validation_folds
-from .calibrating import Calibrated
-from .counting import count_corpus, count_on_cluster, suited_to_numbers
 from .extras import Descriptions, Extras, Guesses, Texts
-from .learning_curve import learning_curve
+from .job import Job, run
 from .options import RecipeChoice, make_recipe
-from .packing import Packer, packer_for
-from .procedure import learn, needs_validation, prepared
-from .raw_model import SCORE_ERROR, RawModel
 from .recipe_options import RecipeOptions, takes_recipe_options
 from .refusals import refuse
 from .sizing import parse_size
@@ -99,7 +85,7 @@ def train(
     """
     extras = Extras(**options_for(Extras, locals()))
     budget = None if max_size is None else parse_size(plain(max_size))
-    wanted = plain(precision)
+    share = plain(precision)
     if isinstance(recipe, Iterable) and not isinstance(recipe, str | bytes | Mapping):
         if labels is not None:
             raise RecipeError("the labels were given twice: in the recipe's place, and as labels=")
@@ -110,84 +96,19 @@ def train(
         documents, labelled=True, level_separator=recipe.level_separator or None
     )
     xp = load_backend(backend)
-    if wanted is not None:
-        check_precision(wanted)
+    if share is not None:
+        check_precision(share)
     check_report(report, language, force)
     if cluster is not None:
         refuse(
-            ["cluster"], vars(extras) | {"max_size": budget, "precision": wanted, "report": report}
+            ["cluster"], vars(extras) | {"max_size": budget, "precision": share, "report": report}
         )
 
-    with ExitStack() as stack:
-        tell = stack.enter_context(reporting(progress))
-        spool = stack.enter_context(spooling(documents, report is not None))
-        if cluster is None:
-            stream: Iterable[Document] = spool or documents
-            if options.get("segmenter") is None:
-                recipe, stream = suited_to_numbers(recipe, stream)
-            [data] = count_corpus(stream, [recipe], xp, tell, extras, documents)
-        else:
-            data = stack.enter_context(
-                count_on_cluster(cluster, documents, recipe, xp, tell, extras)
-            )
-        data, recipe = prepared(data, recipe)
+    unnamed = options.get("segmenter") is None
+    job = Job(documents, recipe, xp, extras, cluster, validate, share, budget, unnamed)
+    with reporting(progress) as reporter:
+        if report is None:
+            return run(job, reporter)
+        from .report import run_with_report
 
-        if wanted or spool:  # these read an answer for every text
-            folds = fair_folds(data, None)
-        else:
-            folds = validation_folds(data) if validate or budget or needs_validation(recipe) else []
-        folds = unseen_by_teacher(data, folds)
-        curve = learning_curve(data, recipe, folds) if spool else []
-
-        columns, keep = remembered_columns(documents), spool is not None
-        if budget is None:
-            _, raw, calibrated = learn(data, recipe, folds, tell, keep)
-            score_error, packer = SCORE_ERROR, packer_for(data, recipe, calibrated, wanted, columns)
-        else:
-            from .shrinking import learn_within
-
-            raw, score_error, calibrated, packer = learn_within(
-                budget, replace(data, dense=True), recipe, folds, tell, keep, wanted, columns
-            )
-        model = _classifier(packer, raw, score_error, xp.NAME)
-        if spool and report is not None:
-            _write_report(report, language, model, spool, data, calibrated, packer, curve)
-        return model
-
-
-def _classifier(packer: Packer, raw: RawModel, score_error: float, backend: str) -> Classifier:
-    header, parameters = packer.pack(raw, score_error)
-    return Classifier(header, lambda template: parameters, backend)
-
-
-def _write_report(
-    path: NameOrPath,
-    language: str | None,
-    model: Classifier,
-    spool: Spool,
-    data: Dataset,
-    calibrated: Calibrated,
-    packer: Packer,
-    curve: list[tuple[int, Answers]],
-) -> None:
-    """Each mistake is explained by the fold's model that made it."""
-    from ..evaluation.evaluate import report_on_training
-
-    folds = calibrated.folds
-    fold_of = {data.places[row]: number for number, fold in enumerate(folds) for row in fold.rows}
-    predictions = {data.places[row]: found for row, found in calibrated.predictions.items()}
-
-    @cache
-    def model_of(fold: int) -> Classifier:
-        return _classifier(packer, cast(RawModel, folds[fold].raw), SCORE_ERROR, "python")
-
-    report_on_training(
-        path,
-        model,
-        predictions,
-        lambda row: model_of(fold_of[row]),
-        len(folds),
-        spool.again(),
-        language,
-        curve,
-    )
+        return run_with_report(job, report, language, reporter)

@@ -1,7 +1,7 @@
 """Teach a model new documents, terms and labels, without the documents that it learnt from.
 
-The old weights become the centre of the prior. To the dual solver that is the same as going on
-with its training while the old events stay as they are.
+The old weights become the centre of the prior. So the old model's scores are a head start, and
+training finds what to add to its weights.
 """
 
 from __future__ import annotations
@@ -19,26 +19,26 @@ from ..corpus.read import as_test_set
 from ..corpus.remembering import remembered_columns
 from ..document import Document, batches
 from ..errors import CorpusError, RecipeError, warn
-from ..features.counting import datasets_of
 from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
 from ..features.fields import Schema
+from ..features.one_pass import datasets_of
 from ..features.statistics import measure
 from ..maxent.design import Design, Events
-from ..maxent.dual import DualSolver
 from ..maxent.problem import Problem
 from ..maxent.smoothing import resolve_smoothing
 from ..output.display import listed
-from ..recipe import Recipe
 from ..storage.contents import Header, Parameters
 from ..support.label_types import label_type
 from ..support.progress import ProgressChoice, Reporter, reporting
 from ..validation.sketch import sketch_with
 from .columns import Columns
-from .featurising import Features, features_of, featuriser_of
+from .featurising import Features, events_of, featuriser_of
 from .lopsided import require_variety
 from .packing import Packer
-from .solving import Solution, stop_early
+from .plan import Plan, plan_for
+from .raw_model import raw_model_of
+from .solving import optimum
 from .terms import choose_terms
 
 # A weight's prior narrows with the old documents that had its term, as they would have held it
@@ -68,7 +68,8 @@ def update(
             "keep: train again on all the documents"
         )
     xp, temperature = load_backend(backend), old.training.get("temperature", 1.0)
-    variance = old.training.get("variance", smoothing.variance)
+    applied = {name: old.training[name] for name in ("variance", "margin") if name in old.training}
+    smoothing = replace(smoothing, **applied)
     documents = labelled(given, labels, recipe.multi_label, old.schema)
     # Like a test set, a few corrections may well have a label each.
     documents = as_test_set(model.reading(documents))
@@ -77,14 +78,14 @@ def update(
         data = _counted(old, columns.relabelled(documents), xp, report)
         runs = require_variety(old, data.targets)
         columns.warn_of_renaming(data.targets)
-        features, places, df = _featurised(old, parameters, data)
+        plan, features, places, df = _featurised(old, parameters, data)
         problem = Problem(features.events, smoothing, xp)
         weights = _old_weights(old, parameters, features, places) / temperature
         if len(data.targets.labels) > len(old.labels):
-            change = _change(problem, variance, weights, df / _HOLDING_A_NEW_LABEL, report)
+            change = _change(problem, plan, weights, df / _HOLDING_A_NEW_LABEL, report)
             is_new = xp.floats([label not in old.labels for label in data.targets.labels])
             weights = weights + xp.transposed(xp.transposed(change) * xp.table(is_new, 1))
-        weights = weights + _change(problem, variance, weights, df / _HOLDING_DOCUMENTS, report)
+        weights = weights + _change(problem, plan, weights, df / _HOLDING_DOCUMENTS, report)
 
     figures = {
         "documents": old.training.get("documents", 0) + data.figures()["documents"],
@@ -99,28 +100,25 @@ def update(
     calibration = old.calibration._replace(temperature=temperature, shares=_shares(old, data))
     read = {**old.columns, **remembered_columns(documents)}
     sketch = sketch_with(old.sketch, data.checksums)
-    raw = Solution(features, problem, weights).raw_model()._replace(variance=variance)
-    if wanted := old.training.get("precision", {}).get("shown"):
+    raw = raw_model_of(features, problem, weights)
+    if shown := old.training.get("precision", {}).get("shown"):
         warn(
-            f"the updated model keeps its threshold, but may not have a precision of {wanted:.0%} "
+            f"the updated model keeps its threshold, but may not have a precision of {shown:.0%} "
             "at it: choose it again with maxent-tc edit --precision P --test FILE"
         )
     edits = old.edits._replace(names=columns.names)
     return Packer(recipe, calibration, old.threshold, figures, read, sketch, edits).pack(raw)
 
 
-def _change(
-    problem: Problem, variance: float, start: Array, holding: Array, progress: Reporter
-) -> Array:
+def _change(problem: Problem, plan: Plan, old: Array, holding: Array, progress: Reporter) -> Array:
     """What the events add to the weights, where a column's variance is divided by 1 + holding.
     To narrow the prior of a weight is the same as to shrink its feature."""
     xp, rows, freedom = problem.xp, problem.design.rows, (1 + holding) ** -0.5
     shrunk = xp.floats(rows.values) * xp.take(freedom, xp.integers(rows.columns))
     design = Design(rows._replace(values=xp.to_array(shrunk, "f")))
-    held = Problem(Events(design, problem.events.targets), problem.smoothing, xp)
-    solver = DualSolver(held, variance, start / xp.table(freedom, 1))
-    stop_early(solver, xp.arange(len(held.targets)), progress, Recipe())
-    return solver.weights.table() * xp.table(freedom, 1)
+    events = Events(design, problem.events.targets)
+    held = Problem(events, problem.smoothing, xp, old_scores=problem.matrix.scores(old))
+    return optimum(held, plan, progress).table() * xp.table(freedom, 1)
 
 
 def _counted(
@@ -130,7 +128,7 @@ def _counted(
     recipe = old.recipe
     counter = DocumentCounter(recipe.extractor(), recipe.parsed_template, None, xp)
     [data] = datasets_of(batches(documents), [counter], xp, progress, recipe.multi_label)
-    data = data.weighed().merged()
+    data = data.without_weightless().merged()
     if not len(data):
         raise CorpusError("there are no documents to learn from")
     if not recipe.multi_label and {len(data.targets.rows[o]) for o in data.targets.outcomes} != {1}:
@@ -150,7 +148,7 @@ def _counted(
 
 def _featurised(
     old: Header, parameters: Parameters, data: Dataset
-) -> tuple[Features, Array, Array]:
+) -> tuple[Plan, Features, Array, Array]:
     """The events, where each old term now stands, and about how many old documents had each
     column. Old terms keep their statistics, as their weights were learnt for those values."""
     xp, before = data.counts.xp, old.training.get("documents", 0)
@@ -159,7 +157,8 @@ def _featurised(
     terms = choose_terms(data, old.recipe.cutoff, numbers)
     places = xp.take(data.counts.numbering(terms.numbers), numbers)
     frequencies = measure(data, terms.numbers)
-    new = featuriser_of(data, old.recipe, terms, frequencies._replace(documents=before + len(data)))
+    plan = plan_for(old.recipe, terms)
+    new = featuriser_of(data, plan, frequencies._replace(documents=before + len(data)))
     kept = {name: xp.floats(new.vocabulary.statistics[name]) for name in statistics}
     for name, column in kept.items():
         xp.put(column, places, xp.floats(statistics[name]))
@@ -175,7 +174,7 @@ def _featurised(
     xp.put(df, old_columns, xp.zeros(len(old_columns)) + before)  # a bias was in all of them
     words = xp.arange(len(places) * featuriser.template.slots)
     xp.put(df, old_columns[: len(words)], xp.take(old_df, words // featuriser.template.slots))
-    return features_of(data, old.recipe, terms, featuriser), places, df
+    return plan, Features(featuriser, terms, events_of(data, plan, featuriser)), places, df
 
 
 def _old_weights(old: Header, parameters: Parameters, features: Features, places: Array) -> Array:

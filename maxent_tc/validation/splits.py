@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, compress, filterfalse, groupby
+from itertools import chain, compress, groupby
 from numbers import Integral
 
 from ..errors import CorpusError
@@ -83,13 +83,10 @@ def unseen_by_teacher(data: Dataset, folds: Folds) -> Folds:
 
 
 def _by_stratum(data: Dataset) -> list[list[int]]:
-    """One row for each text. Repeated texts come last, so that where their copies stand moves no
-    other text."""
-    copies, stratum = data.copies, data.targets.strata.tolist().__getitem__
-    repeated = {*copies.times, *(row for group in copies.linked for row in group)}
-    rows = list(filterfalse(repeated.__contains__, range(len(data))))
-    rows = sorted(rows + data.representatives(repeated), key=stratum)
-    return [list(own) for _, own in groupby(rows, stratum)]
+    """One row for each text, in an order that does not depend on that of the corpus."""
+    stratum = data.targets.strata.tolist().__getitem__
+    rows = sorted(data.representatives(range(len(data))), key=data.copies.fingerprints.__getitem__)
+    return [list(same) for _, same in groupby(sorted(rows, key=stratum), stratum)]
 
 
 def _with_copies(data: Dataset, rows: Iterable[int]) -> list[int]:

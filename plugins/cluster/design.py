@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -146,9 +145,6 @@ class _VisitingWeights(Weights):
 
     def table(self) -> Array:
         return self._table
-
-    def copy(self) -> Weights:
-        return copy.copy(self)  # a turn makes a new table, so the two can share this one
 
 
 def _apply(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 from array import array
 from concurrent.futures import ThreadPoolExecutor
@@ -135,11 +134,6 @@ class _Accumulator:
     def weights(self) -> Array:
         return self.table
 
-    def copy(self) -> _Accumulator:
-        twin = copy.copy(self)
-        twin.table = self.table.copy()
-        return twin
-
 
 class _PairAccumulator(_Accumulator):
     """The first of two labels' weights; the second's are the opposite."""
@@ -180,9 +174,6 @@ class _HalvedAccumulator(NamedTuple):
 
     def weights(self) -> Array:
         return np.hstack([self.first.table, self.second.table])
-
-    def copy(self) -> _HalvedAccumulator:
-        return _HalvedAccumulator(self.first.copy(), self.second.copy(), self.helper)
 
 
 class _Scorer:

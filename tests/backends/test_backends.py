@@ -133,12 +133,11 @@ def test_sparse_products_equal_dense_ones(backend, rows, weights, mass):
     check(xp.scorer(steps, LABELS, 1 / 8).scores(events), product(dense, weights))
 
     accumulator = matrix.accumulator(LABELS, 400.0)
-    untouched = accumulator.copy()
+    check(accumulator.weights(), [[0] * LABELS] * WIDTH)
     accumulator.add(accumulator.select(xp.integers([3, 1])), table(mass[:2]))
     summed = product(transposed([dense[3], dense[1]]), mass[:2])
     check(accumulator.weights(), summed)
     check(accumulator.scores(accumulator.select(xp.arange(4))), product(dense, summed))
-    check(untouched.weights(), [[0] * LABELS] * WIDTH)
 
 
 RECIPES = {

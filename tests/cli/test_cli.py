@@ -81,7 +81,7 @@ def test_tables_line_up_with_chinese_labels(cli, model_path):
 
 
 def test_plugins_lists_the_built_ins(cli):
-    assert "gis iis dual" in cli("plugins").stdout
+    assert "gis iis lbfgs dual" in cli("plugins").stdout
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,7 @@ def test_a_model_that_unpacks_hugely(capped, model_path, tmp_path, section, size
     stored = first + more * (size // 2**20 - 1)
     sections[section] = struct.pack("<QQ", len(stored), size) + stored
     rest = b"".join(sections)
-    prefix = b"maxent_tc model\n" + struct.pack("<HQI", 3, len(rest), zlib.crc32(rest))
+    prefix = b"maxent_tc model\n" + struct.pack("<HQI", 4, len(rest), zlib.crc32(rest))
     (tmp_path / "m").write_bytes(prefix + rest)
     assert cause in capped("classify", "m", "--text", "比赛").stderr
 

@@ -17,9 +17,10 @@ from maxent_tc.features.template.builtin import TEMPLATES
 from maxent_tc.features.template.parser import parse_template
 from maxent_tc.plugin import limits
 from maxent_tc.support.progress import silent
-from maxent_tc.training.counting import count_corpus
+from maxent_tc.training.datasets import count_corpus
 from maxent_tc.training.extras import Extras
 from maxent_tc.training.featurising import featurise
+from maxent_tc.training.plan import plan_for
 from maxent_tc.training.terms import choose_terms
 
 TAGS = {"球": "n", "比赛": "v", "运动员": "n", "股票": "n", "涨": "v", "的": "u", "北京": "ns"}
@@ -97,7 +98,7 @@ def feature_values(source, backend, corpus=CORPUS):
     [data] = count_corpus(
         corpus, [recipe], load_backend(backend), silent, Extras(label_names=False)
     )
-    _, terms, events, *_ = featurise(data, recipe, choose_terms(data, recipe.cutoff))
+    _, terms, events, *_ = featurise(data, plan_for(recipe, choose_terms(data, recipe.cutoff)))
     names = [
         term + end for term in terms.counter.terms(terms.numbers) for end in template.slot_names()
     ]

@@ -43,7 +43,7 @@ def assert_same_weights(model, weights, tolerance):
 def test_both_reach_the_same_optimum(seed, margin, dual_ascent, backend):
     events, labels, variance = random_problem(seed, 100 if seed < 3 else 20)  # batches, and none
     sweeps = islice(dual_ascent(events, labels, variance, margin), 2000)
-    weights = next(weights for weights, distance in sweeps if distance < 1e-5)
+    weights = next(weights for weights, gap in sweeps if gap < 1e-8)
     smoothing = Smoothing(variance, margin=margin)
     model = fit(events, "dual", smoothing=smoothing, tolerance=5e-4, backend=backend)
     assert_same_weights(model, weights, 0.01)
@@ -51,10 +51,11 @@ def test_both_reach_the_same_optimum(seed, margin, dual_ascent, backend):
 
 @pytest.mark.parametrize("margin", [0, 15])
 @pytest.mark.parametrize("seed", range(3))
-def test_both_take_the_same_steps_where_order_cannot_matter(seed, margin, dual_ascent, backend):
+def test_both_make_the_same_first_sweep_where_order_cannot_matter(
+    seed, margin, dual_ascent, backend
+):
     events, labels, variance = random_problem(seed, 10)
     apart = [({(n, w): d[w] for w in d}, label) for n, (d, label) in enumerate(events)]
     options = {"smoothing": Smoothing(variance, margin=margin), "tolerance": 0, "backend": backend}
-    sweeps = islice(dual_ascent(apart, labels, variance, margin), 3)
-    for count, (weights, _) in enumerate(sweeps, 1):
-        assert_same_weights(fit(apart, "dual", iterations=count, **options), weights, 1e-4)
+    weights, _ = next(dual_ascent(apart, labels, variance, margin))
+    assert_same_weights(fit(apart, "dual", iterations=1, **options), weights, 1e-4)

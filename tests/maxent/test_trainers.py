@@ -35,6 +35,7 @@ class Equations:
 
     def __init__(self, events, smoothing):
         self.events, self.ad, self.variance = events, smoothing.off_value, smoothing.variance
+        self.margin = smoothing.margin
         self.n = sum(weight for _, _, weight in events)
         self.labels = sorted({label for _, label, _ in events})
         pairs = {(w, c) for d, _, _ in events for w in d for c in self.labels}
@@ -49,9 +50,11 @@ class Equations:
     def f_sum(self, d, c):
         return sum(self.f(i, d, c) for i in self.features)
 
-    def p(self, weights, d):  # (6) and (7)
+    def p(self, weights, d, true=None):  # (6) and (7), with the true label a margin behind
         powers = {
-            c: math.exp(sum(weights[i] * self.f(i, d, c) for i in self.features))
+            c: math.exp(
+                sum(weights[i] * self.f(i, d, c) for i in self.features) - self.margin * (c == true)
+            )
             for c in self.labels
         }
         return {c: power / sum(powers.values()) for c, power in powers.items()}
@@ -74,7 +77,7 @@ class Equations:
         return weight / (self.variance * self.n) if self.variance else 0
 
     def penalised(self, weights):
-        likelihood = sum(w * math.log(self.p(weights, d)[c]) for d, c, w in self.events) / self.n
+        likelihood = sum(w * math.log(self.p(weights, d, c)[c]) for d, c, w in self.events) / self.n
         return likelihood - sum(weight * self.pull(weight) / 2 for weight in weights.values())
 
     def delta(self, trainer, weights, i):
@@ -200,6 +203,8 @@ def test_iis_outruns_gis_when_lengths_differ(backend):
     [
         ("gis", (0.5, 1), 30),
         ("iis", (0.5, 1), 30),
+        ("lbfgs", (0.5, 1), 30),
+        ("lbfgs", (-1, 0.5), 130),
         ("dual", (0.5, 1), 30),
         ("dual", (-1, 0.5), 130),
     ],
@@ -218,18 +223,53 @@ def test_a_prior_gives_logistic_regression(trainer, values, count, variance, lab
         assert list(model.probabilities(context).values()) == pytest.approx(wanted, abs=1e-3)
 
 
+@pytest.mark.parametrize("margin", [0, 3])
+@pytest.mark.parametrize("seed", range(2))
+def test_every_trainer_reaches_the_top_of_one_objective(seed, margin, backend):
+    optimize = pytest.importorskip("scipy.optimize")
+    events, smoothing = random_events(seed, values=(0.5, 1)), Smoothing(2.0, margin=margin)
+    equations = Equations(events, smoothing)
+    top = -optimize.minimize(
+        lambda x: -equations.penalised(dict(zip(equations.features, x, strict=True))),
+        [0.0] * len(equations.features),
+    ).fun
+    for trainer in ("gis", "iis", "lbfgs", "dual"):
+        model = train(events, trainer, smoothing=smoothing, backend=backend, trace=True)
+        assert equations.penalised(equations.weights_of(model)) == pytest.approx(top, abs=1e-6)
+        assert model.trace[-1].penalised == pytest.approx(top, abs=1e-6)
+
+
+@pytest.mark.parametrize("trainer", ["gis", "iis", "lbfgs", "dual"])
+@settings(max_examples=8)
+@given(st.integers(0, 10**6), st.sampled_from([0.3, 0.1, 0.03]), st.sampled_from([0, 5]))
+def test_the_tolerance_bounds_what_the_objective_lacks(trainer, backend, seed, tolerance, margin):
+    events = random_events(seed, 40, values=(0.5, 1))
+    options = {"smoothing": Smoothing(1.0, margin=margin), "backend": backend, "trace": True}
+    top = train(events, "lbfgs", tolerance=1e-5, **options).trace[-1].penalised
+    reached = train(events, trainer, tolerance=tolerance, **options).trace[-1].penalised
+    assert -1e-9 < top - reached <= tolerance**2 * abs(reached)
+
+
+@SMOOTHINGS
+def test_lbfgs_never_lowers_the_objective(smoothing, backend):
+    events = random_events(7, values=(0.1, 1, 30))
+    model = train(events, "lbfgs", smoothing=smoothing, iterations=15, backend=backend, trace=True)
+    assert_never_falls(model)
+
+
 @pytest.mark.parametrize("ad", [0, 0.1])
-def test_the_dual_solver_meets_the_constraints(ad, backend):
+@pytest.mark.parametrize("trainer", ["lbfgs", "dual"])
+def test_the_fast_trainers_meet_the_constraints(trainer, ad, backend):
     # Many copies of a few contexts, so that the events of a batch crowd each other.
     events, smoothing = random_events(5, values=(0.5, 1)) * 8, Smoothing(0.5, off_value=ad)
     equations = Equations(events, smoothing)
-    weights = equations.weights_of(train(events, "dual", smoothing=smoothing, backend=backend))
+    weights = equations.weights_of(train(events, trainer, smoothing=smoothing, backend=backend))
     for i, weight in weights.items():
         wanted = equations.observed(i) - equations.pull(weight)
         assert equations.expected(weights, i) == pytest.approx(wanted, abs=1e-4)
 
 
-@pytest.mark.parametrize("trainer", ["gis", "iis", "dual"])
+@pytest.mark.parametrize("trainer", ["gis", "iis", "lbfgs", "dual"])
 def test_a_weight_of_three_is_three_copies(trainer, backend):
     events = [({"x": 1}, "a"), ({"x": 1, "y": 1}, "b"), ({}, "b")]
     weighted, copied = (
@@ -239,7 +279,7 @@ def test_a_weight_of_three_is_three_copies(trainer, backend):
     assert weighted.weights["y"] == pytest.approx(copied.weights["y"], abs=1e-3)
 
 
-@pytest.mark.parametrize("trainer", ["gis", "iis", "dual"])
+@pytest.mark.parametrize("trainer", ["gis", "iis", "lbfgs", "dual"])
 def test_stopping_and_progress(trainer, backend):
     def steps(**options):
         seen = []
@@ -268,7 +308,6 @@ def test_running_out_of_iterations_warns():
         (1, "dual", {"smoothing": "none"}, "needs a prior"),
         (1, "dual", {"smoothing": "absolute"}, "needs a prior"),
         (1, "dual", {"smoothing": "auto"}, "give a variance"),
-        (1, "iis", {"smoothing": Smoothing(1.0, margin=1)}, "cannot train with a margin"),
         (1, "giss", {}, "did you mean 'gis'"),
         (1, 3, {}, "a name or a function"),
         (1, lambda problem: iter(()), {}, "gave no weights"),

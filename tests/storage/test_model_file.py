@@ -40,7 +40,7 @@ def sections_of(data):
     return sections
 
 
-def sealed(rest, version=3):
+def sealed(rest, version=4):
     return MAGIC + struct.pack("<HQI", version, len(rest), zlib.crc32(rest)) + rest
 
 
@@ -184,7 +184,7 @@ def test_format_1_is_doubted_evenly_whatever_the_text(backend):
 def test_the_training_figures(model, sample):
     figures = model.training
     names = "backend copies documents folds near_copies temperature terms validation variance"
-    more = "accuracy_interval barely_judged held_out judged_labels seldom_given"
+    more = "accuracy_interval barely_judged held_out judged_labels margin seldom_given"
     assert set(figures) == {*names.split(), *more.split()}
     assert (figures["documents"], figures["backend"]) == (len(sample), "python")
     assert figures["terms"] == len(sections_of(model.to_bytes())[1].decode().split("\n"))
@@ -257,7 +257,7 @@ def test_every_damaged_byte_is_noticed(data):
         (lambda data: pickle.dumps({"weights": [1.0]}), "is not a maxent_tc model file"),
         (lambda data: b"{}", "is not a maxent_tc model file"),
         (lambda data: data + b"\r\n", "is damaged: it has 2 bytes too many"),
-        (lambda data: sealed(data[30:], version=4), "has format 4.*upgrade maxent_tc"),
+        (lambda data: sealed(data[30:], version=5), "has format 5.*upgrade maxent_tc"),
         (lambda data: sealed(b""), "not a valid model: it has too few sections"),
         (lambda data: sealed(struct.pack("<QQ", 0, 2**40) * 4), "over the limit"),
         (lambda data: file_of([b"[" * 100_000, b"", b"", b""]), "not a valid model"),

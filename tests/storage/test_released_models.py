@@ -60,3 +60,9 @@ def test_format_3_with_several_labels_a_hierarchy_and_fields(backend):
     found = model.classify(document)
     assert (found.chosen, set(found.parents)) == (("生活-体育",), {"产业", "生活"})
     assert found.distribution == pytest.approx([0.00415, 0.01176, 0.94483, 0.0436], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["format-1.bin", "format-2.bin", "format-3.bin"])
+def test_an_old_model_is_updated_under_the_margin_that_it_was_trained_with(name, sample_test):
+    updated = maxent_tc.load(RELEASED / name).update(sample_test)
+    assert maxent_tc.load(updated.to_bytes()).training["margin"] == 15

@@ -71,6 +71,14 @@ def test_it_exports_and_is_inspected(model, tmp_path):
     assert {term for term, _ in maxent_tc.inspect(model, top=3).telling_terms["c3"]} <= own
 
 
+def test_another_trainer_finds_the_same_sparse_model(model):
+    other = maxent_tc.train(generated(LABELS, 4, 0), backend="numpy", trainer="lbfgs")
+    assert other.parameters.pairs == model.parameters.pairs
+    texts = generated(LABELS, 1, 1)
+    pairs = zip(model.classify_many(texts), other.classify_many(texts), strict=True)
+    assert sum(ours.label == theirs.label for ours, theirs in pairs) > 0.99 * LABELS
+
+
 def test_an_update_is_refused_with_the_reason(model):
     with pytest.raises(maxent_tc.RecipeError, match="sparse"):
         model.update(generated(LABELS, 1, 4)[:30])
@@ -102,7 +110,7 @@ def test_shortlists_follow_their_definition(backend, seed):
 
     lengths = [math.hypot(*(v for (_, c), v in totals.items() if c == n)) for n in range(labels)]
     weights = [total / lengths[label] for (_, label), total in sorted(totals.items())]
-    found = design.choices.scores(xp.table(xp.floats(weights), 1))
+    found = design.matrix(xp).scores(xp.table(xp.floats(weights), 1))
     shortlists = xp.to_rows(xp.table(xp.flat(found), SHORTLIST))
     for row, own, shortlist in zip(rows, outcomes, shortlists, strict=True):
         cosines = [

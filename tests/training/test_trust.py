@@ -36,7 +36,7 @@ def test_training_calibrates(count, bound):
     test = texts(1500, 99, signal=0.15)
     errors = [
         maxent_tc.evaluate(maxent_tc.train(texts(count, seed, signal=0.15)), test).calibration_error
-        for seed in range(3 if count < 1000 else 1)
+        for seed in range(3)
     ]
     assert sum(errors) / len(errors) < bound
     bare = maxent_tc.train(
@@ -54,15 +54,15 @@ def test_leaving_out_rare_terms_makes_no_usual_text_unfamiliar(options):
     assert found.calibration_error < 0.04
 
 
-@pytest.mark.parametrize(("length", "each", "kept"), [(700, 20, 4), (700, 19, 2), (100, 20, 2)])
-def test_long_texts_spare_their_rare_pairs(length, each, kept, backend):
-    documents = [d for c in "甲乙" for d in texts(each, c, length, labels=c)]
+@pytest.mark.parametrize("length", [700, 100])
+def test_a_pair_needs_two_texts_however_long_they_are(length, backend):
+    documents = [d for c in "甲乙" for d in texts(20, c, length, labels=c)]
     pairs = {1: "αβ", 2: "γδ", 3: "εζ", 4: "ηθ"}  # by the number of texts that have each
     for row in range(4):
         more = "。".join(pair for times, pair in pairs.items() if row < times)
         documents[row] = Document(documents[row].body + more, label="甲")
     terms = set(maxent_tc.train(documents, backend=backend).parameters.vocabulary.terms)
-    assert {times for times, pair in pairs.items() if pair in terms} == {*range(kept, 5)}
+    assert {times for times, pair in pairs.items() if pair in terms} == {2, 3, 4}
     assert "α" in terms
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import math
 from array import array
@@ -171,11 +170,6 @@ class _Accumulator:
         values = self.lanes.unpack_table(self.packed, self.scale * self.runs.scale)
         return Grid(array("f", values), self.lanes.count)
 
-    def copy(self) -> _Accumulator:
-        twin = copy.copy(self)
-        twin.packed = self.packed.copy()
-        return twin
-
 
 class _PairAccumulator:
     """With two labels only the difference of their weights counts, and a float needs no lanes."""
@@ -211,11 +205,6 @@ class _PairAccumulator:
 
     def weights(self) -> Grid:
         return Grid(array("f", [both for weight in self.first for both in (weight, -weight)]), 2)
-
-    def copy(self) -> _PairAccumulator:
-        twin = copy.copy(self)
-        twin.first = self.first.copy()
-        return twin
 
 
 class _Scorer(dict[int, int]):

@@ -14,9 +14,9 @@ from ...corpus.read import Corpus, read_corpus
 from ...document import Document, as_documents, batches, is_frame
 from ...errors import CorpusError, suggest, warn
 from ...features.auxiliary import Auxiliary, Unlabelled, Vectors
-from ...features.counting import datasets_of
 from ...features.dataset import Dataset
 from ...features.fields import Schema, SchemaWatch
+from ...features.one_pass import datasets_of
 from ...features.privacy import kept_terms
 from ...features.vectors import TermVectors, load_vectors
 from ...maxent.smoothing import resolve_smoothing
@@ -37,8 +37,8 @@ class Gatherer:
     """Checks the extras before any document is read, and counts them once the documents are."""
 
     def __init__(self, extras: Extras, recipes: Sequence[Recipe], progress: Reporter) -> None:
-        automatic = [recipe for recipe in recipes if resolve_smoothing(recipe.smoothing).automatic]
-        refuse([] if automatic else ["fixed smoothing"], vars(extras))
+        self.helped = [each for each in recipes if resolve_smoothing(each.smoothing).automatic]
+        refuse([] if self.helped else ["fixed smoothing"], vars(extras))
         self.extras, self.progress, self._blank = extras, progress, list[Document]()
         self.descriptions = descriptions_of(extras.label_descriptions)
         self._texts, self._sample = _texts(extras.unlabelled), list[Document]()
@@ -49,7 +49,7 @@ class Gatherer:
         )
         self._tables = {
             id(recipe): load_vectors(extras.vectors, recipe.extractor(), progress)
-            for recipe in automatic
+            for recipe in self.helped
             if extras.vectors is not None
         }
 

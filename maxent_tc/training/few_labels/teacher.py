@@ -9,9 +9,9 @@ from dataclasses import replace
 from ...document import Document, as_documents, batches, labels_of
 from ...errors import CorpusError, warn
 from ...features.auxiliary import Guessed
-from ...features.counting import datasets_of
 from ...features.dataset import Dataset
 from ...features.fields import SchemaWatch
+from ...features.one_pass import datasets_of
 from ...features.privacy import kept_terms
 from ...features.text.normalise import fold, join
 from ...maxent.targets import Row

@@ -15,14 +15,13 @@ from ..corpus.read import Corpus
 from ..document import Document, as_documents, batches
 from ..errors import RecipeError, suggest, warn
 from ..features.auxiliary import Auxiliary
-from ..features.counting import datasets_of
 from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
 from ..features.fields import Schema
+from ..features.one_pass import datasets_of
 from ..features.text.normalise import ONE_LINE
 from ..features.text.segment import LISTED_WORD, Token
 from ..features.values import extra_attributes
-from ..maxent.smoothing import resolve_smoothing
 from ..recipe import Recipe
 from ..support import registry
 from ..support.cluster import connect
@@ -97,9 +96,9 @@ def count_corpus(
         gatherer.add_unlabelled(blank)
 
     def with_auxiliary(data: Dataset, recipe: Recipe) -> Dataset:
-        if gatherer and resolve_smoothing(recipe.smoothing).automatic:
+        if gatherer and recipe in gatherer.helped:
             return replace(data, auxiliary=gatherer.auxiliary(data, recipe))
-        return _with_names(data, recipe, extras)
+        return _with_names(data, extras)
 
     return list(map(with_auxiliary, datasets, recipes))
 
@@ -142,12 +141,11 @@ def count_on_cluster(
     with connect(where) as cluster:
         data = registry.service("cluster-counting")(cluster, documents, recipe, xp, progress)
         check_dataset(data, recipe, extras)
-        yield _with_names(replace(data, dense=True), recipe, extras)
+        yield _with_names(replace(data, dense=True), extras)
 
 
-def _with_names(data: Dataset, recipe: Recipe, extras: Extras) -> Dataset:
-    wanted = extras.label_names and resolve_smoothing(recipe.smoothing).automatic
-    return replace(data, auxiliary=Auxiliary(names_of(data, wanted, {})))
+def _with_names(data: Dataset, extras: Extras) -> Dataset:
+    return replace(data, auxiliary=Auxiliary(names_of(data, extras.label_names, {})))
 
 
 def check_dataset(data: Dataset, recipe: Recipe, extras: Extras) -> None:

@@ -14,7 +14,7 @@ from .calibration import Calibration, rivals
 from .evidence import Evidence, UsualEvidence
 
 # Of each parameter, the lowest value and the highest. Rivalry's keep a higher score the likelier.
-_RANGES = {"temperature": (0.005, 50), "rivalry": (-0.5, 1), "offset": (-50, 50), "noise": (0, 0.5)}
+_RANGES = {"temperature": (0.05, 50), "rivalry": (-0.5, 1), "offset": (-50, 50), "noise": (0, 0.5)}
 _FIRST_NOISE = 0.05
 _SIGNIFICANT = 3.0  # the gain in log-likelihood that noise must bring: one chance in 70
 _MOST_STEPS, _CLOSE_ENOUGH = 20, 0.2  # a gain in log-likelihood
@@ -24,18 +24,18 @@ _OUTLIERS = 0.05  # the share of the validation events that are relied on less, 
 _LEAST_TOLERATED = 0.3  # events that are all alike must not make any other suspect
 
 
-class HeldOut(NamedTuple):
+class Scored(NamedTuple):
     scores: Array  # events by labels
     targets: Array  # the same shape
     weights: Array  # a column, with a mean of 1
 
 
-def fit_scale(held_out: HeldOut, start: Calibration, xp: Arithmetic) -> Calibration:
+def fit_scale(held_out: Scored, start: Calibration, xp: Arithmetic) -> Calibration:
     """The temperature, and whatever else the link has use for."""
     return _fisher_scoring(held_out, start, start.link.calibrated, xp)[0]
 
 
-def fit_noise(held_out: HeldOut, scaled: Calibration, xp: Arithmetic) -> Calibration:
+def fit_noise(held_out: Scored, scaled: Calibration, xp: Arithmetic) -> Calibration:
     """Where labels are noisy even the surest answers are often wrong, and no temperature mends
     that. The noise is kept only if it makes the answers significantly likelier."""
     names = scaled.link.calibrated
@@ -45,7 +45,7 @@ def fit_noise(held_out: HeldOut, scaled: Calibration, xp: Arithmetic) -> Calibra
     return noisy if with_noise - without > _SIGNIFICANT else scaled
 
 
-def losses(held_out: HeldOut, calibration: Calibration, xp: Arithmetic) -> Array:
+def losses(held_out: Scored, calibration: Calibration, xp: Arithmetic) -> Array:
     """For each event, minus its log-likelihood, times its weight."""
     p = calibration.probabilities(held_out.scores, xp)
     log_p = calibration.link.summed(lambda q, p: q * xp.log(p + 1e-12), held_out.targets, p, xp)
@@ -53,7 +53,7 @@ def losses(held_out: HeldOut, calibration: Calibration, xp: Arithmetic) -> Array
 
 
 def _fisher_scoring(
-    held_out: HeldOut, now: Calibration, names: Sequence[str], xp: Arithmetic
+    held_out: Scored, now: Calibration, names: Sequence[str], xp: Arithmetic
 ) -> tuple[Calibration, float]:
     """The best values of these parameters, and the log-likelihood that they reach."""
     (scores, targets, weights), link = held_out, now.link

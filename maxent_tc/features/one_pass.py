@@ -12,7 +12,7 @@ from ..document import Document, Text
 from ..maxent.targets import Targets
 from ..support.progress import Progress, Reporter
 from .checksums import checksums_of, details_of
-from .copies import find_copies, groups_of
+from .copies import find_copies, fingerprints_of, groups_of
 from .counts import Counts, df_of
 from .dataset import Dataset
 from .documents import DocumentCounter
@@ -76,6 +76,10 @@ def datasets_of(
         Counts(xp, counter, blocks, size, found.schema, df_of(blocks, len(counter), xp))
         for counter, blocks in zip(counters, found.blocks, strict=True)
     ]
-    # The first counter decides, so that all of them get the same folds.
+    # The first counter decides what is a copy, so that one split can serve all of them.
     copies = find_copies(counts[0], groups_of(found.wholes), groups_of(found.bodies))
-    return [Dataset(own, found.targets, copies, range(size), found.checksums) for own in counts]
+    each = [copies, *(copies._replace(fingerprints=fingerprints_of(c)) for c in counts[1:])]
+    return [
+        Dataset(counted, found.targets, its_copies, range(size), found.checksums)
+        for counted, its_copies in zip(counts, each, strict=True)
+    ]
