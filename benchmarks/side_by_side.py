@@ -1,7 +1,8 @@
 """Accuracy, speed, memory and model size of every contender on every corpus."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from statistics import mean, median
+from statistics import mean
 
 from contenders import BACKENDS, CONTENDERS, PEERS
 from corpus_files import read, sample
@@ -10,7 +11,7 @@ from tables import Check, markdown
 
 ARTICLES = ("fudan", "sina8", "sina13")
 MEMORY_CORPORA = ("sina8", "sina13")
-TURNS, SHORT_RUN = 3, 8  # seconds
+ON_TWO_CORES = ("numba", "numpy", "fasttext")
 
 
 def warmed(name, documents):
@@ -66,26 +67,21 @@ def figures_of(name, split):
     return in_own_process(contend, name, split)
 
 
-def in_turns(split):
-    """A shared machine has slow spells. A short run can fall wholly inside one, so those are
-    repeated in turns, and each figure is the median."""
-    first = {name: timed(figures_of, name, split) for name in CONTENDERS}
-    runs = {name: [figures] for name, (_, figures) in first.items()}
-    for name in [name for name, (seconds, _) in first.items() if seconds < SHORT_RUN] * (TURNS - 1):
-        runs[name].append(figures_of.__wrapped__(name, split))
-    return {name: combined(median, own) for name, own in runs.items()}
-
-
-def combined(average, runs):
-    return {figure: average(run[figure] for run in runs) for figure in runs[0]}
-
-
 def measure(corpora):
-    found = {corpus: list(map(in_turns, splits)) for corpus, splits in corpora.items()}
+    """Contenders that keep to one core run two at a time, and the others alone."""
+    splits = [split for each in corpora.values() for split in each]
+    splits.sort(key=lambda split: -sum(path.stat().st_size for path in split.train))
+    runs = [(name, split) for split in splits for name in CONTENDERS if name not in ON_TWO_CORES]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda run: figures_of(*run), runs))
     return {
-        corpus: {name: combined(mean, [own[name] for own in splits]) for name in splits[0]}
-        for corpus, splits in found.items()
+        corpus: {name: averaged([figures_of(name, split) for split in each]) for name in CONTENDERS}
+        for corpus, each in corpora.items()
     }
+
+
+def averaged(runs):
+    return {figure: mean(run[figure] for run in runs) for figure in runs[0]}
 
 
 def both(bound):
