@@ -216,6 +216,7 @@ class Classifier:
         *,
         rename: Mapping[Any, Any] | None = None,
         retire: Iterable[Any] | None = None,
+        remove_rules: Iterable[str] | None = None,
         rules: Mapping[str, Any] | None = None,
         threshold: float | Mapping[Any, float] | None = None,
         precision: float | None = None,
@@ -225,13 +226,14 @@ class Classifier:
 
         Args:
             rename: Old labels to new names. Labels that get one name are merged.
-            retire: Labels never to give. The others keep their probabilities.
+            retire: Labels never to give. Their texts get no label, and no probability changes.
+            remove_rules: The words of rules to take out.
             rules: Words to labels, which may be new. A text with the word always gets the label.
             threshold: For every label, or as a mapping for some.
             precision: Save the threshold at which this share of the answers to `test` is right.
             test: New labelled documents. Drift is then measured from how these are answered.
         """
-        changes = rename, retire, rules, threshold, precision, test
+        changes = rename, retire, remove_rules, rules, threshold, precision, test
         return cast(Classifier, _library("editing").edit(self, *changes))
 
     def update(

@@ -26,8 +26,10 @@ def either(p: Sequence[float], multi_label: bool) -> float:
 
 
 class Hierarchy:
-    def __init__(self, labels: Sequence[str], separator: str) -> None:
-        self.labels, self.separator = labels, separator
+    def __init__(self, labels: Sequence[str], separator: str, learnt: Collection[str] = ()) -> None:
+        """The parents `learnt` were labels in training. Any other that is a label now was made one
+        by an edit, which must not change what the texts of its children are given."""
+        self.labels, self.separator, self.learnt = labels, separator, learnt
         self.members: dict[str, list[int]] = {}  # for each parent, the labels at or below it
         for number, label in enumerate(labels):
             for parent in ancestors(label, separator):
@@ -38,11 +40,15 @@ class Hierarchy:
         self.levels = 1 + max(len(ancestors(label, separator)) for label in labels)
         self.depths = {parent: len(ancestors(parent, separator)) for parent in self.members}
 
-    def of_parents(self, p: Sequence[float], multi_label: bool) -> dict[str, float]:
-        """For each parent, the probability that some label at or below it is right."""
+    def of_parents(
+        self, p: Sequence[float], multi_label: bool, absent: Collection[int] = ()
+    ) -> dict[str, float]:
+        """For each parent, the probability that some label at or below it is right. The labels
+        that are `absent` make no parents."""
         return {
-            parent: either([p[label] for label in labels], multi_label)
-            for parent, labels in self.members.items()
+            parent: either([p[c] for c in places], multi_label)
+            for parent, places in self.members.items()
+            if any(c not in absent and self.labels[c] != parent for c in places)
         }
 
     def whole_paths(
@@ -54,14 +60,12 @@ class Hierarchy:
     ) -> dict[str, float]:
         """For several labels, of which some are parents too: a child brings its parents along.
         With `to_leaves`, a parent that has no leaf among them brings its likeliest."""
-        names = list(given)
-        for parent in sorted(self.members.keys() & names, reverse=True) if to_leaves else ():
-            leaves = [c for c in self.members[parent] if self.labels[c] not in self.members]
+        names, learnt = list(given), parents.keys() & self.learnt
+        for parent in sorted(learnt.intersection(names), reverse=True) if to_leaves else ():
+            leaves = [c for c in self.members[parent] if self.labels[c] not in parents]
             if not any(self.labels[c] in names for c in leaves):
                 names.append(self.labels[max(leaves, key=p.__getitem__)])
-        names += [
-            up for name in names for up in ancestors(name, self.separator) if up in self.labels
-        ]
+        names += [up for name in names for up in ancestors(name, self.separator) if up in learnt]
         return {c: parents[c] if c in parents else p[self.labels.index(c)] for c in names}
 
     def stand_ins(

@@ -12,7 +12,7 @@ from .backends.protocol import Arithmetic, Array, Sparse
 from .errors import MaxentError
 from .features.featuriser import Featuriser
 from .features.text.patterns import has_word
-from .hierarchy import Hierarchy, either
+from .hierarchy import Hierarchy, ancestors, either
 from .maxent.evidence import Evidence
 from .prediction import MultiLabelPrediction, Prediction
 
@@ -44,6 +44,7 @@ class Policy(NamedTuple):
     thresholds: Sequence[float] = ()  # of each label, unless all have the same
     rules: Sequence[Rule] = ()
     ends_at_leaves: bool = False  # a label that is a parent is never the whole answer
+    retired: Sequence[Sequence[int]] = ()  # the columns of each label that is no longer given
 
     def at(self, threshold: float | None) -> Policy:
         """With one threshold for every label, in place of its own."""
@@ -66,10 +67,13 @@ def edited(policy: Policy, edits: Edits, separator: str, normalise: Callable[[st
     labels = tuple(sorted(columns.keys() - set(edits.retired)))
     own = [edits.thresholds.get(label, policy.threshold) for label in labels]
     rules = [Rule(word, normalise(word), labels.index(label)) for word, label in edits.rules]
+    above = {up for c in policy.labels for up in ancestors(c, separator)} if separator else set()
+    learnt = {edits.names.get(column, column) for column in above.intersection(policy.labels)}
     return policy._replace(
         labels=labels,
-        hierarchy=Hierarchy(labels, separator) if separator else None,
+        hierarchy=Hierarchy(labels, separator, sorted(learnt & {*labels})) if separator else None,
         columns=[columns[c] for c in labels] if edits.names or labels != policy.labels else (),
+        retired=[columns[c] for c in edits.retired if c in columns],
         thresholds=own if edits.thresholds else (),
         rules=sorted(rules, key=lambda rule: -len(rule.spelling)),  # the longest word wins
     )
@@ -79,24 +83,29 @@ def decide(
     policy: Policy, p: list[float], best: int, known_share: float, rules: Sequence[Rule] = ()
 ) -> Prediction:
     """`p` has each column's probability, and `best` is the place of the highest."""
-    labels, threshold, several, hierarchy, columns, thresholds, _, ends_at_leaves = policy
+    labels, threshold, several, hierarchy, columns, thresholds, _, ends_at_leaves, retired = policy
     if not (several or hierarchy or columns or thresholds or rules):
         label = labels[best] if known_share and p[best] >= threshold else None
         fields = label, p[best], known_share, labels, p, () if label is None else (label,)
         # Prediction(...) would run a second Python function, which a headline would notice.
         return tuple.__new__(Prediction, (*fields, None, None))
 
+    is_answered = bool(known_share)
     if columns:
-        p = [either([p[column] for column in own], several) for own in columns]
+        lost = [either([p[column] for column in label], several) for label in retired]
+        p = [either([p[column] for column in label], several) for label in columns]
+        is_answered &= several or max(lost, default=0.0) <= max(p)  # not the runner-up instead
     certain = {rule.place for rule in (rules if several else rules[:1])}
     if certain:
         p = [1.0 if c in certain else own if several else 0.0 for c, own in enumerate(p)]
+    # A label that only rules give plays no part unless one of them has matched.
+    absent = {c for c, its_columns in enumerate(columns) if not its_columns} - certain
     best, least = p.index(max(p)), thresholds or [threshold] * len(p)
-    places = (range(len(p)) if several else [best]) if known_share else sorted(certain)
-    given = {labels[c]: p[c] for c in places if p[c] >= least[c]}
-    parents = hierarchy.of_parents(p, several) if hierarchy else None
+    places = (range(len(p)) if several else [best]) if is_answered else sorted(certain)
+    given = {labels[c]: p[c] for c in places if p[c] >= least[c] and c not in absent}
+    parents = hierarchy.of_parents(p, several, absent) if hierarchy else None
     if hierarchy and parents:
-        if known_share and (several or not given):
+        if is_answered and (several or not given):
             by_label = dict(zip(labels, thresholds, strict=False))
             given |= hierarchy.stand_ins(given, parents, threshold, by_label, several)
         if several:

@@ -43,6 +43,45 @@ def drifted(model, documents):
     return maxent_tc.drift(model, model.classify_many(documents)).drifted
 
 
+STOCK = {
+    "one line": lambda chance: Document("请问快递到哪了", label="物流"),
+    "one line of any label": lambda chance: Document("在吗你好", label=chance.choice(OLD)),
+    "form letters": lambda chance: Document(f"订单{chance.randrange(10**9)}请处理", label="退款"),
+}
+
+
+@pytest.mark.parametrize("count", [500, 2000])
+@pytest.mark.parametrize("kind", STOCK)
+def test_texts_that_come_again_and_again_raise_no_alarm(kind, count):
+    def traffic(size, seed, labels=OLD):
+        chance = random.Random(-seed)
+        return [
+            STOCK[kind](chance) if chance.random() < 0.25 else d for d in made(size, seed, labels)
+        ]
+
+    model = maxent_tc.load(maxent_tc.train(traffic(count, 0)).to_bytes())
+    for each in model, model.edit(rename={"物流": "快递", "退款": "退钱"}):
+        assert not any(drifted(each, traffic(800, seed)) for seed in range(1, 6))
+    assert drifted(model, traffic(800, 1, [*OLD, *["账号"] * 6]))
+
+
+def test_copies_that_were_made_for_training_raise_none_either():
+    documents = made(900, 0)
+    model = maxent_tc.train(documents + [d for d in documents if d.label == "账号"] * 4)
+    assert not any(drifted(model, made(800, seed)) for seed in range(1, 6))
+
+
+def test_another_mix_than_trainings_is_named_with_the_way_to_accept_it(router, cli, tmp_path):
+    router.save(tmp_path / "m")
+    for name, seed in ("sheet", 1), ("live", 2):
+        written(tmp_path / f"{name}.jsonl", made(500, seed, [*OLD, "物流", "物流"]))
+    said = cli("classify", "m", "live.jsonl").stderr
+    assert "the mix of labels has moved from training's" in said
+    assert "edit --test" in said
+    cli("edit", "m", "-o", "m", "--test", "sheet.jsonl")
+    cli("classify", "m", "live.jsonl", "--fail-if-drifted")
+
+
 def test_a_new_topic_or_new_shares_are_noticed_and_healthy_batches_are_not(router):
     assert not any(drifted(router, made(500, seed)) for seed in range(1, 11))
     assert drifted(router, made(500, 1, list(TOPICS)))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ..classifier import Classifier, load
 from ..document import Document
 from ..errors import MaxentError, warn
-from ..monitoring.drift import FEWEST_TEXTS, NO_BASELINE, Drift, DriftWatch, Outcome
+from ..monitoring.drift import FEWEST_TEXTS, MIX_MOVED, NO_BASELINE, Drift, DriftWatch, Outcome
 from ..output.atomic import is_standard_output, replacing
 from ..output.display import joined, printable
 from ..output.overwriting import RESULTS, RESULTS_BOOK, RESULTS_SIGNATURE
@@ -115,10 +115,12 @@ def _conclude(found: Drift, read_files: bool, may_fail: bool) -> None:
     if read_files and found.documents:
         say(f"{found.unanswered:.1%} of {found.documents:,} texts got no label")
     if found.drifted:
-        warn(
-            f"the answers have drifted: {'; '.join(found.findings)}. To see whether they are still "
-            "right, have a person check a sheet from maxent-tc sample"
+        advice = (
+            "To see whether they are still right, have a person check a sheet from maxent-tc sample"
         )
+        if any(finding.startswith(MIX_MOVED) for finding in found.findings):
+            advice += ". If this mix is the usual one, give that sheet to maxent-tc edit --test"
+        warn(f"the answers have drifted: {'; '.join(found.findings)}. {advice}")
         if may_fail:
             sys.exit(ALARM)
     elif may_fail and found.drifted is None:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from ..classifier import Classifier, load
 from ..errors import MaxentError
-from ..output.atomic import replacing
 from ..output.display import listed, printable
 from ..output.overwriting import MODEL
 from .arguments import add_reading_arguments, open_corpus, reading_options
 from .inputs import summarised
 from .outputs import add_force_argument, check_output, printing_beside
 from .thresholds import threshold_lines
+from .turns import turn_to_write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--rename", "OLD=NEW", "rename a label; two with one name are merged"),
         ("--retire", "LABEL", "never give this label"),
         ("--rule", "WORD=LABEL", "a text with this word always gets this label, which may be new"),
+        ("--remove-rule", "WORD", "take out the rule that has this word"),
         ("--threshold", "[LABEL=]P", "no label under this probability, or only for this label"),
         ("--test", "FILE", "new labelled documents, from which drift is then measured"),
     ]:
@@ -41,11 +42,21 @@ def run(arguments: argparse.Namespace) -> None:
     check_output(arguments.output, MODEL, inputs, arguments.force)
     if not arguments.test and (reading_options(arguments) or arguments.corrections):
         raise MaxentError("the options for reading files are for --test: give that too")
-    model = old = load(arguments.model)
+    with turn_to_write(arguments.output) as save:
+        old = load(arguments.model)
+        save(model := _edited(old, arguments))
+    with printing_beside(arguments.output):
+        print(f"Saved {printable(arguments.output)}: {len(model.labels):,} labels")
+        for line in _changes(old, model, arguments):
+            print(line)
+
+
+def _edited(old: Classifier, arguments: argparse.Namespace) -> Classifier:
     steps = [
         {
             "rename": _pairs("--rename", arguments.rename, old),
             "retire": arguments.retire,
+            "remove_rules": arguments.remove_rule,
             "rules": _pairs("--rule", arguments.rule, old),
         }
     ]
@@ -58,14 +69,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.test or arguments.precision is not None:
         test = summarised(open_corpus(arguments, *arguments.test)) if arguments.test else None
         steps.append({"precision": arguments.precision, "test": test})
+    model = old
     for step in steps or [{}]:
         model = model.edit(**step)
-    with replacing(arguments.output) as file:
-        file.write(model.to_bytes())
-    with printing_beside(arguments.output):
-        print(f"Saved {printable(arguments.output)}: {len(model.labels):,} labels")
-        for line in _changes(old, model, arguments):
-            print(line)
+    return model
 
 
 def _has_equals(text: str) -> bool:
@@ -100,13 +107,16 @@ def _changes(old: Classifier, new: Classifier, arguments: argparse.Namespace) ->
         yield f"Now given: {listed(added)}"
     if gone := [label for label in old.labels if label not in new.labels]:
         yield f"No longer given: {listed(gone)}"
-    if arguments.rule:
-        yield f"Rules: {listed([f'{word}={label}' for word, label in new.header.edits.rules])}"
+    if arguments.rule or arguments.remove_rule:
+        rules = [f"{word}={label}" for word, label in new.header.edits.rules]
+        yield f"Rules: {listed(rules) if rules else 'none'}"
     if arguments.precision is not None:
         unruled = " that no rule decides," if new.header.edits.rules else ""
         yield from threshold_lines(new, f"on the test documents{unruled}")
     elif arguments.threshold:
         own = "".join(f", {c} {p:g}" for c, p in new.header.edits.thresholds.items())
         yield f"Threshold {new.threshold:g}{printable(own)}: its precision has not been measured"
+    elif "precision" in old.training and "precision" not in new.training:
+        yield "Its answers have changed, so it claims no precision: give --precision and --test"
     if "held_out" in old.training and "held_out" not in new.training:
         yield "Drift cannot be judged after this edit, until you give labelled texts with --test"

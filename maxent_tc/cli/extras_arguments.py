@@ -95,7 +95,12 @@ def hint_lines(
 ) -> Iterator[str]:
     for hint, name in _HINTS.items():
         found = hints.get(hint)
-        if found and "with" not in found:
+        if found and found.get("informed"):
+            yield (
+                f"{name}: used, untested. The teacher seems to have learnt from the checked texts, "
+                "so the figures above are those without its guesses"
+            )
+        elif found and "with" not in found:
             yield f"{name}: used, untested"
         elif found:
             measure = "micro F1 on" if multi_label else "of"

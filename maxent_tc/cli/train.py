@@ -159,6 +159,6 @@ def _summarise(model: Classifier, output: str, size: int) -> None:
 
 def _name_barely_judged(counts: Mapping[str, int]) -> None:
     if unjudged := [label for label, count in counts.items() if not count]:
-        print(f"Labels that no document judged: {listed(unjudged)}")
-    if few := [f"{label} ({count})" for label, count in counts.items() if count]:
+        print(f"Labels that no document judged: {listed(list(map(repr, unjudged)))}")
+    if few := [f"{label!r} ({count})" for label, count in counts.items() if count]:
         print(f"Labels judged on fewer than {FEW_JUDGED} documents: {listed(few)}")

@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
-import os
-import sys
-from collections.abc import Iterator
 from dataclasses import replace
 
 from ..classifier import Classifier, load
 from ..errors import MaxentError
-from ..output.atomic import is_standard_output, replacing
 from ..output.display import listed, printable
 from ..output.overwriting import MODEL
 from ..training.refusals import refuse
@@ -20,6 +15,7 @@ from .inputs import summarised
 from .outputs import check_output, printing_beside
 from .recipe_arguments import recipe_options
 from .terminal import progress_bars
+from .turns import turn_to_write
 
 
 class _Default(str):
@@ -43,8 +39,7 @@ def run_update(arguments: argparse.Namespace) -> None:
     check_output(
         arguments.output, MODEL, [*arguments.corpus, *arguments.corrections], arguments.force
     )
-    with _taking_turns(arguments.output):
-        before = _identity(arguments.output)
+    with turn_to_write(arguments.output) as save:
         old = load(arguments.old_model)
         _refuse_options(arguments, old)
         corpus = old.reading(open_corpus(arguments, *arguments.corpus))
@@ -52,35 +47,9 @@ def run_update(arguments: argparse.Namespace) -> None:
         with progress_bars() as progress:
             documents = summarised(corpus)
             new = old.update(documents, backend=arguments.backend, progress=progress)
-        with replacing(arguments.output) as file:
-            size = file.write(new.to_bytes())
-            if _identity(arguments.output) != before:
-                raise MaxentError(
-                    f"{arguments.output} was replaced during this update, and is left as it is: "
-                    "run the update again"
-                )
+        size = save(new)
     with printing_beside(arguments.output):
         _summarise(old, new, arguments.output, size)
-
-
-def _identity(path: str) -> tuple[int, int] | None:
-    found = os.stat(path) if os.path.isfile(path) and not is_standard_output(path) else None
-    return found and (found.st_ino, found.st_mtime_ns)
-
-
-@contextlib.contextmanager
-def _taking_turns(path: str) -> Iterator[None]:
-    """Wait for any other update of this file, so that the second builds on the first."""
-    while sys.platform != "win32" and (before := _identity(path)):
-        import fcntl
-
-        with open(path, "rb") as file:
-            with contextlib.suppress(OSError):  # a file system with no locks
-                fcntl.flock(file, fcntl.LOCK_EX)
-            if _identity(path) == before:  # or else the lock is on a file that has been replaced
-                yield
-                return
-    yield
 
 
 def _refuse_options(arguments: argparse.Namespace, old: Classifier) -> None:

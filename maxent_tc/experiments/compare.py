@@ -150,7 +150,7 @@ def compare(
         else:
             _check_test_set(corpus, tested)
 
-        judged = corpus.representatives(tested) if test is None else tested
+        judged = corpus.judged(tested) if test is None else tested
 
         learners = {
             name: (own, partial(_learn, recipe))

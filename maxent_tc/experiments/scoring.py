@@ -49,14 +49,14 @@ def score_recipe(
         return as_train_would(recipe, progress, training, one_fold).without_caution().classifier()
 
     answers = out_of_fold(data, tests, classifier)
-    answers = {row: answers[row] for row in data.representatives(answers)}
+    answers = {row: answers[row] for row in data.judged(answers)}
     rows, found = list(answers), (answer.probabilities for answer in answers.values())
     p = xp.floats([each.get(label, 0.0) for each in found for label in data.targets.labels])
     scores = xp.log(xp.table(p, labels) + 1e-300)
     scores = scores - xp.row_sums(scores) / labels
     scores = scores / (math.sqrt(xp.total(scores * scores) / len(rows)) or 1)
 
-    targets, texts = data.targets.take(rows).table(xp), data.representatives(range(len(data)))
+    targets, texts = data.targets.take(rows).table(xp), data.judged(range(len(data)))
     counted = with_label_weights(data.targets.take(texts), recipe)
     weights = dict(zip(texts, counted.weights, strict=True))
     importance = xp.floats([weights[row] for row in rows])

@@ -38,6 +38,8 @@ def model_data(model: Classifier, encode: Callable[[str], bytes]) -> dict[str, A
         "thresholds": list(policy.thresholds),
         "rules": list(map(list, policy.rules)),
         "ends_at_leaves": policy.ends_at_leaves,
+        "retired": list(policy.retired),
+        "learnt_parents": list(model.hierarchy.learnt if model.hierarchy else ()),
         "level_separator": model.recipe.level_separator,
         "fields": list(table.fields),
         "categories": list(table.categories),

@@ -124,29 +124,36 @@ function calibrated(model, scores, tokens, familiarity, strength) {
 
 // A word that starts or ends with an ASCII letter must not split a run of them.
 function hasWord(text, word) {
-  const splits = (at) => at > 0 && /^[A-Za-z]{2}$/.test(text.slice(at - 1, at + 1));
+  const spans = (pattern, from, to) => from >= 0 && pattern.test(text.slice(from, to));
+  const splits = (at) => spans(/^([A-Za-z]{2}|\d\d)$/, at - 1, at + 1)
+    || spans(/^\d\.\d$/, at - 1, at + 2) || spans(/^\d\.\d$/, at - 2, at + 1);
   let start = text.indexOf(word);
   while (start >= 0 && (splits(start) || splits(start + word.length))) start = text.indexOf(word, start + 1);
   return start >= 0;
 }
 
 // From each column's probability to the answer, by the model's policy.
-function decided(model, byColumn, isKnown, rules, givenThreshold) {
+function decided(model, byColumn, hasKnownTerm, rules, givenThreshold) {
   const {labels, several} = model, isOwn = givenThreshold === undefined;
   const threshold = givenThreshold ?? model.threshold;
   const either = (some) => several && some.length > 1
     ? 1 - some.reduce((none, own) => none * (1 - own), 1) : Math.min(some.reduce((sum, own) => sum + own, 0), 1);
-  let p = model.columns.length ? model.columns.map((own) => either(own.map((c) => byColumn[c]))) : byColumn;
+  const merged = (columns) => either(columns.map((c) => byColumn[c]));
+  let p = model.columns.length ? model.columns.map(merged) : byColumn;
+  const isKnown = hasKnownTerm && (several || model.retired.every((own) => p.some((kept) => merged(own) <= kept)));
   const certain = (several ? rules : rules.slice(0, 1)).map(([, , place]) => place);
   if (certain.length) p = p.map((own, c) => (certain.includes(c) ? 1 : several ? own : 0));
   const likeliest = (places) => places.reduce((best, c) => (p[c] > p[best] ? c : best));
   const every = [...p.keys()], best = likeliest(every);
   const least = (c) => (isOwn ? model.thresholds[c] ?? threshold : threshold);
-  const places = (several ? every : [best]).filter((c) => certain.includes(c) || (isKnown && p[c] >= least(c)));
+  const isPresent = (c) => model.columns[c]?.length !== 0 || certain.includes(c);
+  const places = (several ? every : [best])
+    .filter((c) => certain.includes(c) || (isKnown && isPresent(c) && p[c] >= least(c)));
   const given = new Map(places.map((c) => [labels[c], p[c]]));
 
-  const parents = model.parents?.map(([name, depth, members]) => (
-    {name, depth, members, p: either(members.map((c) => p[c]))}));
+  const parents = model.parents
+    ?.filter(([name, , members]) => members.some((c) => isPresent(c) && labels[c] !== name))
+    .map(([name, depth, members]) => ({name, depth, members, p: either(members.map((c) => p[c]))}));
   const deepest = [...parents ?? []].sort((a, b) => b.depth - a.depth || b.p - a.p), taken = new Set(places);
   const isTaken = (parent) => parent.members.some((c) => taken.has(c));
   const likely = deepest.filter((own) => isKnown && own.p >= least(labels.indexOf(own.name)));
@@ -155,13 +162,15 @@ function decided(model, byColumn, isKnown, rules, givenThreshold) {
     for (const c of own.members) taken.add(c);
   }
   if (several) {
-    for (const own of isOwn && model.ends_at_leaves ? deepest.filter(({name}) => given.has(name)) : []) {
+    const isLearnt = (name) => model.learnt_parents.includes(name);
+    const toLeaves = isOwn && model.ends_at_leaves ? deepest.filter(({name}) => isLearnt(name) && given.has(name)) : [];
+    for (const own of toLeaves) {
       const leaves = own.members.filter((c) => !parents.some(({name}) => name === labels[c]));
       if (!leaves.some((c) => given.has(labels[c]))) given.set(labels[likeliest(leaves)], p[likeliest(leaves)]);
     }
     const isAbove = (name) => [...given.keys()].some((own) => own.startsWith(name + model.level_separator));
     for (const own of deepest)
-      if (given.has(own.name) || (labels.includes(own.name) && isAbove(own.name))) given.set(own.name, own.p);
+      if (given.has(own.name) || (isLearnt(own.name) && isAbove(own.name))) given.set(own.name, own.p);
   }
   return {p, best, parents, given: [...given].sort((a, b) => b[1] - a[1])};
 }

@@ -54,12 +54,13 @@ class Standalone:
         )
         self.scorer = TableScorer(self.table)
         names, separator = tuple(model["labels"]), model["level_separator"]
-        hierarchy = Hierarchy(names, separator) if separator else None
+        hierarchy = Hierarchy(names, separator, model["learnt_parents"]) if separator else None
         self.policy = Policy(names, model["threshold"], model["several"], hierarchy)._replace(
             columns=model["columns"],
             thresholds=model["thresholds"],
             rules=[Rule(*rule) for rule in model["rules"]],
             ends_at_leaves=model["ends_at_leaves"],
+            retired=model["retired"],
         )
 
     def normalise(self, text: str) -> str:

@@ -45,6 +45,7 @@ class Guessed(NamedTuple):
     seen: frozenset[int]  # the places of the checked documents that the teacher learnt from
     figures: Mapping[str, int]
     weight: float = 1.0  # of each, where a checked document has 1
+    informed: bool = False  # by all the checked labels, so that no fold may learn from the guesses
 
 
 class Auxiliary(NamedTuple):
@@ -61,6 +62,11 @@ class Auxiliary(NamedTuple):
         return bool(
             self.vectors or self.guessed or self.unlabelled or (self.names and self.names.described)
         )
+
+    def for_a_fold(self) -> Auxiliary:
+        if not (self.guessed and self.guessed.informed):
+            return self
+        return self._replace(guessed=self.guessed._replace(weight=0.0))
 
     def kinds(self) -> list[str]:
         return [kind for kind in self._fields if getattr(self, kind)]

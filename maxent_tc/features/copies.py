@@ -23,7 +23,7 @@ Groups = list[list[int]]  # each has two rows or more, ascending
 class Copies(NamedTuple):
     identical: Groups  # in every field and category: training counts these once
     near: Groups  # near-copies, whatever their categories: one text, for the rule on rare terms
-    linked: Groups  # those, and rows with one body: every split keeps them on one side
+    linked: Groups  # those, and rows that share a wording: the same text, for any figure
     fingerprints: Sequence[int]  # of each row's letters: an order that is not that of the file
     times: Mapping[int, int] = {}  # for a row that its copies were merged into, their number
 
@@ -51,11 +51,20 @@ def fingerprints_of(counts: Counts) -> array[int]:
     return sums
 
 
-def find_copies(counts: Counts, identical: Groups, same_body: Groups) -> Copies:
+def find_copies(counts: Counts, identical: Groups, wordings: Sequence[int]) -> Copies:
+    """`wordings` has two hashes for each row: those of `wordings_of`."""
     sums = fingerprints_of(counts)
     same_letters = joined(identical, groups_of(sums))
     near = joined(same_letters, _similar(counts, later_rows(same_letters)))
-    return Copies(identical, near, joined(near, same_body), sums)
+    return Copies(identical, near, joined(near, _sharing(wordings)), sums)
+
+
+def _sharing(wordings: Sequence[int]) -> Groups:
+    bodies, wholes = wordings[::2], wordings[1::2]
+    if bodies == wholes:  # there are no titles
+        return groups_of(bodies)
+    groups = (sorted({place // 2 for place in group}) for group in groups_of(wordings))
+    return [rows for rows in groups if len(rows) > 1]
 
 
 def groups_of(keys: Sequence[Hashable]) -> Groups:

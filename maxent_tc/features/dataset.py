@@ -10,7 +10,7 @@ from itertools import compress, count
 
 from ..maxent.targets import Targets
 from .auxiliary import Auxiliary
-from .copies import Copies
+from .copies import Copies, Groups
 from .counts import Counts
 
 
@@ -67,10 +67,14 @@ class Dataset:
         whole = replace(self, targets=targets, copies=copies)
         return whole.without(repeats) if repeats else whole
 
-    def representatives(self, rows: Iterable[int]) -> list[int]:
-        """Of these rows, one for each linked group: one with its commonest label."""
+    def judged(self, rows: Iterable[int]) -> list[int]:
+        """Of these rows, those that a figure counts: near-copies count once."""
+        return self.one_of_each(self.copies.near, rows)
+
+    def one_of_each(self, groups: Groups, rows: Iterable[int]) -> list[int]:
+        """These rows, but of each group only one, which has the group's commonest label."""
         chosen, outcomes = set(rows), self.targets.outcomes
-        for group in self.copies.linked:
+        for group in groups:
             if len(present := [row for row in group if row in chosen]) > 1:
                 votes = dict.fromkeys(map(outcomes.__getitem__, present), 0)
                 for row in present:

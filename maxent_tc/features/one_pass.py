@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 from ..backends.counting import Backend, Block
 from ..document import Document, Text
 from ..maxent.targets import Targets
 from ..support.progress import Progress, Reporter
-from .checksums import checksums_of, details_of
 from .copies import find_copies, fingerprints_of, groups_of
 from .counts import Counts, df_of
 from .dataset import Dataset
 from .documents import DocumentCounter
 from .fields import Schema, have_more
 from .outcomes import Outcomes
+from .wording import checksum, details_of, wordings_of
 
 
 class Counted(NamedTuple):
@@ -25,7 +25,7 @@ class Counted(NamedTuple):
     targets: Targets
     schema: Schema
     wholes: array[int]  # for each document a hash of all but its label,
-    bodies: array[int]  # and one of its body
+    wordings: array[int]  # and one of each of its two wordings
     checksums: array[int]
 
 
@@ -37,7 +37,7 @@ def count_batches(
     hash: Callable[[Hashable], int] = hash,
 ) -> Counted:
     outcomes, schemas = Outcomes(multi_label), [Schema()]
-    wholes, bodies, checksums = array("q"), array("q"), array("I")
+    wholes, wordings, checksums = array("q"), array("q"), array("I")
 
     def noted(batch: list[Document]) -> tuple[list[Text], list[Document]]:
         texts = [(document.title, document.body) for document in batch]
@@ -46,9 +46,12 @@ def count_batches(
             schemas[0] = schemas[0].including(document for document in batch if document.weight)
             hashes = [own ^ details_of(d) for own, d in zip(hashes, batch, strict=True)]
         wholes.fromlist(hashes)
-        bodies.fromlist([hash(body.strip() or title.strip()) for title, body in texts])
+        worded = list(map(wordings_of, batch))
+        wordings.extend(map(hash, chain.from_iterable(worded)))
         outcomes.add(batch)
-        checksums.fromlist(checksums_of(compress(batch, outcomes.weights[-len(batch) :])))
+        checksums.extend(
+            checksum(body) for body, _ in compress(worded, outcomes.weights[-len(batch) :])
+        )
         progress(Progress("reading", len(wholes)))
         return texts, documents
 
@@ -59,7 +62,7 @@ def count_batches(
         for texts, documents in map(noted, stream):
             for counter, own in zip(counters, blocks, strict=True):
                 own.append(counter.count(texts, documents))
-    return Counted(blocks, outcomes.targets(), schemas[0], wholes, bodies, checksums)
+    return Counted(blocks, outcomes.targets(), schemas[0], wholes, wordings, checksums)
 
 
 def datasets_of(
@@ -77,7 +80,7 @@ def datasets_of(
         for counter, blocks in zip(counters, found.blocks, strict=True)
     ]
     # The first counter decides what is a copy, so that one split can serve all of them.
-    copies = find_copies(counts[0], groups_of(found.wholes), groups_of(found.bodies))
+    copies = find_copies(counts[0], groups_of(found.wholes), found.wordings)
     each = [copies, *(copies._replace(fingerprints=fingerprints_of(c)) for c in counts[1:])]
     return [
         Dataset(counted, found.targets, its_copies, range(size), found.checksums)

@@ -51,7 +51,8 @@ def measure(data: Dataset, terms: Array, held_out: Sequence[int] = ()) -> Freque
     for row in held_out:
         groups[row] = -1
     frequencies = counts.document_frequencies(groups)
-    if guessed := data.auxiliary.guessed:  # a guess counts under its likeliest label
+    guessed = data.auxiliary.guessed
+    if guessed and guessed.weight:  # a guess counts under its likeliest label
         targets = Targets(guessed.labels, guessed.rows, range(len(guessed.rows)), ())
         groups += targets.with_labels(data.targets.labels).strata
         frequencies = xp.document_frequencies([*counts.blocks, *guessed.blocks], groups)
@@ -75,9 +76,10 @@ def measure(data: Dataset, terms: Array, held_out: Sequence[int] = ()) -> Freque
     if pool := data.auxiliary.unlabelled:  # they show how rare a term is, as held-out rows do
         size, df = size + pool.documents, df + pool.df
     if guessed:
-        own = xp.zeros(len(df))
-        xp.put(own, xp.arange(len(guessed.df)), guessed.df)
-        seen, size, df = seen - xp.take(own, terms), size + len(guessed.rows), df + own
+        in_guesses = xp.zeros(len(df))
+        xp.put(in_guesses, xp.arange(len(guessed.df)), guessed.df)
+        size, df = size + len(guessed.rows), df + in_guesses
+        seen = seen - xp.take(in_guesses, terms) * bool(guessed.weight)
     return Frequencies(size, xp.take(df, terms), seen, focus, entropy)
 
 

@@ -18,14 +18,16 @@ _Z = 3.09  # standard errors, which chance passes once in a thousand times
 # What is enough to matter, as shares of the texts. benchmarks/drift.py measures the alarms.
 _MORE_UNSURE, _MOVED = 0.05, 0.1
 _UNSURE_SHARE = 0.1  # of the held-out texts, if the threshold leaves fewer than this unanswered
+MIX_MOVED = "the mix of labels has moved from training's"
 NO_BASELINE = (
     "the model does not remember how held-out texts were answered, as it is an update, an older "
     "model, a multi-label one with merged labels or one with no validation: give it labelled "
     "texts with maxent-tc edit --test FILE"
 )
 
+Labels = tuple[str, ...]
 # Whether a text got a label, whether a rule decided, and the labels that reach the cut.
-Outcome = tuple[bool, bool, tuple[str, ...]]
+Outcome = tuple[bool, bool, Labels]
 
 
 @dataclass(frozen=True)
@@ -65,13 +67,34 @@ def baseline_of(predictions: Iterable[Prediction], threshold: float) -> dict[str
     several = any(isinstance(own, MultiLabelPrediction) for own in found[:1])
     low = 0.0 if several else math.floor(1000 * highest[int(_UNSURE_SHARE * len(found))]) / 1000
     cut = max(threshold, low)
-    sure = [_sure(own, cut) for own in found]
-    labels = Counter(label for own in sure for label in own)
-    counts = {"documents": len(found), "unsure": sure.count(())}
-    return {"cut": cut, **counts, "labels": dict(sorted(labels.items()))}
+    return {"cut": cut, **_tallied(Counter(_sure(own, cut) for own in found))}
 
 
-def _sure(found: Prediction, cut: float) -> tuple[str, ...]:
+def with_repeats(
+    usual: Mapping[str, Any],
+    single: Sequence[Prediction],
+    repeated: Sequence[tuple[Prediction, int]],
+    share: float,
+) -> dict[str, Any]:
+    """`usual` counts each text once. Add what is usual if this `share` of the texts are repeats, as
+    in training. The `single` ones were held out, and the others come with how often they occur."""
+    documents, times = (
+        len(single) / (1 - share) if single else usual["documents"],
+        Counter[Labels](),
+    )
+    for found, count in repeated:
+        times[_sure(found, usual["cut"])] += count
+    texts = Counter(_sure(found, usual["cut"]) for found in single)
+    texts.update({sure: round(documents * share * n / times.total()) for sure, n in times.items()})
+    return {**usual, "with_repeats": _tallied(texts)}
+
+
+def _tallied(texts: Counter[Labels]) -> dict[str, Any]:
+    labels = Counter(label for sure in texts.elements() for label in sure)
+    return {"documents": texts.total(), "unsure": texts[()], "labels": dict(sorted(labels.items()))}
+
+
+def _sure(found: Prediction, cut: float) -> Labels:
     if not found.known_share:
         return ()
     p = found.distribution
@@ -102,16 +125,35 @@ class DriftWatch:
             unsure += 0 if sure or by_rule else texts
             labels.update({} if by_rule else dict.fromkeys(sure, texts))
         share = unanswered / (documents or 1)
-        if not self._usual.get("documents") or documents - ruled < FEWEST_TEXTS:
+        repeating = self._usual.get("with_repeats", self._usual)
+        if (
+            not (self._usual.get("documents") and repeating["documents"])
+            or documents - ruled < FEWEST_TEXTS
+        ):
             return Drift(documents, share, None)
-        # The held-out texts met no rules, which may have taken these from any one label.
-        findings = self._more_unsure(unsure, documents - ruled, documents, unanswered)
-        findings += self._moved(labels, _MOVED + ruled / documents)
+
+        def findings_against(usual: Mapping[str, Any]) -> list[str]:
+            more_unsure = self._more_unsure(usual, unsure, documents - ruled, documents, unanswered)
+            # The held-out texts met no rules, which may have taken these from any one label.
+            return more_unsure + _moved(
+                Counter(usual["labels"]), labels, _MOVED + ruled / documents
+            )
+
+        # Training's copies may be stock phrases, which come again, or may have been made for it.
+        findings = findings_against(repeating)
+        findings = findings if findings_against(self._usual) else []
         return Drift(documents, share, bool(findings), findings)
 
-    def _more_unsure(self, unsure: int, judged: int, documents: int, unanswered: int) -> list[str]:
+    def _more_unsure(
+        self,
+        reference: Mapping[str, Any],
+        unsure: int,
+        judged: int,
+        documents: int,
+        unanswered: int,
+    ) -> list[str]:
         """A fall is no news: the saved model has learnt from more texts than it was tested with."""
-        before, held_out = self._usual["unsure"], self._usual["documents"]
+        before, held_out = reference["unsure"], reference["documents"]
         now, usual, pooled = unsure / documents, before / held_out, (unsure + before)
         pooled /= documents + held_out
         error = math.sqrt(pooled * (1 - pooled) * (1 / judged + 1 / held_out))
@@ -121,19 +163,19 @@ class DriftWatch:
         what = "got no label" if same else f"had no label as likely as {self._cut:g}"
         return [f"{now:.1%} of the texts {what}, against {usual:.1%} of the held-out ones"]
 
-    def _moved(self, now: Counter[str], enough: float) -> list[str]:
-        """Pearson's test of two samples, and the share of answers that would have to move back."""
-        usual = Counter(self._usual["labels"])
-        n, m, labels = now.total(), usual.total(), sorted(now | usual)
-        if not (n and m and len(labels) > 1):
-            return []
-        gaps = {label: now[label] / n - usual[label] / m for label in labels}
-        chi2 = n * m * sum(gap**2 / (now[label] + usual[label]) for label, gap in gaps.items())
-        freedom = len(labels) - 1
-        spread = 2 / (9 * freedom)  # Wilson and Hilferty: the cube root of χ² is nearly normal
-        is_chance = ((chi2 / freedom) ** (1 / 3) - 1 + spread) / math.sqrt(spread) < _Z
-        if is_chance or sum(map(abs, gaps.values())) / 2 < enough:
-            return []
-        largest = sorted(labels, key=lambda label: -abs(gaps[label]))[:3]
-        moves = (f"{printable(c)} from {usual[c] / m:.1%} to {now[c] / n:.1%}" for c in largest)
-        return [f"the mix of labels has moved: {', '.join(moves)}"]
+
+def _moved(usual: Counter[str], now: Counter[str], enough: float) -> list[str]:
+    """Pearson's test of two samples, and the share of answers that would have to move back."""
+    n, m, labels = now.total(), usual.total(), sorted(now | usual)
+    if not (n and m and len(labels) > 1):
+        return []
+    gaps = {label: now[label] / n - usual[label] / m for label in labels}
+    chi2 = n * m * sum(gap**2 / (now[label] + usual[label]) for label, gap in gaps.items())
+    freedom = len(labels) - 1
+    spread = 2 / (9 * freedom)  # Wilson and Hilferty: the cube root of χ² is nearly normal
+    is_chance = ((chi2 / freedom) ** (1 / 3) - 1 + spread) / math.sqrt(spread) < _Z
+    if is_chance or sum(map(abs, gaps.values())) / 2 < enough:
+        return []
+    largest = sorted(labels, key=lambda label: -abs(gaps[label]))[:3]
+    moves = (f"{printable(c)} from {usual[c] / m:.1%} to {now[c] / n:.1%}" for c in largest)
+    return [f"{MIX_MOVED}: {', '.join(moves)}"]

@@ -277,10 +277,12 @@ def _training(figures: dict[str, Any]) -> dict[str, Any]:
         _require(isinstance(found, dict), "a training figure is amiss")
         numbers += [found["documents"], found["accuracy"], found["macro_f1"]]
     if "held_out" in figures:
-        found = dict(figures["held_out"])
-        counts = [found["documents"] - found["unsure"], found["unsure"], found["cut"]]
-        numbers += [*counts, *dict(found["labels"]).values()]
-        _require(min(*counts, *dict(found["labels"]).values()) >= 0, "a training figure is amiss")
+        usual = dict(figures["held_out"])
+        for found in usual, dict(usual.get("with_repeats", usual)):
+            counts = [found["documents"] - found["unsure"], found["unsure"], usual["cut"]]
+            counts += dict(found["labels"]).values()
+            _require(min(counts) >= 0, "a training figure is amiss")
+            numbers += counts
     if "precision" in figures:
         numbers += [figures["precision"]["wanted"], figures["precision"]["shown"]]
     _require(

@@ -19,6 +19,7 @@ class Columns:
     def __init__(self, model: Classifier) -> None:
         self._header, self.names = model.header, dict(model.header.edits.names)
         self._unedited = model._with(model.header._replace(edits=Edits()))
+        self._former: dict[str, str] = {}  # the former names that were met, and today's
         self._of_label: dict[str, list[str]] = {}
         for column in model.header.labels:
             self._of_label.setdefault(self.names.get(column, column), []).append(column)
@@ -36,6 +37,8 @@ class Columns:
 
     def _column(self, given: str, document: Document) -> str:
         label = self._header.edits.aliases.get(given, given)
+        if label != given:
+            self._former[given] = label
         if label not in self._of_label:
             column = label
             while column in self.names:  # that of a label which now has another name
@@ -50,6 +53,11 @@ class Columns:
         return max(columns, key=p.__getitem__)
 
     def warn_of_renaming(self, targets: Targets) -> None:
+        for former, label in self._former.items():
+            warn(
+                f"{former!r} is a former name of {label!r}, so its documents were learnt as that. "
+                f"If it is a new topic, update with another name for it, and then rename that"
+            )
         old, shares = self._header, dict(zip(targets.labels, targets.shares(), strict=True))
         usual = old.calibration.shares or [1 / len(old.labels)] * len(old.labels)
         present = {self.names.get(column, column) for column, share in shares.items() if share}

@@ -45,6 +45,8 @@ class Features(NamedTuple):
 def featurise(data: Dataset, plan: Plan, held_out: Sequence[int] = ()) -> Features:
     """The rows `held_out` count for nothing as events, and their labels shape no feature.
     It uses up the counts of `data`."""
+    if held_out:
+        data = replace(data, auxiliary=data.auxiliary.for_a_fold())
     frequencies = measure(data, plan.terms.numbers, held_out)
     validation = _validation(data, plan, frequencies, held_out) if held_out else None
     featuriser = featuriser_of(data, plan, frequencies)
@@ -95,12 +97,13 @@ def _validation(
     held_out_df = xp.take(counts.df, terms.numbers) - frequencies.labelled_df
     # Familiarity is measured from the rarest term, so none may be rarer here than in the model.
     df = xp.maximum(frequencies.df - held_out_df, xp.smallest(frequencies.df))
-    unseen = frequencies._replace(documents=frequencies.documents - len(held_out), df=df)
+    documents = frequencies.documents - len(held_out)
+    unseen = frequencies._replace(documents=documents, df=xp.minimum(df, documents))
     featuriser = featuriser_of(data, plan, unseen)
     numbering = counts.numbering(terms.numbers)
     unknown = xp.take(terms.numbers, xp.nonzero(terms.needed > frequencies.labelled_df))
     xp.put(numbering, unknown, unknown * 0 - 1)
-    rows = data.representatives(held_out)
+    rows = data.judged(held_out)
     blocks = [xp.renumber(block, numbering) for block in counts.blocks_of(rows)]
     contexts = stacked(map(featuriser.rows, blocks), featuriser.width, xp)
     found = [each for block in blocks for each in featuriser.each_evidence(block)]

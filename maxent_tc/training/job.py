@@ -17,11 +17,11 @@ from ..support.progress import Reporter
 from ..validation.splits import Folds, fair_folds, unseen_by_teacher, validation_folds
 from .datasets import count_corpus, count_on_cluster, suited_to_numbers
 from .extras import Extras
-from .held_out import Calibrated
 from .packing import Packer, packer_for
 from .plan import Plan, prepared
 from .procedure import Learnt, learn
 from .raw_model import SCORE_ERROR, RawModel
+from .reference import reference_of, repeats_in
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,14 @@ def trained(job: Job, data: Dataset, plan: Plan, folds: Folds, progress: Reporte
     data, plan, gains = with_help(data, plan, folds, progress)
     columns = remembered_columns(job.documents)
 
-    def packer_of(calibrated: Calibrated, precision: float | None) -> Packer:
-        return packer_for(data, plan.recipe, calibrated, precision, columns, gains)
+    repeats = repeats_in(data)
+
+    def packer_of(learnt: Learnt, precision: float | None) -> Packer:
+        packer = packer_for(data, plan.recipe, learnt.calibrated, precision, columns, gains)
+        if not learnt.calibrated.answers:
+            return packer
+        usual = reference_of(data, learnt, repeats, packer.threshold)
+        return packer._replace(figures={**packer.figures, "held_out": usual})
 
     if job.budget is not None:
         from .shrinking import learn_within
@@ -94,7 +100,7 @@ def trained(job: Job, data: Dataset, plan: Plan, folds: Folds, progress: Reporte
         )
     else:
         learnt = learn(data, plan, folds, progress)
-        packer, score_error = packer_of(learnt.calibrated, job.precision), SCORE_ERROR
+        packer, score_error = packer_of(learnt, job.precision), SCORE_ERROR
     model = classifier_of(packer, learnt.raw, score_error, job.xp.NAME)
     return Trained(model, data, plan, learnt, packer)
 

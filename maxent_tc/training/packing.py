@@ -19,7 +19,6 @@ from ..maxent.calibration import Calibration
 from ..maxent.fit import TRAINERS
 from ..maxent.smoothing import SMOOTHINGS
 from ..maxent.weights import WeightTable
-from ..monitoring.drift import baseline_of
 from ..policy import Edits
 from ..recipe import OPENCC, Recipe, whole_script_table
 from ..storage.contents import Header, Parameters, PluginUse
@@ -92,7 +91,6 @@ def packer_for(
     if found.answers:
         figures |= _validation_figures(found.answers.evaluation(), data.targets.labels)
         figures |= {"folds": len(found.folds)} if len(found.folds) > 1 else {}
-        figures["held_out"] = baseline_of(found.predictions.values(), threshold)
     if not precision and _paths_end_at_leaves(data, recipe):  # a forced leaf is less precise
         figures["ends_at_leaves"] = True
     if found.answers and threshold != found.threshold:  # as the model will be used

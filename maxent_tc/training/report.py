@@ -75,7 +75,7 @@ def learning_curve(data: Dataset, plan: Plan, folds: Folds) -> list[tuple[int, A
         terms = choose_terms(some, plan.recipe.cutoff)
         return learn(some, replace(plan, terms=terms), []).classifier()
 
-    judged = data.representatives(row for rows in folds for row in rows)
+    judged = data.judged(row for rows in folds for row in rows)
     curve = []
     for part in _PARTS if folds else ():
         found = out_of_fold(data, folds, partial(learn_from, part))

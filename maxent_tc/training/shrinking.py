@@ -20,7 +20,7 @@ from ..support.progress import Progress, Reporter, reported
 from ..validation.sketch import sketch_of
 from ..validation.splits import Folds
 from .featurising import featurise
-from .held_out import Calibrated, FoldScores, calibrate, pooled, scores_of
+from .held_out import FoldScores, calibrate, pooled, scores_of
 from .packing import Packer, script_table
 from .plan import Plan
 from .procedure import Learnt, learn
@@ -47,13 +47,13 @@ def learn_within(
     plan: Plan,
     folds: Folds,
     progress: Reporter,
-    packer_of: Callable[[Calibrated, float | None], Packer],
+    packer_of: Callable[[Learnt, float | None], Packer],
     precision: float | None,
 ) -> Shrunk:
     """The whole model chooses the prior. Each fold then shrinks it without its validation rows,
     so the calibration and the figures are those of the small model."""
     prior, whole, calibrated = learnt = learn(data.copy(), plan, folds, progress)
-    packer = packer_of(calibrated, None)
+    packer = packer_of(learnt, None)
     figures = {"full_size": _size(packer, whole, SCORE_ERROR)}
     if calibrated.answers:
         figures["full_accuracy"] = packer.figures["validation"]["accuracy"]
@@ -65,7 +65,7 @@ def learn_within(
     packer = within_budget(packer)
     _require_room(*packer.pack(whole), budget)
     if _size(packer, whole, SCORE_ERROR) + _BYTES_TO_SPARE <= budget:
-        return Shrunk(learnt, within_budget(packer_of(calibrated, precision)), SCORE_ERROR)
+        return Shrunk(learnt, within_budget(packer_of(learnt, precision)), SCORE_ERROR)
 
     def scores_in(held_out: Sequence[int]) -> FoldScores:
         fit, error = _shrunk(budget, data, plan, prior, packer, held_out)
@@ -76,7 +76,7 @@ def learn_within(
 
     scores = list(map(scores_in, reported(folds, "measuring the cost of shrinking", progress)))
     calibrated = calibrate(data, plan, pooled(data, plan, scores) if folds else None)
-    packer = within_budget(packer_of(calibrated, precision))
+    packer = within_budget(packer_of(learnt._replace(calibrated=calibrated), precision))
     progress(Progress("shrinking", 0))
     fit, error = _shrunk(budget, data, plan, prior, packer, ())
     return Shrunk(Learnt(prior, fit.raw_model(), calibrated), packer, error)

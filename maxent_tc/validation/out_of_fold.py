@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ..backends.counting import Block
 from ..backends.protocol import Array
+from ..features.counts import Counts
 from ..features.dataset import Dataset
 from ..features.featuriser import Featuriser
 from ..policy import Model, Policy, predict
@@ -22,6 +23,12 @@ class CountClassifier(NamedTuple):
     numbers: Array  # of the featuriser's terms, in the counter
     policy: Policy | None = None  # by default, give the likeliest label
 
+    def predictions(self, counts: Counts, blocks: Iterable[Block]) -> Iterator[Prediction]:
+        """For blocks of the counter that these counts have."""
+        policy = self.policy or Policy(self.model.labels)
+        for block in counts.keeping(self.numbers, blocks):
+            yield from predict(self.featuriser, self.model, block, policy)
+
 
 def out_of_fold(
     data: Dataset, folds: Iterable[Sequence[int]], learn: Callable[[Dataset], CountClassifier]
@@ -30,10 +37,8 @@ def out_of_fold(
     their terms reach it."""
     predictions: dict[int, Prediction] = {}
     for rows in folds:
-        featuriser, model, terms, policy = learn(data.without(rows))
-        blocks = data.counts.keeping(terms, data.counts.blocks_of(rows))
-        found = (predict(featuriser, model, own, policy or Policy(model.labels)) for own in blocks)
-        predictions.update(zip(rows, chain.from_iterable(found), strict=True))
+        found = learn(data.without(rows)).predictions(data.counts, data.counts.blocks_of(rows))
+        predictions.update(zip(rows, found, strict=True))
     return dict(sorted(predictions.items()))
 
 

@@ -1,7 +1,7 @@
 """Tell whether test documents were trained on, without keeping the training texts.
 
-The sample is the texts whose checksums are lowest. Each leaves one tag, which one other text in
-16,384 matches too. So many matches are evidence, but a tag is far too short to give back a text.
+The sample is the texts whose wordings have the lowest checksums. Each leaves one tag, which one
+other text in 16,384 matches too. So many matches are evidence, but a tag cannot give back a text.
 A sketch is the sample's highest checksum (6 bytes) and the tags (3 bytes each), in Base64.
 """
 
@@ -10,10 +10,10 @@ from __future__ import annotations
 import heapq
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..document import Document, batches
-from ..features.checksums import checksums_of
+from ..features.wording import checksum, details_of, wordings_of
 from .significance import beyond_chance
 
 _MOST_TAGS, _RARITY = 2**10, 2**14  # their product fits a tag's bytes
@@ -47,23 +47,31 @@ def sketch_with(sketch: str, checksums: Iterable[int]) -> str:
     return " ".join([first, *later[-_MOST_UPDATES:]])
 
 
+_CHECKSUMS: list[Callable[[Document], int]] = [
+    lambda document: checksum(wordings_of(document)[0]),
+    lambda document: checksum(document.title + document.body, details_of(document)),  # to format 3
+]
+
+
 class Overlap:
     """Counts the documents of a stream that match a model's sketches."""
 
     def __init__(self, sketch: str) -> None:
-        self._parts = list(map(_Matches, sketch.split()))
+        # A sketch does not say which kind of checksum it has, and only its own kind can match.
+        self._parts = [[_Matches(part) for _ in _CHECKSUMS] for part in sketch.split()]
 
     def watch(self, documents: Iterable[Document]) -> Iterator[Document]:
         for batch in batches(documents):
-            checksums = checksums_of(batch) if self._parts else []
-            for part in self._parts:
-                part.see(checksums)
+            for kind, checksum_of in enumerate(_CHECKSUMS if self._parts else ()):
+                checksums = list(map(checksum_of, batch))
+                for part in self._parts:
+                    part[kind].see(checksums)
             yield from batch
 
     def trained_on(self) -> int:
         """About how many of them were trained on, or 0 if chance could explain the matches."""
-        found = sum(part.trained_on() for part in self._parts)
-        return min(found, self._parts[0].documents) if found else 0
+        found = sum(max(kind.trained_on() for kind in part) for part in self._parts)
+        return min(found, self._parts[0][0].documents) if found else 0
 
 
 class _Matches:

@@ -45,7 +45,7 @@ def count(
     summaries = cluster.gather([cluster.submit(_summary, each) for each in counted])
 
     blocks, outcomes, schema = HeldBlocks(workers, []), Outcomes(recipe.multi_label), Schema()
-    weights, wholes, bodies, checksums = array("d"), array("q"), array("q"), array("I")
+    weights, wholes, wordings, checksums = array("d"), array("q"), array("q"), array("I")
     for done, (terms, flags, found) in enumerate(warning_once(summaries), 1):
         # Each part numbered the terms in its own way, so they are matched by their spelling.
         numbers = xp.to_array(counter.number(terms), "i") if terms else array("i")
@@ -56,13 +56,13 @@ def count(
         schema = Schema(*(tuple(sorted({*ours, *theirs})) for ours, theirs in names))
         weights += found.targets.weights
         wholes += found.wholes
-        bodies += found.bodies
+        wordings += found.wordings
         checksums += found.checksums
         progress(Progress("counting parts", done, len(parts)))
 
     targets = replace(outcomes.targets(), weights=weights)
     counts = ClusterCounts.of(blocks, counter, schema, suited(recipe, targets))
-    copies = find_copies(counts, groups_of(wholes), groups_of(bodies))
+    copies = find_copies(counts, groups_of(wholes), wordings)
     return Dataset(counts, targets, copies, range(len(targets)), checksums)
 
 

@@ -79,7 +79,7 @@ def test_a_teacher_that_learnt_the_checked_labels_flatters_no_figure(tmp_path):
         marks = [{"text": d.body, "label": d.label, "seen": True} for d in checked[:seen]]
         return train(checked, guessed=written(tmp_path / "g.jsonl", guesses + marks)).training
 
-    assert figure(0)["validation"]["accuracy"] > 0.55
+    assert figure(0)["accuracy_interval"][0] < 0.25
     honest = figure(100)
     assert honest["validation"]["documents"] == 60
     assert honest["accuracy_interval"][0] < 0.25 < honest["accuracy_interval"][1]

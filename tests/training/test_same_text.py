@@ -45,7 +45,7 @@ def test_rows_with_one_body_stay_on_one_side_of_every_split(case, backend):
     rng = random.Random(0)
     documents = copied(reviews(rng, 150), changes(rng)[case])
     model = train(documents, backend=backend, precision=0.6)
-    assert model.training["validation"]["documents"] == 150
+    assert model.training["validation"]["documents"] == (150 if case == "category" else 450)
     assert model.training["validation"]["accuracy"] < 0.88
     [result] = maxent_tc.compare(documents, "default", backend=backend).results.values()
     assert result.accuracy < 0.88

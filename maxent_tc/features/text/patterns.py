@@ -13,6 +13,7 @@ READY_MADE = {
     r"|[48]00[- ]?(?:\d{3}[- ]?\d{4}|\d{4}[- ]\d{3}))(?!\d)",
     "number": r"\d+(?:[.,]\d+)*",
 }
+_IN_A_NUMBER = re.compile(r"(?<=[0-9])\.?[0-9]|(?<=[0-9]\.)[0-9]")
 
 
 def ready_made_counter(name: str) -> Callable[[str], int]:
@@ -42,8 +43,13 @@ def word_counter(words: Iterable[str]) -> Callable[[str], int]:
 
 
 def has_word(text: str, word: str) -> bool:
+    """For a rule, which is certain, and so must not fire inside a Latin word or a number."""
+
+    def is_inside(place: int) -> bool:
+        return _splits_a_word(text, place) or bool(_IN_A_NUMBER.match(text, place))
+
     start = text.find(word)
-    while start >= 0 and (_splits_a_word(text, start) or _splits_a_word(text, start + len(word))):
+    while start >= 0 and (is_inside(start) or is_inside(start + len(word))):
         start = text.find(word, start + 1)
     return start >= 0
 

@@ -6,20 +6,22 @@ from dataclasses import replace
 from operator import sub
 from typing import Any, NamedTuple
 
-from ...features.auxiliary import Auxiliary
+from ...features.auxiliary import Auxiliary, Guessed
 from ...features.dataset import Dataset
+from ...maxent.targets import Targets
 from ...support.progress import Reporter
 from ...validation.answers import Answers
-from ...validation.significance import standard_errors
+from ...validation.significance import standard_errors, wilson_interval
 from ...validation.splits import Folds
 from ..held_out import HeldOutScores, calibrate
 from ..plan import Plan
-from ..procedure import select
+from ..procedure import learn, select
 from ..terms import choose_terms
 from .featurising import with_auxiliary
 
 GUESS_WEIGHTS = (0.1, 0.3)  # of a guessed text: at 1, a poor teacher's mistakes are learnt too
 _CLEARLY_WORSE = -1.01  # standard errors: one more mistake alone makes just -1
+_TOO_GOOD, _ENOUGH_TO_TELL = 0.99, 30  # a share of agreement, and checked texts
 
 Gains = dict[str, dict[str, Any]]  # for each kind: whether it is used, and the scores either way
 
@@ -62,6 +64,11 @@ def choose_auxiliary(
         best = tried(unasked)
         for kind in kinds:
             more = best.data.auxiliary._replace(**{kind: getattr(given, kind)})
+            if kind == "guessed" and more.guessed and _is_informed(more.guessed, best):
+                untested = more.guessed._replace(weight=GUESS_WEIGHTS[0], informed=True)
+                best = tried(more._replace(guessed=untested))
+                gains[kind]["informed"] = True
+                continue
             rival = min(map(tried, _ways(more, kind)), key=lambda each: each.held_out.loss)
             gains[kind] = _verdict(kind, best, rival)
             best = rival if gains[kind]["used"] else best
@@ -71,6 +78,28 @@ def choose_auxiliary(
     if data.auxiliary.guessed:
         gains["guessed"]["weight"] = data.auxiliary.guessed.weight
     return data, plan, gains
+
+
+def _is_informed(guessed: Guessed, unaided: _Candidate) -> bool:
+    """Whether the teacher plainly learnt from checked texts that are not marked as seen. Its other
+    guesses would then pass their labels on. One sign is that it gets nearly all of them right."""
+    checked, agreed = guessed.figures["also_checked"], guessed.figures["agreed"]
+    if checked >= _ENOUGH_TO_TELL and agreed >= _TOO_GOOD * checked:
+        return True
+    if guessed.seen:  # the user has said which
+        return False
+    # The other: a model of the checked texts foretells the guesses better than it does the truth.
+    data, plan, _ = unaided
+    model = learn(data.copy(), plan, []).classifier()
+    guesses = Targets(guessed.labels, guessed.rows, range(len(guessed.rows)), ())
+    if data.targets.link.several:
+        labels = [{guessed.labels[c] for c in row if row[c] > 0.5} for row in guessed.rows]
+    else:
+        labels = [{guessed.labels[stratum]} for stratum in guesses.strata]
+    found = model.predictions(data.counts, guessed.blocks)
+    foretold = sum(set(ours.chosen) == theirs for ours, theirs in zip(found, labels, strict=True))
+    right = unaided.answers().right()
+    return wilson_interval(foretold, len(labels))[0] > wilson_interval(sum(right), len(right))[1]
 
 
 def _verdict(kind: str, best: _Candidate, rival: _Candidate) -> dict[str, Any]:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from ...document import Document, as_documents, batches, labels_of
+from ...document import Document, as_documents, batches
 from ...errors import CorpusError, warn
 from ...features.auxiliary import Guessed
+from ...features.copies import find_copies
+from ...features.counts import df_of
 from ...features.dataset import Dataset
 from ...features.fields import SchemaWatch
 from ...features.one_pass import datasets_of
 from ...features.privacy import kept_terms
-from ...features.text.normalise import fold, join
+from ...features.wording import wordings_of
 from ...maxent.targets import Row
 from ...output.display import listed
 from ...recipe import Recipe
@@ -21,11 +25,6 @@ from ...support.progress import silent
 from .guesses import Guess
 
 _NEGLIGIBLE = 0.01  # a probability
-_TOO_GOOD, _ENOUGH_TO_TELL = 0.99, 30  # a share of agreement, and checked texts
-
-
-def _text(document: Document) -> int:
-    return hash(fold(join(document.title + document.body)))
 
 
 class Teacher:
@@ -33,39 +32,37 @@ class Teacher:
         self._guesses = list(guesses)
         if not any(guess.probabilities for guess in self._guesses):
             raise CorpusError("the guessed documents have no labels")
-        self._seen = {_text(guess.document) for guess in self._guesses if guess.seen}
-        self._checked: dict[int, set[str]] = {}
-        self._seen_places: set[int] = set()
+        self._wordings, self._checked = array("q"), 0
 
     def watching(self, documents: Iterable[Document]) -> Iterator[Document]:
         """The checked documents. If there are none, each guessed label's name stands in."""
-        for place, document in enumerate(as_documents(documents)):
-            text = _text(document)
-            self._checked[text] = set(labels_of(document, place + 1, may_be_none=True))
-            self._seen_places |= {place} if text in self._seen else set()
+        for document in as_documents(documents):
+            self._wordings.extend(map(hash, wordings_of(document)))
+            self._checked += 1
             yield document
         if not self._checked:
             given = [_given(guess, several=True) for guess in self._guesses]
-            several = any(len(own) > 1 for own in given)
-            labels = set().union(*given, *(_given(guess, False) for guess in self._guesses))
-            for label in sorted(labels):
+            several = any(len(labels) > 1 for labels in given)
+            names = set().union(*given, *(_given(guess, False) for guess in self._guesses))
+            for label in sorted(names):
                 yield Document(label, labels=[label]) if several else Document(label, label=label)
 
     def guessed(self, data: Dataset, recipe: Recipe) -> Guessed:
-        """Where a text has both, the checked label wins."""
-        counter, xp, several = data.counts.counter, data.counts.xp, data.targets.link.several
+        """A guess of a checked text is left out, as it would give a held-out text's label away."""
+        xp, several, pool = data.counts.xp, data.targets.link.several, self._counted(data)
         places, unknown = {str(c): n for n, c in enumerate(data.targets.labels)}, Counter[str]()
-        agreement, rows = dict[int, bool](), dict[int, tuple[Document, Row]]()
-        for guess in self._guesses:
-            text, given = _text(guess.document), _given(guess, several)
-            if text in self._checked:
-                agreement |= {} if guess.seen else {text: given == self._checked[text]}
+        checked_twins, seen = self._checked_twins(data, pool), set[int]()
+        agreement, rows = dict[int, bool](), dict[int, Row]()
+        for number, guess in enumerate(self._guesses):
+            given, twins = _given(guess, several), checked_twins.get(number)
+            if twins and guess.seen:
+                seen.update(twins)
+            elif twins:
+                agreement[twins[0]] = given in map(set, data.targets.labels_of(twins))
             elif strangers := given - places.keys():
                 unknown.update(strangers)
-            elif row := _row(guess, places, several):
-                rows[text] = guess.document, row
-            elif several:
-                rows[text] = guess.document, {}
+            elif (row := _row(guess, places, several)) or several:
+                rows[number] = row
         if unknown:
             warn(
                 f"{unknown.total():,} guess(es) were left out, as no checked document has their "
@@ -75,34 +72,42 @@ class Teacher:
             raise CorpusError(
                 "no guess is left: each is of a checked text, or has an unknown label"
             )
-        if len(agreement) >= _ENOUGH_TO_TELL and sum(agreement.values()) >= _TOO_GOOD * len(
-            agreement
-        ):
-            warn(
-                "the teacher agrees with nearly every checked label. If it learnt from them, the "
-                'validation figure is too high: mark those rows with "seen": true'
-            )
-        documents: Sequence[Document] = [
-            replace(own, label="?", labels=None, weight=1.0) for own, _ in rows.values()
-        ]
-        fitted = SchemaWatch(data.counts.schema, "a guessed text").fitted(documents)
-        documents = fitted or [Document(own.body, own.title, "?") for own in documents]
-        [pool] = datasets_of(batches(documents), [counter], xp, silent)
-        figures = {
-            "documents": len(rows),
-            "checked": len(self._checked),
-            "seen": len(self._seen_places),
-        }
+        kept = pool.one_of_each(pool.copies.identical, rows)
+        pool = pool.take(kept)
+        figures = {"documents": len(kept), "checked": self._checked, "seen": len(seen)}
         figures |= {"also_checked": len(agreement), "agreed": sum(agreement.values())}
         return Guessed(
             pool.counts.blocks,
-            [row for _, row in rows.values()],
+            [rows[number] for number in kept],
             data.targets.labels,
             pool.counts.df,
-            xp.nonzero(kept_terms(pool.merged(), recipe.cutoff)),
-            frozenset(self._seen_places),
+            xp.nonzero(kept_terms(pool, recipe.cutoff)),
+            frozenset(seen),
             figures,
         )
+
+    def _counted(self, data: Dataset) -> Dataset:
+        documents: Sequence[Document] = [
+            replace(guess.document, label="?", labels=None, weight=1.0) for guess in self._guesses
+        ]
+        fitted = SchemaWatch(data.counts.schema, "a guessed text").fitted(documents)
+        documents = fitted or [Document(each.body, each.title, "?") for each in documents]
+        return datasets_of(batches(documents), [data.counts.counter], data.counts.xp, silent)[0]
+
+    def _checked_twins(self, data: Dataset, pool: Dataset) -> dict[int, list[int]]:
+        """For each guess that is the same text as some checked documents, their rows."""
+        if not (checked := self._checked):
+            return {}
+        counts = data.counts
+        blocks = [*counts.blocks_of(range(checked)), *pool.counts.blocks]
+        df = df_of(blocks, len(counts.counter), counts.xp)
+        both = replace(counts, blocks=blocks, documents=checked + len(pool), counted_df=df)
+        guessed = chain.from_iterable(wordings_of(guess.document) for guess in self._guesses)
+        twins: dict[int, list[int]] = {}
+        for group in find_copies(both, [], self._wordings + array("q", map(hash, guessed))).linked:
+            if rows := [row for row in group if row < checked]:
+                twins |= {row - checked: rows for row in group[len(rows) :]}
+        return twins
 
 
 def _given(guess: Guess, several: bool) -> set[str]:
