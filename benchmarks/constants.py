@@ -28,10 +28,9 @@ JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
 VARIANTS = [
     (plan, "WIDTHS", (1.0,)),
     (plan, "WIDTHS", (1 / 16,)),
-    (plan, "TOLERANCE", 0.03),
+    (plan, "TOLERANCE", 0.05),
     (procedure, "_CLEAR_RISE", 0.0),
     (dual, "_SHRINKING", 1.0),
-    (dual, "due", lambda rows, gaps, sweep, xp: rows),
     (batches, "_BATCHES", 1),
     (batches.Damping, "is_due", lambda self, events: False),
     (fisher_scoring, "_SIGNIFICANT", math.inf),

@@ -20,16 +20,9 @@ _FEWEST_SAMPLED, _MOST_SAMPLED = 250, 2000  # events; between these, a sample is
 
 
 def batches(rows: Array, sweep: int, link: Link, xp: Arithmetic) -> Iterator[Array]:
-    count = len(rows)
-    order = _mixed(rows, sweep, xp) if count else rows
+    order, count = _mixed(rows, sweep, xp), len(rows)
     size = min(max(count // _BATCHES, 1), link.largest_batch)
     return (order[start : start + size] for start in range(0, count, size))
-
-
-def due(rows: Array, gaps: Array, sweep: int, xp: Arithmetic) -> Array:
-    """Most events soon settle. So every second sweep steps only those that had more than their
-    share of the gap."""
-    return rows if sweep % 2 else xp.nonzero(gaps > xp.total(gaps) / len(rows))
 
 
 def sample_of(rows: Array, sweep: int, xp: Arithmetic) -> Array:

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from ..backends.protocol import Arithmetic, Array, Sparse
 from ..errors import RecipeError
-from .batches import Damping, batches, due, sample_of
+from .batches import Damping, batches, sample_of
 from .links import Link, mean_log
 from .problem import Problem, WarmStart, relative_gap
 from .smoothing import Smoothing
@@ -39,14 +39,14 @@ def divergence(q: Array, p: Array, link: Link, xp: Arithmetic) -> Array:
     return xp.maximum(kl, 0.0)
 
 
-def dual_step(p: Array, q: Array, a: Array, link: Link, xp: Arithmetic) -> tuple[Array, Array]:
-    """For each event, the change in q, and KL(q ‖ p). With a = σ² |f(d)|², a move to q + t (p - q)
-    gains at least  t KL + (t (1 - t) - t² a / 2) s.  Go to the top of that parabola."""
+def dual_step(p: Array, q: Array, a: Array, link: Link, xp: Arithmetic) -> Array:
+    """For each event, the change in q. With a = σ² |f(d)|², a move to q + t (p - q) gains at least
+    t KL(q ‖ p) + (t (1 - t) - t² a / 2) s.  Go to the top of that parabola."""
     kl, towards_p = divergence(q, p, link, xp), p - q
     s = link.squared(towards_p, xp) + _TINY  # s = Σ_c (p - q)²
     a = a * link.weighted_outcomes
     t = xp.minimum((kl + s) / ((a + 2) * s), 1.0)  # t = (KL + s) / ((a + 2) s), and 1 at most
-    return t * towards_p, kl
+    return t * link.step_size * towards_p
 
 
 class DualSolver(Solution):
@@ -57,7 +57,6 @@ class DualSolver(Solution):
         self.problem, self.variance = problem, variance
         self.rows = xp.nonzero(xp.flat(problem.event_weights))
         self.damping, self.sweeps = Damping(), 0
-        self.gaps = xp.zeros(len(problem.targets))  # each event's KL(q ‖ p) before its last step
         # a = σ² |f(d)|². An event that counts twice moves λ twice as far.
         self.a = problem.matrix.squared_norms() * problem.event_weights * variance
         limit = variance * xp.total(problem.event_weights)
@@ -74,18 +73,17 @@ class DualSolver(Solution):
             self.lambdas.add(rows, xp.take(misses, rows) * pull)
 
     def sweep(self) -> None:
-        """Step each event that is due."""
+        """Step each event once."""
         self.sweeps += 1
         self.damping.start_sweep()
-        for rows in self._batches(due(self.rows, self.gaps, self.sweeps, self.problem.xp)):
+        for rows in self._batches(self.rows):
             self._step(rows)
 
     def _step(self, rows: Array) -> None:
         problem, xp = self.problem, self.problem.xp
         scores, p, q, event_weights = self._look_at(rows)
         a = xp.take(self.a, rows)
-        move, kl = dual_step(p, q, a * self.damping.factor, problem.link, xp)
-        xp.put(self.gaps, rows, xp.flat(xp.row_sums(kl)))
+        move = dual_step(p, q, a * self.damping.factor, problem.link, xp)
         change = move * (-self.variance * event_weights)  # Δλ = -σ² Σ_d f(d) Δq
         self.lambdas.add(rows, change)
 

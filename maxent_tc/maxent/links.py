@@ -24,6 +24,7 @@ class Softmax:
     several = False  # whether an event may have several labels, or none
     weighted_outcomes = 1.0  # the share of a distribution's outcomes that have weights
     largest_batch = 512  # a larger one is no faster, and its events see staler weights
+    step_size = 1.0  # the share of its step that the dual solver takes
     calibrated = ("temperature",)
     thresholds: Sequence[float] = (0.0,)  # to choose among: the likeliest label is always given
 
@@ -84,6 +85,7 @@ class YesOrNo:
     several = True
     weighted_outcomes = 0.5
     largest_batch = 48  # every event pushes every bias, so large batches overshoot far sooner
+    step_size = 0.7  # whole steps on those biases would magnify the backends' rounding errors
     calibrated = ("temperature", "rivalry", "offset")
     thresholds = (0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.6, 0.7)
 

@@ -51,11 +51,12 @@ def test_both_reach_the_same_optimum(seed, margin, dual_ascent, backend):
 
 @pytest.mark.parametrize("margin", [0, 15])
 @pytest.mark.parametrize("seed", range(3))
-def test_both_make_the_same_first_sweep_where_order_cannot_matter(
+def test_both_take_the_same_steps_where_order_cannot_matter(
     seed, margin, dual_ascent, backend
 ):
     events, labels, variance = random_problem(seed, 10)
     apart = [({(n, w): d[w] for w in d}, label) for n, (d, label) in enumerate(events)]
     options = {"smoothing": Smoothing(variance, margin=margin), "tolerance": 0, "backend": backend}
-    weights, _ = next(dual_ascent(apart, labels, variance, margin))
-    assert_same_weights(fit(apart, "dual", iterations=1, **options), weights, 1e-4)
+    sweeps = islice(dual_ascent(apart, labels, variance, margin), 3)
+    for count, (weights, _) in enumerate(sweeps, 1):
+        assert_same_weights(fit(apart, "dual", iterations=count, **options), weights, 1e-4)

@@ -56,7 +56,7 @@ def test_the_defaults_agree_with_logistic_regression(backend):
 
 def test_predicates_in_every_event_do_not_hold_the_defaults_up(backend):
     trace = fit(tagging_events(3000), backend=backend, trace=True).trace
-    assert len(trace) < 120  # of which every second steps only a few of the events
+    assert len(trace) < 80
     assert trace[-1].penalised == pytest.approx(trace[-2].penalised, abs=1e-3)
 
 
