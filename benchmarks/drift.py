@@ -5,7 +5,9 @@ python benchmarks/drift.py CORPORA [--only NAME] [--validation]
 
 import argparse
 import random
+from collections import Counter
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from corpus_files import find_corpora, read, shuffled
@@ -14,6 +16,8 @@ from tables import markdown
 import maxent_tc
 
 BATCHES, BATCH, HELD_BACK, DRAWS = 20, 1000, 3, 3
+HEALTHY = [("headlines", 600), ("headlines", 5000), ("takeaway", 3000), ("intents", 1500)]
+COPIED, MODELS = 0.15, 10
 
 
 def batches(old, new, chance):
@@ -46,6 +50,37 @@ def alarms(training, test):
             yield [" ".join(held), len(known[:size]), precision or "", *counts]
 
 
+def with_copies(documents, kind, labels, chance):
+    """A share of them become one stock line, or form letters of two kinds."""
+
+    def copy():
+        if kind == "One stock line":
+            return maxent_tc.Document("此用户没有填写内容", label=labels[0])
+        form = chance.randrange(2)
+        text = ["您的订单{}已处理，请查收", "工单{}超时未回复，请跟进"][form]
+        return maxent_tc.Document(text.format(chance.randrange(10**8)), label=labels[form])
+
+    return [copy() if kind != "None" and chance.random() < COPIED else d for d in documents]
+
+
+def false_alarms(corpora):
+    """On the rest of the training file, which is drawn as the trained part is."""
+    for (name, size), kind in product(HEALTHY, ["None", "One stock line", "Form letters"]):
+        documents, counts = read(corpora[name][0].train), [0, 0]
+        labels = sorted({d.label for d in documents})
+        for draw in range(MODELS):
+            chance = random.Random(draw)
+            mixed = with_copies(shuffled(documents, draw), kind, labels, chance)
+            model, rest = maxent_tc.train(mixed[:size]), mixed[size:][:20_000]
+            found = list(model.classify_many(rest))
+            favoured = Counter(d.label for d in documents).most_common()[len(labels) // 8][0]
+            weights = [6 if d.label == favoured else 1 for d in rest]
+            for place, odds in enumerate([None, weights]):
+                drawn = (chance.choices(found, odds, k=BATCH) for _ in range(BATCHES // 2))
+                counts[place] += sum(maxent_tc.drift(model, batch).drifted for batch in drawn)
+        yield [name, f"{size:,}", kind, *counts]
+
+
 def merges(training, test):
     model, labels = maxent_tc.train(training), sorted({d.label for d in training})
     for draw in range(DRAWS):
@@ -73,6 +108,11 @@ def main():
     header = ["Held back", "Documents", "Precision", "Healthy", "New topics", "Shifted shares"]
     print(
         f"Alarms in {BATCHES} batches of {BATCH:,}:\n\n{markdown(header, alarms(training, test))}\n"
+    )
+    corpora = find_corpora(arguments.corpora, {name for name, _ in HEALTHY})
+    header = ["Corpus", "Documents", "Copies", "Healthy", "One label six times as common"]
+    print(
+        f"Alarms in {MODELS * BATCHES // 2} batches:\n\n{markdown(header, false_alarms(corpora))}\n"
     )
     print(markdown(["Labels", "Merged by edit", "Trained again"], merges(training, test)))
 

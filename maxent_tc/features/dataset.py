@@ -85,6 +85,10 @@ class Dataset:
                 )
         return sorted(chosen)
 
+    def in_own_order(self, rows: Iterable[int]) -> array[int]:
+        """One that follows from the texts, so that shuffling a corpus does not change its model."""
+        return array("i", sorted(rows, key=self.copies.fingerprints.__getitem__))
+
     def _content(self, row: int) -> tuple[int, int]:
         """Breaks a tie in the same way wherever the row stands."""
         return self.copies.fingerprints[row], -self.targets.strata[row]

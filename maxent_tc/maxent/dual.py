@@ -55,7 +55,8 @@ class DualSolver(Solution):
     def __init__(self, problem: Problem) -> None:
         xp, variance = problem.xp, require_prior(problem.smoothing)
         self.problem, self.variance = problem, variance
-        self.rows = xp.nonzero(xp.flat(problem.event_weights))
+        order = xp.integers(problem.targets.order or range(len(problem.targets)))
+        self.rows = xp.take(order, xp.nonzero(xp.take(xp.flat(problem.event_weights), order)))
         self.damping, self.sweeps = Damping(), 0
         # a = σ² |f(d)|². An event that counts twice moves λ twice as far.
         self.a = problem.matrix.squared_norms() * problem.event_weights * variance

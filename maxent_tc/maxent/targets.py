@@ -28,6 +28,7 @@ class Targets:
     outcomes: Sequence[int]  # each event's place in `rows`
     weights: Sequence[float]  # how many times each event counts
     link: Link = ONE_LABEL
+    order: Sequence[int] = ()  # for a trainer that takes the events in turn, if not as they stand
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -46,7 +47,7 @@ class Targets:
     def take(self, events: Sequence[int]) -> Targets:
         outcomes = array("i", map(self.outcomes.__getitem__, events))
         weights = array("d", map(self.weights.__getitem__, events))
-        return replace(self, outcomes=outcomes, weights=weights)
+        return replace(self, outcomes=outcomes, weights=weights, order=())
 
     def with_labels(self, labels: Sequence[Any]) -> Targets:
         """The same targets under another list of labels, which has all that are in use."""

@@ -76,7 +76,8 @@ def events_of(
     for row in held_out:
         weights[row] = 0.0
     design = data.counts.into_design(featuriser, plan.terms.numbers, names + guessed)
-    return Events(design, replace(targets, weights=weights))
+    order = data.in_own_order(range(len(data))) + array("i", range(len(data), len(targets)))
+    return Events(design, replace(targets, weights=weights, order=order))
 
 
 def _with_shortlists(events: Events, xp: Backend) -> Events:

@@ -85,8 +85,7 @@ def unseen_by_teacher(data: Dataset, folds: Folds) -> Folds:
 def _by_stratum(data: Dataset) -> list[list[int]]:
     """One row for each text, in an order that does not depend on that of the corpus."""
     stratum = data.targets.strata.tolist().__getitem__
-    texts = data.one_of_each(data.copies.linked, range(len(data)))
-    rows = sorted(texts, key=data.copies.fingerprints.__getitem__)
+    rows = data.in_own_order(data.one_of_each(data.copies.linked, range(len(data))))
     return [list(same) for _, same in groupby(sorted(rows, key=stratum), stratum)]
 
 

@@ -81,11 +81,11 @@ def test_only_the_slow_trainers_default_to_a_fixed_prior():
 
 
 @pytest.mark.parametrize("count", [300, 1500])
-def test_the_order_of_the_rows_changes_nothing_at_the_optimum(count):
+def test_the_order_of_the_rows_changes_nothing(count):
     pytest.importorskip("scipy")
     documents = texts(count, 0, wrong=0.2)
     ordered = sorted(documents, key=lambda d: d.label)
-    one, other = (maxent_tc.train(each, tolerance=1e-3) for each in (documents, ordered))
+    one, other = map(maxent_tc.train, (documents, ordered))
     assert one.training["validation"] == other.training["validation"]
     assert largest_difference(one, other, texts(200, 1)) < 0.005
 
