@@ -28,7 +28,8 @@ JUDGED = 3000  # documents kept aside, or a fifth of a smaller corpus
 VARIANTS = [
     (plan, "WIDTHS", (1.0,)),
     (plan, "WIDTHS", (1 / 16,)),
-    (plan, "TOLERANCE", 0.05),
+    (plan, "TOLERANCE", 0.03),
+    (plan, "TOLERANCE", 0.2),
     (procedure, "_CLEAR_RISE", 0.0),
     (dual, "_SHRINKING", 1.0),
     (batches, "_BATCHES", 1),

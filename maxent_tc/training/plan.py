@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # docs/benchmarks.md measures both. Noisy labels need the narrow priors.
 WIDTHS = (1 / 64, 1 / 16, 1 / 4, 1.0)  # the path of priors, as shares of the smoothing's variance
-TOLERANCE = 0.15  # the objective is then within about 2% of its optimum
+TOLERANCE = 0.1  # the objective is then within 1% of its optimum
 
 
 @dataclass(frozen=True)
