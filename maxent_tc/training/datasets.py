@@ -3,29 +3,27 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from ..backends.counting import Backend
 from ..corpus.read import Corpus
-from ..document import Document, as_documents, batches
+from ..document import Document, batches
 from ..errors import RecipeError, suggest, warn
 from ..features.auxiliary import Auxiliary
 from ..features.dataset import Dataset
 from ..features.documents import DocumentCounter
 from ..features.fields import Schema
 from ..features.one_pass import datasets_of
-from ..features.text.normalise import ONE_LINE
-from ..features.text.segment import LISTED_WORD, Token
+from ..features.text.segment import Token
 from ..features.values import extra_attributes
 from ..recipe import Recipe
 from ..support import registry
 from ..support.cluster import connect
 from ..support.progress import Reporter
+from .anonymised import Census
 from .extras import Extras, names_of
 from .labels import check_labels_named, require_outcomes
 from .refusals import refuse_for_several_labels
@@ -33,7 +31,6 @@ from .refusals import refuse_for_several_labels
 if TYPE_CHECKING:
     from .few_labels.reading import Gatherer
 
-_TEXTS_LOOKED_AT = 50
 _WORTH_TRYING = 0.1  # unlabelled rows for each labelled one
 _Cut = Callable[[str], Iterable[Token]]
 
@@ -72,14 +69,14 @@ def count_corpus(
         counters[key] = DocumentCounter(extractor, template, None, xp)
 
     def forgetting() -> Iterator[list[Document]]:
-        for number, batch in enumerate(batches(documents)):
-            if not number and recipes[0].segmenter == "chars" and _is_anonymised(batch):
-                warn(
-                    "each word of these texts is a number: --segmenter word-pairs suits them better"
-                )
+        census = Census()
+        for batch in batches(documents):
+            census.add(batch if recipes[0].segmenter == "chars" else ())
             yield batch
             for cut in cuts.values():  # the tokens of a whole corpus would fill the memory
                 cut.cache_clear()
+        if census.is_anonymised():
+            warn("each word of these texts is a number: --segmenter word-pairs suits them better")
 
     multi_label = any(recipe.multi_label for recipe in recipes)
     found = datasets_of(forgetting(), list(counters.values()), xp, progress, multi_label)
@@ -107,25 +104,6 @@ def _gatherer(extras: Extras, recipes: Sequence[Recipe], progress: Reporter) -> 
     from .few_labels.reading import Gatherer
 
     return Gatherer(extras, recipes, progress)
-
-
-def suited_to_numbers(
-    recipe: Recipe, documents: Iterable[Document]
-) -> tuple[Recipe, Iterable[Document]]:
-    """Anonymised text has a number for each word, and the number's digits mean nothing."""
-    stream = as_documents(documents)
-    first = list(islice(stream, _TEXTS_LOOKED_AT))
-    if recipe.segmenter == "chars" and _is_anonymised(first):
-        normalisers = tuple(name for name in recipe.normalisers if name not in ONE_LINE)
-        recipe = replace(recipe, segmenter="word-pairs", normalisers=normalisers)
-    return recipe, chain(first, stream)
-
-
-def _is_anonymised(documents: Sequence[Document]) -> bool:
-    first = documents[:_TEXTS_LOOKED_AT]
-    words = [word for own in first for word in re.findall(LISTED_WORD, own.body[:200])]
-    numbers = sum(map(bool, map(re.compile(r"[A-Za-z]?[0-9]+").fullmatch, words)))
-    return numbers > 0.8 * len(words) > 2 * len(first)
 
 
 @contextmanager

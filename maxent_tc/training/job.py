@@ -15,7 +15,8 @@ from ..features.dataset import Dataset
 from ..recipe import Recipe
 from ..support.progress import Reporter
 from ..validation.splits import Folds, fair_folds, unseen_by_teacher, validation_folds
-from .datasets import count_corpus, count_on_cluster, suited_to_numbers
+from .anonymised import suited_to_numbers
+from .datasets import count_corpus, count_on_cluster
 from .extras import Extras
 from .packing import Packer, packer_for
 from .plan import Plan, prepared
@@ -70,9 +71,8 @@ def counted(
         with count_on_cluster(job.cluster, stream, recipe, job.xp, progress, job.extras) as data:
             yield prepared(data, recipe)
         return
-    if job.may_change_segmenter:
-        recipe, stream = suited_to_numbers(recipe, stream)
-    [data] = count_corpus(stream, [recipe], job.xp, progress, job.extras, job.documents)
+    with suited_to_numbers(recipe, stream, job.may_change_segmenter) as (recipe, stream):
+        [data] = count_corpus(stream, [recipe], job.xp, progress, job.extras, job.documents)
     data, plan = prepared(data, recipe)  # the counts from before merging must not stay in memory
     yield data, plan
 
