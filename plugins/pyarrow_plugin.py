@@ -2,11 +2,10 @@
 
 import contextlib
 import json
-import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any
 
 from maxent_tc.hooks import hookimpl
@@ -48,48 +47,22 @@ def _read(stream: IO[bytes], options: ReadOptions) -> Rows:
         with _reading(options) as arrow:
             parquet = require("pyarrow.parquet", install="pyarrow", extra="parquet")
             file = parquet.ParquetFile(copy, page_checksum_verification=True)
-            batches = file.iter_batches(_BATCH_ROWS)
-            yield from _rows(arrow, file.schema_arrow, batches, [file.metadata], size, options)
+            yield from _rows(arrow, file, size, options)
 
 
-def _read_folder(path: str, keys: list[str], options: ReadOptions) -> Rows:
-    """The key=value folders are columns of text, or pyarrow would read 007 as 7."""
-    with _reading(options) as arrow:
-        dataset = require("pyarrow.dataset", install="pyarrow", extra="parquet")
-        in_folders = arrow.schema([(key, arrow.string()) for key in keys])
-        checked = dataset.ParquetFragmentScanOptions(page_checksum_verification=True)
-        how = {
-            "format": dataset.ParquetFileFormat(default_fragment_scan_options=checked),
-            "partitioning": dataset.partitioning(in_folders, flavor="hive"),
-            "ignore_prefixes": [".", "_", "README", "readme", "LICENSE", "说明"],
-        }
-        parts = list(dataset.dataset(path, **how).get_fragments())
-        schemas = [*(part.physical_schema for part in parts), in_folders]
-        schema = arrow.unify_schemas(schemas, promote_options="permissive")
-        batches = dataset.dataset(path, schema=schema, **how).to_batches(batch_size=_BATCH_ROWS)
-        size = sum(os.path.getsize(part.path) for part in parts)
-        yield from _rows(arrow, schema, batches, [part.metadata for part in parts], size, options)
-
-
-def _rows(
-    arrow: Any,
-    schema: Any,
-    batches: Iterable[Any],
-    files: list[Any],
-    size: int,
-    options: ReadOptions,
-) -> Rows:
+def _rows(arrow: Any, file: Any, size: int, options: ReadOptions) -> Rows:
+    schema, stated = file.schema_arrow, file.metadata
     if repeated := [name for name in schema.names if schema.names.count(name) > 1]:
         raise CorpusError(f"several columns are named {repeated[0]!r}: rename one")
     if options.encoding and "binary" not in str(schema.types):
         raise CorpusError("--encoding does not apply to Parquet, whose text is always UTF-8")
-    groups = (own.row_group(number) for own in files for number in range(own.num_row_groups))
+    groups = map(stated.row_group, range(stated.num_row_groups))
     check_expansion("the table", size, sum(group.total_byte_size for group in groups))
     class_names = _class_names(schema.metadata or {})
     # pandas saves an index that has no name under such a one.
     fields = [field for field in schema if not field.name.startswith("__index_level_")]
     rows = unpacked = 0
-    for batch in batches:
+    for batch in file.iter_batches(_BATCH_ROWS):
         # The stated sizes count a repeated value once, and an empty cell not at all.
         rows, unpacked = rows + len(batch), unpacked + batch.nbytes + 8 * len(batch)
         check_expansion("the table", size, unpacked)
@@ -101,8 +74,8 @@ def _rows(
                 else _plain(cell, options.encoding)
                 for name, cell in zip((field.name for field in fields), row, strict=True)
             }
-    if rows != (stated := sum(own.num_rows for own in files)):
-        raise ValueError(f"{rows:,} of its {stated:,} rows can be read")
+    if rows != stated.num_rows:
+        raise ValueError(f"{rows:,} of its {stated.num_rows:,} rows can be read")
 
 
 def _values(arrow: Any, field: Any, column: Any) -> list[Any]:
@@ -184,8 +157,3 @@ def _plain(cell: Any, encoding: str | None = None) -> Any:
 @hookimpl
 def maxent_tc_readers() -> dict[str, Reader]:
     return {"parquet": _read}
-
-
-@hookimpl
-def maxent_tc_services() -> dict[str, Callable[..., Rows]]:
-    return {"parquet-folder": _read_folder}

@@ -166,10 +166,10 @@ def test_a_sheet_is_read_back_as_it_is(several, suffix, language, tmp_path):
         ]
     model, path = maxent_tc.train(documents, backend="python"), tmp_path / f"sheet.{suffix}"
     drawn = maxent_tc.sample(documents, 40, path, model=model, language=language)
-    back = list(model.reading(maxent_tc.read_corpus(path)))
-    assert [replace(d, id=None) for d in back] == drawn
-    assert maxent_tc.evaluate(model, maxent_tc.read_corpus(path)).accuracy == 1
-    assert maxent_tc.train(maxent_tc.read_corpus(path), backend="python").multi_label == several
+    back = list(model.reading(maxent_tc.read_corpus(path, labelled=False)))
+    assert [replace(d, id=None) for d in back] == [
+        replace(d, label=None, labels=None) for d in drawn
+    ]
 
 
 def test_the_sheet_offers_the_labels_and_a_persons_work_is_kept(router, cli, tmp_path):

@@ -16,7 +16,7 @@ _OPTIONS = {
     "separator": "what stands between the cells of a row, such as _!_",
     "label_column": "by name, or by number from 1; repeat it for columns of 0 and 1, or of levels",
     "title_column": "by name or number; '' for none",
-    "body_column": "by name or number; repeat it for further fields of text",
+    "body_column": "by name or number, or 3- for the rest of a line; repeat it for further fields",
     "category_column": "a column of values such as a channel or a product; may repeat",
     "id_column": "by name or number",
     "weight_column": "how many times each document counts in training",

@@ -35,5 +35,6 @@ def run(arguments: argparse.Namespace) -> None:
     options = {name: getattr(arguments, name) for name in ("seed", "language", "force")}
     drawn = sample(corpus, arguments.n, arguments.output, model=model, **options)
     say(corpus.summary.describe())
-    task = "Check every label in its first column" if model else "Label each in its first column"
+    to_check = "Correct the labels in its first column, and put an x in the second as you go"
+    task = to_check if model else "Label each in its first column"
     say(f"Wrote {printable(arguments.output)} with {len(drawn):,} of them. {task}")

@@ -1,1 +1,1 @@
-"""Files to documents. `read.py` is the way in, and docs/files.md the manual."""
+"""Files to documents. `read.py` is the way in, and docs/files-reference.md the manual."""

@@ -22,8 +22,11 @@ _NAMES = {
     "other": "url link date time author source index unnamed:0 链接 网址 日期 时间 作者 来源 新闻",
 }
 _OUR_RESULTS = (
-    r"(predicted_label|probability|label(?=_\d)|预测类别|(各类别)?概率|候选\d+(概率)?)[_\d]*"
+    r"(predicted_label|probability|label(?=_\d)|预测类别|(各类别)?概率|候选\d+(概率)?"
+    r"|checked|已核对|prefilled_label|预填类别)[_\d]*"
 )
+# In a sample sheet: a person's marks, the model's answers, and the labels that the sheet came with.
+CHECKED, PREDICTED, PREFILLED = "checked", "predicted_label", "prefilled_label"
 # The heading of a column in our own sheets. It tells people, and the reader, how to list labels.
 SEVERAL_LABELS = "labels (with | between)"
 LIST_HEADINGS = (SEVERAL_LABELS, CHINESE[SEVERAL_LABELS])
@@ -34,6 +37,21 @@ _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split
 
 Row = Sequence[Any]
 Columns = dict[str, int]  # role: index
+
+
+def in_both_languages(*headings: str) -> set[str]:
+    return {*headings, *(CHINESE[heading] for heading in headings)}
+
+
+def is_our_header(row: Row) -> bool:
+    """That of the results of `classify`, or of a sheet from `sample`."""
+    if len(row) < 3:
+        return False
+    is_blank_sheet = any(
+        row[0] == say("label") and row[1] in (say("title"), say("text")) and row[-1] == say("id")
+        for say in (str, CHINESE.__getitem__)
+    )
+    return is_blank_sheet or not in_both_languages(PREDICTED).isdisjoint(row)
 
 
 def name_key(name: Any) -> str:
@@ -105,6 +123,8 @@ def choose(names: Sequence[str], options: ReadOptions, place: str, need_label: b
             columns.update((role, index) for index in found[:1])
     unknown = [index for index in free if role_of(names[index]) is None and names[index]]
     unknown = [index for index in unknown if name_key(names[index]) not in _LAST_RESORTS]
+    parents = {names[index].partition(".")[0] for index in columns.values() if "." in names[index]}
+    unknown = [index for index in unknown if names[index] not in parents]  # mood, of mood.whole
     if "body" not in columns:
         if len(unknown) == 1 and "title" not in columns:
             columns["body"] = unknown[0]
@@ -163,6 +183,19 @@ def repeating(names: Sequence[str], rows: Sequence[Row], columns: Columns) -> It
             cells = cells_of(rows, index)
             if len(set(cells)) < 0.8 * len(cells):
                 yield name
+
+
+def check_body_column(
+    names: Sequence[str], rows: Sequence[Row], columns: Columns, options: ReadOptions, place: str
+) -> None:
+    """The one unknown column is not the text if it holds a few short values, as a channel does."""
+    at = columns.get("body")
+    if at is None or role_of(names[at]) or "body" in options.columns() | options.expected_columns():
+        return
+    cells = cells_of(rows, at)
+    if len(cells) >= max(20, 5 * len(set(cells))) and max(map(len, cells)) <= 10:
+        cause = f"no column is clearly the text, as {names[at]!r} has only a few short values"
+        raise undecided(place, cause, names, "body")
 
 
 def naming_the_labels(names: Sequence[str], rows: Sequence[Row], columns: Columns) -> Iterator[str]:

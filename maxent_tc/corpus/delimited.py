@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from ..errors import CorpusError
+from ..output.sheets import unguarded
 from ..support import limits
+from .columns import is_our_header
 from .decoding import too_long
 
 Rows = Iterator[tuple[int, Sequence[object]]]  # each with the number of its first line
@@ -18,6 +21,7 @@ _Seen = set[tuple[int, str]]  # short cells of earlier rows, each with its colum
 _OPENING = re.compile(' *"')
 _INSIDE = re.compile('[^"]*(?:""[^"]*)*')
 _ROWS_REMEMBERED, _SHORT_CELL = 1000, 30
+_ROWS_ABOVE_OUR_HEADER = 30
 _FASTTEXT_LABEL = r"(?<!\S)__label__(\S+?)(?: ,|,)?(?!\S)"
 _FIRST_LABEL = r'__label__[^\s"]+ '
 
@@ -32,7 +36,8 @@ def split_rows(
     """`doubtful` gets the first and last line wherever two quotes enclose what could be rows.
 
     Scripts that write tabs, or a separator of their own, seldom quote. So there, a quote that
-    does not close properly is text; with commas and semicolons it is an error.
+    does not close properly is text. With commas and semicolons, a quote that closes too early is
+    read as the csv module reads it, and one that runs on over other lines is an error.
     """
     strict = separator in (",", ";")
     stream, number = iter(lines), 1
@@ -42,14 +47,14 @@ def split_rows(
         taken, row = [line], line.split(separator)
         if '"' in line:
             try:
-                row = _quoted_cells(taken, stream, separator, f"{name}:{number}")
+                row = _quoted_cells(taken, stream, separator, f"{name}:{number}", strict)
                 if len(taken) > 1 and (parts := _as_rows(taken, separator, len(row))):
                     if not strict and _share_a_column(parts, seen):
                         raise _StrayQuoteError
                     doubtful.append((f"{name}:{number}", number + len(taken) - 1))
             except _StrayQuoteError:
                 if strict:
-                    raise CorpusError(f"{name}:{number}: a quote is out of place") from None
+                    raise _out_of_place(f"{name}:{number}") from None
                 again = taken.pop() if len(taken) > 1 else None  # it may open a cell of its own
                 yield from enumerate((t.split(separator) if t else [] for t in taken), number)
                 number, line = number + len(taken), next(stream, None) if again is None else again
@@ -60,7 +65,32 @@ def split_rows(
         number, line = number + len(taken), next(stream, None)
 
 
-def _quoted_cells(taken: list[str], more: Iterator[str], separator: str, place: str) -> list[str]:
+def _out_of_place(place: str) -> CorpusError:
+    return CorpusError(
+        f"{place}: a quote is out of place, as it opens a cell and no quote ends that cell: "
+        "delete it, or put quotes around the whole cell and double those inside it"
+    )
+
+
+def up_to_the_rest(lines: Iterable[str], separator: str, width: int) -> Rows:
+    """For a file that quotes nothing, and whose last column may hold the separator."""
+    return enumerate((line.split(separator, width - 1) if line else [] for line in lines), 1)
+
+
+def without_guards(rows: Rows) -> Rows:
+    """From a header of our own on, cells lose the apostrophe that we gave them."""
+    for number, row in islice(rows, _ROWS_ABOVE_OUR_HEADER):
+        if is_our_header(row):
+            ours = chain([(number, row)], rows)
+            yield from ((at, [unguarded(str(cell)) for cell in cells]) for at, cells in ours)
+            return
+        yield number, row
+    yield from rows
+
+
+def _quoted_cells(
+    taken: list[str], more: Iterator[str], separator: str, place: str, may_close_early: bool = False
+) -> list[str]:
     """The row that starts with the line in `taken`, to which its further lines are added."""
     cells: list[str] = []
     line, position, room = taken[0], 0, limits.RECORD_CHARACTERS
@@ -78,7 +108,10 @@ def _quoted_cells(taken: list[str], more: Iterator[str], separator: str, place: 
             cells.append("\n".join([*pieces, line[position:end]]).replace('""', '"'))
             end += 1
             if end < len(line) and not line.startswith(separator, end):
-                raise _StrayQuoteError
+                if pieces or not may_close_early:
+                    raise _StrayQuoteError
+                cells[-1] += (rest := line[end:].partition(separator)[0])
+                end += len(rest)
         else:
             end = line.find(separator, position)
             end = len(line) if end < 0 else end
@@ -148,7 +181,7 @@ def _fasttext_lines(lines: Iterable[str], name: str) -> Iterator[tuple[int, str]
                 _quoted_cells(taken, stream, "\n", f"{name}:{number}") if is_quoted(line) else taken
             )
         except _StrayQuoteError:
-            raise CorpusError(f"{name}:{number}: a quote is out of place") from None
+            raise _out_of_place(f"{name}:{number}") from None
         yield number, text.partition(" __comment__")[0]
         number += len(taken)
 

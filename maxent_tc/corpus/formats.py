@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..document import Document
 from ..errors import CorpusError, PluginError, suggest
@@ -92,17 +92,6 @@ def read_file(
                 raise CorpusError(f"{file.name} is {what}")
         chunks = decode(stream, file.name, file.encoding or options.encoding, summary)
         yield from _from_text(chunks, extension, table, signature.startswith(b"\xff\xfe"))
-
-
-class Partitioned(NamedTuple):
-    name: str  # of a folder of Parquet files
-    keys: list[str]  # the columns that its folders' names hold
-
-
-def read_partitioned(folder: Partitioned, table: Table) -> Iterator[Record]:
-    if not (read := registry.service("parquet-folder")):
-        raise PluginError(f"{folder.name} needs pyarrow: {registry.how_to_get('pluggy pyarrow')}")
-    return _from_plugin(read(*folder, table.options), table)
 
 
 def _from_plugin(items: Iterable[Any], table: Table) -> Iterator[Record]:
@@ -208,7 +197,11 @@ def _as_table(
         raise CorpusError(
             f"{name}:1: {separator!r} is only part of what separates cells: give {longer}"
         )
+    if width := options.rest_of_line():
+        table.summary.options_used.add(f"body_column {options.body_column}")
+        return table.from_rows(delimited.up_to_the_rest(lines, separator, width))
     rows = delimited.split_rows(lines, separator, name, table.summary.doubtful_quotes)
+    rows = delimited.without_guards(rows)
     unquoted = separator == "\t" or options.separator or not surely_table
     if unquoted and not headed and not options.columns():
         side = separators.side_of_label(sample, separator, options.multi_label)

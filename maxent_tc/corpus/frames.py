@@ -44,7 +44,7 @@ def with_labels(frame: Frame, labels: Any) -> Frame:
 def read_frame(frame: Frame, table: Table) -> Iterator[Record]:
     """As a CSV's rows, but where labels are not wanted, an empty row is a document too."""
     columns = choose(frame.names, table.options, frame.name, table.need_label)
-    table.check_label_column(frame.names, frame.rows[:SAMPLE_ROWS], columns, frame.name)
+    table.check_columns(frame.names, frame.rows[:SAMPLE_ROWS], columns, frame.name)
     rows = (e for e in enumerate(frame.rows, 1) if not table.options.labelled or filled(e[1]))
     places = [at for role, at in columns.items() if kind_of(role) == LABEL]
     for document, names, row in table.with_columns(rows, frame.names, columns, headed=True):

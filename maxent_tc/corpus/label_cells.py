@@ -74,7 +74,7 @@ def cell_labels(cell: Any, place: str, options: ReadOptions, is_vector: bool = F
         if not options.wants_lists():
             return _name(value, place) or None, None
         value = [value]
-    elif _is_vector(value) and (is_vector or len(value) > len(set(map(_truth, value)))):
+    elif _is_vector(value) and (is_vector or len(value) > len(set(map(truth_of, value)))):
         if not (options.multi_label or options.whole_labels):
             raise CorpusError(
                 f"{place}: {value!r:.60} looks like a 0 or a 1 for each label: to take the places "
@@ -93,11 +93,17 @@ def cell_labels(cell: Any, place: str, options: ReadOptions, is_vector: bool = F
 def _are_marks(rows: Sequence[Sequence[Any]]) -> bool:
     """Whether cells tick their columns. A stray or an unknown mark is then refused in its row."""
     cells = [cell for row in rows for cell in row if cell not in (None, "")]
-    known = sum(_truth(cell) is not None for cell in cells)
-    others = {str(cell) for cell in cells if _truth(cell) is None}
+    known = sum(truth_of(cell) is not None for cell in cells)
+    others = {str(cell) for cell in cells if truth_of(cell) is None}
     # Two names could not fill three columns of one row.
     are_two_marks = len(others) == 2 < max(map(filled, rows), default=0)
     return known >= _MOSTLY * len(cells) or (len(rows) > 2 and (len(others) == 1 or are_two_marks))
+
+
+def has_only_ticks(sample: Sequence[Sequence[Any]]) -> bool:
+    """Whether several label columns say no with a blank, and never with a 0."""
+    cells = [cell for row in sample if len(row) > 1 for cell in row if filled([cell])]
+    return bool(cells) and all(map(truth_of, cells))
 
 
 def _of_columns(cells: dict[str, Any], place: str, options: ReadOptions) -> Labelling:
@@ -133,7 +139,7 @@ def _value(cell: Any, place: str, options: ReadOptions) -> Any:
 def _names(value: Any, place: str, options: ReadOptions) -> Iterator[str]:
     if isinstance(value, dict) and not _is_answer(value):
         for name, mark in value.items():
-            if (applies := _truth(mark)) is None:
+            if (applies := truth_of(mark)) is None:
                 raise CorpusError(f"{place}: {name!r} has {mark!r:.40}, where 0 or 1 should be")
             if applies:
                 yield _name(name, place)
@@ -155,7 +161,7 @@ def _is_answer(value: Any) -> bool:
     return isinstance(first, dict) and any(isinstance(first.get(key), list) for key in _ANSWERS)
 
 
-def _truth(cell: Any) -> bool | None:
+def truth_of(cell: Any) -> bool | None:
     if isinstance(cell, list | dict):
         return None
     return _TRUTHS.get(re.sub(r"\.0*$", "", cell_name(cell, "").lower()))  # as in 1. and 1.00

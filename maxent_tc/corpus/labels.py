@@ -123,14 +123,22 @@ def _joints_in(labels: Collection[str], levels: str | None) -> _Joined:
     return _shuffled(named, levels) | _joined(named, labels, levels)
 
 
+def _marks_a_list(joint: str) -> bool:
+    return joint in _TAG_ENDS or any(mark in joint for mark in _USUAL_JOINTS)
+
+
 def _shuffled(named: list[str], levels: str | None) -> _Joined:
     """The marks in lists whose parts never stand alone, such as "a;b;" and "b;c;". There a part is
-    first in one list and later in another, as the levels of a path seldom are."""
+    first in one list and later in another, as the levels of a path seldom are. So it is in zh-en
+    and en-zh, which is why only the marks of lists count."""
     runs = (run.strip(" ") or " " for own in named for run in re.findall(r"[\W_]+", own))
     found = {}
     for joint, _ in Counter(runs).most_common(_JOINTS_TRIED):
         lists = {label: parts for label in named if (parts := split_at(label, joint))}
         joined = [label for label, parts in lists.items() if len(parts) > 1]
+        has_three = any(len(set(parts)) > 2 for parts in lists.values())
+        if not (_marks_a_list(joint) or (joint.isspace() and has_three)):
+            continue
         is_closed = all(label.endswith(joint[0]) for label in named)
         # Otherwise a name on its own is no list: "good" beside "very good" proves nothing.
         firsts = {lists[label][0] for label in (lists if is_closed else joined)}
@@ -146,9 +154,15 @@ def _joined(named: list[str], labels: Collection[str], levels: str | None) -> _J
     """The string that joins other labels into the most labels, if those are many."""
     found: _Joined = {}
     for label in named:
-        for joint in _joints(label, labels):
-            found.setdefault(joint.strip(" ") or " ", []).append(label)
-    found = {joint: own for joint, own in found.items() if joint not in (levels or "")}
+        for joint in sorted({own.strip(" ") or " " for own in _joints(label, labels)}):
+            found.setdefault(joint, []).append(label)
+
+    def is_telling(joint: str) -> bool:
+        """A pair such as S/M is an ordinary name, so with such a mark it takes three."""
+        has_three = any(len(set(split_at(label, joint))) > 2 for label in found[joint])
+        return _marks_a_list(joint) or joint.isspace() or has_three
+
+    found = {own: found[own] for own in filter(is_telling, found) if own not in (levels or "")}
 
     def lead(joint: str) -> int:
         return len(found[joint]) - (0 if joint in _USUAL_JOINTS else 2 if joint.isalnum() else 1)
@@ -161,16 +175,17 @@ def _joints(label: str, labels: Collection[str]) -> set[str]:
     """What stands between two different labels inside this one."""
     marks = {mark for mark in _USUAL_JOINTS if mark in label}
     for end in (end for end in range(1, len(label) - 1) if label[:end] in labels):
-        for start in range(end + 1, min(end + _LONGEST_JOINT + 1, len(label))):
-            if label[start:] in labels and label[start:] != label[:end]:
-                return {label[end:start]}
-            marks.add(label[end:start])
-    return {
-        mark
-        for mark in marks
-        if len({part.strip() for part in label.split(mark) if part.strip() in labels}) > 1
-        or (mark in _USUAL_JOINTS and _lists_a_parent(label.split(mark)))
-    }
+        starts = range(end + 1, min(end + _LONGEST_JOINT + 1, len(label)))
+        marks.update(label[end:start] for start in starts)
+
+    def joins(mark: str) -> bool:
+        parts = [part.strip() for part in label.split(mark)]
+        known = {part for part in parts if part in labels}
+        if mark in _USUAL_JOINTS:
+            return len(known) > 1 or _lists_a_parent(parts)
+        return len(known) > 1 and known.issuperset(parts)
+
+    return set(filter(joins, marks))
 
 
 def _lists_a_parent(parts: list[str]) -> bool:

@@ -13,24 +13,17 @@ from .sources import Parts
 TABLES = ("csv", "tsv", "jsonl", "xlsx", "xls", "parquet")
 _ABOUT_THE_CORPUS = r"(?i)(readme|licen[cs]e|说明)([._-].*)?"
 _LABEL_NAME = r"[A-Za-z][A-Za-z_&+ -]{1,24}|(?![\x00-\x7f]+$)[^\W\d]{1,6}"
+# Narrower than the names of splits: train, 测试 or development on its own may well be a topic.
+_HELD_OUT = (
+    r"(?i)(test|dev|val|valid|validation|eval|h[eo]ld[-_]?out)[-_ ]?(set|data)?[-_ ]?[0-9]*"
+    r"|(测试|验证|开发|測試|驗證)(集|数据)[0-9]*"
+)
 _SENTENCE_END = tuple("。！？!?”")
 _PARAGRAPH_CHARACTERS, _ARTICLE_LINES = 40, 50
 
 
 def is_about_the_corpus(name: str) -> bool:
     return bool(re.fullmatch(_ABOUT_THE_CORPUS, name))
-
-
-def partitions(path: str) -> list[str]:
-    """The names of the columns, if this is a folder of Parquet files in key=value folders."""
-    keys: dict[str, None] = {}
-    for _, folders, files in os.walk(path):
-        folders[:] = [name for name in sorted(folders) if not name.startswith(("_", "."))]
-        data = [n for n in files if not (n.startswith(("_", ".")) or is_about_the_corpus(n))]
-        if not all("=" in name for name in folders) or {*map(extension_of, data)} - {"parquet"}:
-            return []
-        keys |= {name.partition("=")[0]: None for name in folders}
-    return list(keys)
 
 
 def refuse_partitioned_splits(path: str) -> None:
@@ -68,6 +61,15 @@ def refuse_splits(paths: Sequence[Parts], depth: int, name: str) -> None:
     # Articles are named anything, but tables that are named as splits are splits at any depth.
     tables = {parts[-1] for parts in paths if extension_of(parts[-1]) in TABLES}
     _refuse(splits or splits_among(tables), name)
+
+
+def refuse_split_as_label(label: str, file: str) -> None:
+    """`label` is the name of the file or of its folder."""
+    if re.fullmatch(_HELD_OUT, label):
+        raise CorpusError(
+            f"{file}: {label!r} is the name of a split, and splits must not be taken for labels: "
+            "move it away from the labels. If it really is a label, give --whole-labels"
+        )
 
 
 def _refuse(splits: Sequence[str], name: str) -> None:

@@ -94,10 +94,16 @@ class ReadOptions:
         bodies, labels = _listed(self.body_column), _listed(self.label_column)
         given = {role: getattr(self, f"{role}_column") for role in ROLES}
         given |= {"body": next(iter(bodies), None), "label": next(iter(labels), None)}
+        given["body"] = self.rest_of_line() or given["body"]
         more = {FIELD: bodies[1:], CATEGORY: _listed(self.category_column), LABEL: labels[1:]}
         for kind, names in more.items():
             given |= {f"{kind} {number}": name for number, name in enumerate(names, 1)}
         return {role: str(name) for role, name in given.items() if name is not None}
+
+    def rest_of_line(self) -> int | None:
+        """3 for the body column "3-", which runs from there to the end of the line, as in cut."""
+        found = re.fullmatch("([1-9][0-9]{0,3})-", str(self.body_column))
+        return int(found[1]) if found else None
 
     def expected_columns(self) -> dict[str, str]:
         """By role, the columns to take if a table has them."""
@@ -110,6 +116,8 @@ class ReadOptions:
     def for_some_formats(self) -> set[str]:
         """The options given that only some kinds of file can honour."""
         given = {field.name for field in fields(self) if getattr(self, field.name) != field.default}
+        if self.rest_of_line():
+            given.add(f"body_column {self.body_column}")
         return given - {
             "labelled",
             "encoding",

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
 from ..document import Document, is_frame
@@ -19,19 +20,14 @@ from ..support.keywords import (
 )
 from . import layout, sources
 from .columns import in_column
-from .formats import (
-    COLUMN_OPTIONS,
-    Partitioned,
-    is_readable,
-    plain_lines,
-    read_file,
-    read_partitioned,
-)
+from .formats import COLUMN_OPTIONS, is_readable, plain_lines, read_file
 from .frames import Frame, frame_of, read_frame
-from .label_cells import cell_labels
+from .label_cells import NOT_LABELLED, cell_labels
 from .labels import check_labels, check_variety, warn_of_look_alikes
 from .options import CATEGORY, FIELD, ModelReadOptions, ReadOptions, flag
+from .partitions import Partitioned, partitioned, refuse_logged_table
 from .records import Origin, Record, Table
+from .sample_sheets import only_checked
 from .summary import Summary, has_text, some
 
 if TYPE_CHECKING:
@@ -136,6 +132,18 @@ def _by_id(records: Iterator[Record], summary: Summary) -> Iterator[Record]:
     yield from merged.values()
 
 
+def _refuse_ambiguous_blank(record: Record, name: str, summary: Summary) -> None:
+    """Leaving out the texts to which no label applies would flatter every figure."""
+    document, _, cells = record
+    is_waiting = any(cell is NOT_LABELLED for cell in cells)
+    if summary.blank_is_ambiguous and has_text(document) and not is_waiting:
+        place = document.id if str(document.id).startswith(name) else f"{name}, id {document.id}"
+        raise CorpusError(
+            f"{place}: a blank label is ambiguous where a text may have several. If it means that "
+            "no label applies, give --multi-label; if such rows are not labelled yet, take them out"
+        )
+
+
 def _settled(source: Any) -> Any:
     if is_frame(source):
         return frame_of(source)
@@ -202,9 +210,13 @@ class Corpus:
         labelled_texts: set[int] = set()
         corrector = self._corrector() if self.corrections else None
         as_lists = self.options.wants_lists()
+        labelled = self.options.labelled
+        if labelled is None and self.for_testing:
+            labelled = True
         try:
             for file, origin in self._files(summary):
                 records = self._read(file, origin, summary)
+                records = only_checked(records, file.name, labelled, summary)
                 for record in _by_id(records, summary) if self.options.multi_label else records:
                     document = record[0]
                     if as_lists and document.label is not None:  # from a folder's or a file's name
@@ -213,6 +225,7 @@ class Corpus:
                     if corrector:
                         document = corrector.corrected(document, file.name)
                     if self.options.labelled and document.label is document.labels is None:
+                        _refuse_ambiguous_blank(record, file.name, summary)
                         summary.set_aside(document)
                         continue
                     summary.note_document(document)
@@ -243,7 +256,8 @@ class Corpus:
         def records_of(path: str, options: ReadOptions) -> Iterator[Record]:
             # Not as a corpus, whose checks would doubt a few rows with a label each.
             summary = Summary()
-            yield from read_file(sources.single_file(path), Origin(given=True), options, summary)
+            records = read_file(sources.single_file(path), Origin(given=True), options, summary)
+            yield from only_checked(records, path, options.labelled, summary)
             summary.refuse_garbage()
 
         found = []
@@ -257,7 +271,10 @@ class Corpus:
         self, file: sources.File | Frame | Partitioned, origin: Origin, summary: Summary
     ) -> Iterator[Record]:
         if isinstance(file, Partitioned):
-            return read_partitioned(file, Table(file.name, origin, self.options, summary))
+            return chain.from_iterable(
+                self._read(sources.single_file(part), Origin(keys=file.keys_of(part)), summary)
+                for part in file.files
+            )
         if not isinstance(file, Frame):
             return read_file(file, origin, self.options, summary)
         if self.options.encoding or self.options.format:
@@ -307,10 +324,10 @@ class Corpus:
             if isinstance(path, Frame):
                 yield path, Origin()
                 continue
-            if isinstance(path, str) and (parts := layout.partitions(path)):
+            if isinstance(path, str) and (folder := partitioned(path)):
                 if self.options.labelled is not False and not self.options.whole_labels:
                     layout.refuse_partitioned_splits(path)
-                yield Partitioned(path, parts), Origin()
+                yield folder, Origin()
                 continue
             if isinstance(path, str) and sources.is_collection(path):
                 yield from self._files_in(path, summary)
@@ -332,6 +349,7 @@ class Corpus:
     def _files_in(self, path: str, summary: Summary) -> Iterator[tuple[sources.File, Origin]]:
         options = self.options
         with sources.collection(path, options.encoding) as (paths, files):
+            refuse_logged_table(paths, path)
             paths = [parts for parts in paths if not layout.is_about_the_corpus(parts[-1])]
             depth = layout.label_depth(paths, in_archive=not os.path.isdir(path))
             has_folders = any(len(parts) > depth + 1 for parts in paths)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -15,6 +18,7 @@ from .columns import (
     LIST_HEADINGS,
     Columns,
     Row,
+    check_body_column,
     choose,
     filled,
     further,
@@ -25,7 +29,8 @@ from .columns import (
 )
 from .exports import annotation_column, plain_rows
 from .header import check_header, choose_without_header, find_header, names_in
-from .label_cells import decoder
+from .label_cells import decoder, has_only_ticks
+from .layout import refuse_split_as_label
 from .options import CATEGORY, FIELD, LABEL, ROLES, ReadOptions, kind_of
 from .summary import Summary, some
 
@@ -43,6 +48,7 @@ class Origin(NamedTuple):
     by_lines: bool = False  # it is one of several lists of documents, each named after a label
     given: bool = False  # the user named this very file
     piped: bool = False
+    keys: Mapping[str, str | None] = NOTHING  # the columns in its key=value folders' names
 
 
 class Table:
@@ -58,6 +64,8 @@ class Table:
         """For documents with no label of their own. Without `by_name`, only a folder gives one."""
         if self.options.labelled is False or not (self.origin.in_folder or by_name):
             return None
+        if self.origin.label is not None and not self.options.whole_labels:
+            refuse_split_as_label(self.origin.label, self.name)
         if self.origin.label is not None and not self.origin.in_folder:
             self.summary.named_by_file.append(self.name)
         return self.origin.label
@@ -74,12 +82,14 @@ class Table:
         place, rows = f"{self.name}:{number}", chain(sample, rows)
         if header_at is None:
             columns = choose_without_header(cells, self.options, place, self.need_label)
-            names = [f"column {index + 1}" for index in range(max(map(len, cells)))]
+            # The narrowest whole row stands in for a header. A wider one may be a text in pieces.
+            whole = (len(row) for row in cells if len(row) > max(columns.values()))
+            names = [f"column {index + 1}" for index in range(min(whole, default=len(header)))]
         else:
             check_header(cells, numbers, header_at, self.options, self.name)
             names = [cell_text(cell, place).strip() for cell in header]
             columns = choose(names, self.options, place, self.need_label)
-            self.check_label_column(names, cells[header_at + 1 :], columns, place)
+            self.check_columns(names, cells[header_at + 1 :], columns, place)
             for above in numbers[:header_at]:
                 self.summary.skip("above the header", f"{self.name}:{above}")
             known = names_in(header, self.options)
@@ -103,9 +113,10 @@ class Table:
                 else:
                     yield number, row
 
-    def check_label_column(
+    def check_columns(
         self, names: Sequence[str], rows: Sequence[Row], columns: Columns, place: str
     ) -> None:
+        check_body_column(names, rows, columns, self.options, place)
         if self.options.labelled is False or "label" in self.options.columns():
             return
         if self.options.remembered("label") is not None:  # training has settled it
@@ -156,9 +167,12 @@ class Table:
         self, row: Row, width: int, columns: Columns, first_cells: set[str], place: str
     ) -> Row:
         if filled(row[width:]):
+            advice = f". If the text is the rest of each line, give --body-column {width}-"
             raise CorpusError(
-                f"{place}: this row has more than {width} cells; "
-                "a text that holds the separator needs quotes around it"
+                f"{place}: this row has more than {width} cells; a text that holds the separator "
+                "needs quotes around it, and further columns need a header"
+                + advice
+                * (columns.get("body") == width - 1)
             )
         starts_as_a_row = str(row[0]) in first_cells or str(row[0]).strip().isdecimal()
         if len(row) <= columns.get("body", 0) and not starts_as_a_row:
@@ -170,6 +184,9 @@ class Table:
 
     def from_objects(self, values: Iterator[tuple[int, Any]]) -> Iterator[Record]:
         values = plain_rows(values, self.name, self.options)
+        wanted = (self.options.columns() | self.options.expected_columns()).values()
+        if (paths := [name for name in wanted if "." in name]) or self.origin.keys:
+            values = ((at, _widened(value, paths, self.origin.keys)) for at, value in values)
         sample = _sample(values)
         # An object may leave out a key that others have.
         usual = list(dict.fromkeys(k for _, v in sample if isinstance(v, Mapping) for k in v))
@@ -178,7 +195,7 @@ class Table:
             place, names = f"{self.name}:{sample[0][0]}", list(map(str, usual))
             rows = [[v.get(k) for k in usual] for _, v in sample if isinstance(v, Mapping)]
             columns = choose(names, self.options, place, self.need_label)
-            self.check_label_column(names, rows, columns, place)
+            self.check_columns(names, rows, columns, place)
         keys: tuple[str, ...] | None = None
         for number, value in chain(sample, values):
             if isinstance(value, str):
@@ -233,6 +250,9 @@ class Table:
         done_at = annotation_column(names)  # there, such rows are different annotators' answers
         is_plain = is_plain and done_at is None
         self._are_annotations = done_at is not None and label_at is not None and id_at is not None
+        can_say_none = options.multi_label or done_at is not None
+        is_list = bool(options.label_separator) or has_only_ticks(first)
+        self.summary.blank_is_ambiguous = is_list and not can_say_none
         first_places = self.summary.label_places
         self.summary.has_ids = id_at is not None and len(headings) == 1 and is_plain
 
@@ -256,7 +276,11 @@ class Table:
                 if at == label_at and len(headings) > 1:
                     listed = some(list(map(repr, headings)))
                     raise CorpusError(f"{error}. The label columns are {listed}") from None
-                raise in_column(error, names[at or 0]) from None
+                error, cell = in_column(error, names[at or 0]), row[at or 0]
+                if isinstance(cell, dict) and cell:
+                    path = f"{names[at or 0]}.{next(iter(cell))}"
+                    error = CorpusError(f"{error}. To read one of its keys, name it as in {path}")
+                raise error from None
             return Document(
                 body,
                 title,
@@ -269,6 +293,18 @@ class Table:
             )
 
         return document_of
+
+
+def _widened(value: Any, paths: Sequence[str], keys: Mapping[str, str | None]) -> Any:
+    """An object with further columns: those that paths such as mood.whole name inside it, and its
+    folders' keys. Its own columns come first."""
+    if not isinstance(value, Mapping):
+        return value
+    more: dict[str, Any] = dict(keys)
+    for path in paths:
+        with contextlib.suppress(KeyError, TypeError):  # as any object may leave out a key
+            more[path] = functools.reduce(operator.getitem, path.split("."), value)
+    return {**value, **{name: cell for name, cell in more.items() if name not in value}}
 
 
 def _weight(cell: Any, place: str) -> float:

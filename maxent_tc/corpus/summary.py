@@ -51,6 +51,8 @@ class Summary:
     skipped: list[str] = field(default_factory=list)  # files, strays aside
     options_used: set[str] = field(default_factory=set)
     has_ids: bool = False  # the table being read has an id column, and one label in a cell
+    blank_is_ambiguous: bool = False  # in that table, a blank label could mean that none applies
+    sheets: list[str] = field(default_factory=list)  # which rows of each sample sheet count
     unlabelled: list[Document] = field(default_factory=list)  # the rows that lack a label
     characters_set_aside: int = 0
 
@@ -124,6 +126,7 @@ class Summary:
             )
         if self.corrected is not None:
             lines.append(f"Corrections: {self.corrected:,} label(s) changed")
+        lines += [f"Sample sheet: {own}" for own in self.sheets]
         if self.unlabelled:
             lines.append(f"Unlabelled: {self.skipped_rows[UNLABELLED]:,} rows with a blank label")
         if self.skipped_rows.total() > 1 or self.skipped_rows.keys() - {"as a header"}:

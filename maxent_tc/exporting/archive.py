@@ -22,8 +22,8 @@ _MODULES = {
     "backends/python": "arrays blocks lanes pairs sparse terms",
     "cli": "arguments classify exported inputs main on_cluster outputs results terminal workbook",
     "corpus": """archives cells columns corrections decoding delimited exports formats frames header
-        json_values label_cells labels layout options read records separators sources summary
-        titles""",
+        json_values label_cells labels layout options partitions read records sample_sheets
+        separators sources summary titles""",
     "data": "chinese",
     "explain": "explanation spans",
     "features": "documents evidence featuriser fields values",

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..classifier import Classifier
-from ..corpus.columns import SEVERAL_LABELS
+from ..corpus.columns import CHECKED, PREDICTED, PREFILLED, SEVERAL_LABELS, in_both_languages
 from ..corpus.read import read_corpus
 from ..document import Document, as_documents, is_frame
 from ..errors import CorpusError, MaxentError
@@ -104,14 +104,19 @@ def _rows(
     texts[say("text")] = "body"
     named = list(dict.fromkeys(n for own in documents for n in (*own.fields, *own.categories)))
     several = bool(model and model.multi_label)
-    ours = [say("predicted_label"), say("probability")] if model else []
-    yield [say(SEVERAL_LABELS if several else "label"), *texts, *named, *ours, say("id")]
+    # The reader knows a changed label by its copy. The answer may be blank, or be a parent.
+    ours = [say(PREDICTED), say("probability"), say(PREFILLED)] if model else []
+    free = [own for own in (say(CHECKED), *in_both_languages(CHECKED)) if own not in named]
+    marks = free[:1] if model else []
+    yield [say(SEVERAL_LABELS if several else "label"), *marks, *texts, *named, *ours, say("id")]
     for document, found in zip(documents, predictions, strict=True):
         labels, parts = model.labels if model else (), {**document.fields, **document.categories}
+        label = joined(document.labels or (), labels) if several else document.label
         yield [
-            joined(document.labels or (), labels) if several else document.label,
+            label,
+            *[None] * len(marks),
             *(getattr(document, part) for part in texts.values()),
             *map(parts.get, named),
-            *([joined(found.chosen, labels), round(found.probability, 4)] if found else []),
+            *([joined(found.chosen, labels), round(found.probability, 4), label] if found else []),
             document.id,
         ]

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, cast
 from ..errors import PluginError
 from ..support import registry
 
-_FORMULA = r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r]"
+_FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r\n]")
 _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?"
 
 # It takes a file, rows of one length with the header first, a signature to end the file with
@@ -27,16 +27,25 @@ def sheet_writer() -> SheetWriter:
     )
 
 
+def _needs_guard(text: str) -> bool:
+    """A leading apostrophe keeps a spreadsheet from running a cell as a formula. A text that has
+    such apostrophes of its own gets one more, so that taking one off always gives the text back."""
+    bare = text.lstrip("'")
+    return bool(_FORMULA.match(bare)) and not re.fullmatch(_NUMBER, bare)
+
+
+def unguarded(cell: str) -> str:
+    """The text of a cell that `write_delimited` wrote."""
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell
+
+
 def write_delimited(file: BinaryIO, rows: Iterable[Sequence[Any]], delimiter: str) -> None:
     import csv
 
-    looks_like_formula = re.compile(_FORMULA).match
-
     def as_text(cell: Any) -> str:
-        """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
         # A spreadsheet would drop a NUL, or stop at it.
         text = "" if cell is None else str(cell).replace("\0", "\ufffd")
-        return "'" + text if looks_like_formula(text) and not re.fullmatch(_NUMBER, text) else text
+        return "'" + text if _needs_guard(text) else text
 
     file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the local encoding
     writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=delimiter)

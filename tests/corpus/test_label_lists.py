@@ -6,7 +6,6 @@ import json
 
 import pytest
 
-import maxent_tc
 from maxent_tc import MaxentError, MaxentWarning, read_corpus
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -62,9 +61,21 @@ def test_lists_as_pandas_writes_them():
 
 @pytest.mark.parametrize(("read", "empty"), [(table, ""), (table, "|"), (objects, None)])
 def test_an_empty_cell_is_none_only_on_request(read, empty):
-    with pytest.warns(maxent_tc.MaxentWarning, match=r"no label applies, give --multi-label"):
-        assert found(read("甲", empty, label_separator="|")) == [("甲",)]
+    with pytest.raises(MaxentError, match=r":[23]: .*ambiguous.*applies, give --multi-label"):
+        found(read("甲", empty, label_separator="|"))
     assert found(read("甲", empty, label_separator="|", multi_label=True)) == [("甲",), ()]
+
+
+def test_a_row_with_no_tick_is_none_only_on_request():
+    def read(text, **options):
+        file = io.StringIO("text,甲,乙\n" + text)
+        return found(read_corpus(file, labelled=True, label_column=["甲", "乙"], **options))
+
+    with pytest.raises(MaxentError, match=r":3: .*ambiguous.*--multi-label"):
+        read("一,√,\n二,,\n")
+    assert read("一,√,\n二,,\n", multi_label=True) == [("甲",), ()]
+    with pytest.warns(MaxentWarning, match="not labelled yet"):  # here none is written as 0
+        assert read("一,1,0\n二,,\n三,0,0\n") == [("甲",), ()]
 
 
 def test_fasttext():

@@ -2,6 +2,7 @@
 
 import decimal
 import json
+import shutil
 
 import pytest
 
@@ -75,3 +76,50 @@ def test_a_bomb_is_refused(save):
     path = save({"text": texts}, store_schema=False, compression="zstd")
     with pytest.raises(MaxentError, match="limit on decompressed size"):
         pairs(path)
+
+
+def write_part(path, columns, classes=None):
+    features = classes and {"label": {"_type": "ClassLabel", "names": classes}}
+    metadata = features and {"huggingface": json.dumps({"info": {"features": features}})}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(columns, metadata=metadata), path)
+
+
+@pytest.mark.parametrize("second", ["day=2/a.parquet", "day=1/b.parquet"])
+def test_each_part_has_its_own_class_names(tmp_path, second):
+    write_part(tmp_path / "day=1/a.parquet", {"label": [0, 1], "text": TEXTS}, ["体育", "财经"])
+    write_part(tmp_path / second, {"text": TEXTS, "label": [1, 0]}, ["财经", "体育"])
+    assert pairs(tmp_path) == list(zip(*COLUMNS.values(), strict=True)) * 2
+
+
+def test_a_key_may_be_in_the_files_too(tmp_path):
+    """As Polars writes it: with the key's own type, and with large strings."""
+    for day in (1, 2):
+        columns = {name: pa.array(cells, pa.large_string()) for name, cells in COLUMNS.items()}
+        write_part(tmp_path / f"day={day}/00000000.parquet", {**columns, "day": [day] * 2})
+    found = [(d.label, d.categories["day"]) for d in read_corpus(tmp_path, category_column="day")]
+    assert found == [("体育", "1"), ("财经", "1"), ("体育", "2"), ("财经", "2")]
+
+
+def test_keys_are_text_and_a_documents_rows_may_be_in_several_parts(tmp_path):
+    rows = {"id": [1, 2], "text": TEXTS}
+    pq.write_to_dataset(pa.table({**rows, "label": ["007", "a/b"]}), tmp_path, ["label"])
+    assert sorted(pairs(tmp_path)) == [("007", TEXTS[0]), ("a/b", TEXTS[1])]
+    pq.write_to_dataset(pa.table({**rows, "label": ["c", None]}), tmp_path, ["label"])
+    found = {d.body: sorted(d.labels) for d in read_corpus(tmp_path, multi_label=True)}
+    assert found == {TEXTS[0]: ["007", "c"], TEXTS[1]: ["a/b"]}
+
+
+@pytest.mark.parametrize("part", ["a.parquet", "day=1/a.parquet"])
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [("_delta_log/0.json", "Delta Lake"), ("metadata/v1.metadata.json", "Iceberg")],
+)
+def test_a_table_with_a_log_is_refused(tmp_path, part, log, kind):
+    write_part((table := tmp_path / "table") / part, COLUMNS)
+    (table / log).parent.mkdir()
+    (table / log).write_text("{}")
+    paths = [table, shutil.make_archive(str(table), "zip", table)]
+    for path in paths + [(table / part).parent] * (kind == "Delta Lake"):
+        with pytest.raises(MaxentError, match=f"{kind} table.*deleted"):
+            pairs(path)

@@ -13,7 +13,7 @@ from maxent_tc import MaxentError, read_corpus
 from maxent_tc.cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("ignore::maxent_tc.errors.MaxentWarning")
-PIECES = [*"好吃难慢a1 ,;|\t\"'😀", "text", "label", "标题", "内容", "默认评价", "sep=,", "_!_"]
+PIECES = [*"好吃难慢a1@-= ,;|\t\"'😀", "text", "label", "标题", "内容", "默认评价", "sep=,", "_!_"]
 LINES = st.lists(st.sampled_from(PIECES), max_size=5).map("".join) | st.text(
     st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufeff"), max_size=8
 )
@@ -43,8 +43,7 @@ def round_trip(model_path, source, *options):
         arguments = ["classify", model_path, source, *options, "-o", result, "--force"]
         assert main(list(map(str, arguments))) == 0
         back = [d.body for d in read_corpus(result, labelled=False)]
-        # An apostrophe guards a cell that a spreadsheet would run.
-        assert [text.lstrip("'").strip() for text in back] == [t.lstrip("'").strip() for t in texts]
+        assert back == texts
 
 
 @given(st.lists(st.tuples(st.sampled_from("甲乙"), TEXTS), min_size=1), st.sampled_from(",;\t"))
