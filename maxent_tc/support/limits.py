@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/files.md states them for users."""
+"""Sizes past which input is refused. docs/files-reference.md states them for users."""
 
 DOCUMENT_CHARACTERS = 5_000_000
 RECORD_CHARACTERS = 8 * DOCUMENT_CHARACTERS  # a line or a page, with its escapes or markup
