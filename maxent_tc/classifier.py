@@ -359,6 +359,7 @@ class Classifier:
         if "validation" in facts:
             rows.append(("Validation accuracy", f"{facts['validation']['accuracy']:.1%}"))
         rows.append(("Threshold", f"{self.threshold:g}"))
+        rows += [(f"Threshold of {c}", f"{p:g}") for c, p in self.header.edits.thresholds.items()]
         return html_table(f"A classifier with {len(self.labels):,} labels", (), rows)
 
     def __repr__(self) -> str:

@@ -87,7 +87,7 @@ def _known(model: Classifier, label: object) -> str:
 
 def _changed(header: Header, edits: Edits, answers_differ: bool, **figures: Any) -> Header:
     """Without the training figures that no longer hold."""
-    stale = ["barely_judged", "judged_labels", "seldom_given"]
+    stale = ["barely_judged", "judged_labels", "seldom_given", "held_back"]
     stale += ["validation", "micro_f1", "accuracy_interval", "full_accuracy"] * answers_differ
     training = {k: v for k, v in {**header.training, **figures}.items() if k not in stale and v}
     if answers_differ and "precision" in training:

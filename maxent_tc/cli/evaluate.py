@@ -6,10 +6,10 @@ import argparse
 import sys
 from typing import Any
 
-from ..classifier import load
+from ..classifier import Classifier, load
 from ..errors import MaxentError, TooFewDocumentsError
-from ..evaluation.evaluate import evaluate
-from ..evaluation.tables import LEVELS_NOTE, level_rows
+from ..evaluation.evaluate import check_unseen, evaluate
+from ..evaluation.tables import LEVELS_NOTE, level_rows, own_thresholds
 from ..output.display import listed, printable, table
 from ..output.overwriting import REPORT
 from ..validation.label_sets import MultiLabelEvaluation
@@ -18,7 +18,7 @@ from ..validation.significance import BRIEF, stated
 from .arguments import add_backend_argument, add_reading_arguments, open_corpus
 from .outputs import add_force_argument, add_report_arguments, check_output, printing_beside
 from .terminal import ALARM, print_json, say
-from .thresholds import held_back, seldom_given_line, verdict_lines
+from .thresholds import held_back, in_force, seldom_given_lines, verdict_lines
 
 _WIDEST_MATRIX = 20  # labels
 _CONFUSIONS_LISTED = 20
@@ -43,7 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fail-if-worse",
         action="store_true",
-        help=f"exit with status {ALARM} if the precision is significantly under the model's own",
+        help=f"exit with status {ALARM} if the precision is significantly under the model's own, "
+        "or no text gets a label",
     )
     add_backend_argument(parser)
     add_reading_arguments(parser)
@@ -81,10 +82,9 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     say(corpus.summary.describe())
     if report is not None:
         say(f"Wrote {report}")
-    figures, text = evaluation.to_dict(), describe(evaluation)
-    if arguments.threshold is None and (own := model.header.edits.thresholds):
-        named = listed([f"{label} {p:g}" for label, p in own.items()])
-        text = f"Labels with their own threshold: {named}\n{text}"
+    if precision is not None or (arguments.fail_if_worse and not evaluation.verdict):
+        check_unseen(evaluation)
+    figures, text = evaluation.to_dict(), describe(model, evaluation)
     if precision is not None:
         figures["cut"], advice = _cut(evaluation, precision)
         text += f"\n\n{advice}"
@@ -115,7 +115,7 @@ def _cut(evaluation: Evaluation, precision: float) -> tuple[dict[str, Any] | Non
     )
 
 
-def describe(evaluation: Evaluation) -> str:
+def describe(model: Classifier, evaluation: Evaluation) -> str:
     def row(name: str, scores: Scores, answers: int | None = None) -> list[str]:
         shares = [f"{share:.2%}" for share in scores[:3]]
         if answers is not None:  # a mean over labels is no share of a count
@@ -138,14 +138,18 @@ def describe(evaluation: Evaluation) -> str:
     if evaluation.unthresholded:
         headline = held_back(evaluation, evaluation.unthresholded)
     elif several:
-        headline += f"\nThreshold {evaluation.threshold:g}"
+        headline += f"\n{in_force(evaluation)}"
+    if own_bars := own_thresholds(evaluation.thresholds):
+        headline = f"Labels with their own threshold: {own_bars}\n{headline}"
+    if evaluation.retired:
+        headline += f"\nGiven no label because their likeliest was retired: {evaluation.retired:,}"
     if evaluation.absent_labels:
         headline += (
             f"\nNo document tests these labels of the model: {listed(evaluation.absent_labels)}. "
             "The macro average has only the labels in the table"
         )
-    if seldom := evaluation.seldom_given():
-        headline = f"{seldom_given_line(seldom, several)}\n{headline}"
+    seldom = seldom_given_lines(model, evaluation.seldom_given(), evaluation.held_back())
+    headline = "\n".join([*seldom, headline])
     if ruled := evaluation.by_rules:
         own = evaluation.documents - evaluation.ruled
         right = evaluation.accuracy * evaluation.documents - ruled.accuracy * evaluation.ruled
@@ -161,6 +165,8 @@ def describe(evaluation: Evaluation) -> str:
 
 
 def _confusion(evaluation: Evaluation) -> str:
+    if whole := evaluation.unthresholded:  # a high threshold would leave nothing to see
+        return f"Below, each answer is the likeliest label, with no threshold\n{_confusion(whole)}"
     columns = [*evaluation.per_label, *[None] * bool(evaluation.unanswered)]
     if len(columns) <= _WIDEST_MATRIX:
         header = ["true \\ predicted", *(printable(label or "(none)") for label in columns)]

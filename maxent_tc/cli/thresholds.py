@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..classifier import Classifier
+from ..evaluation.seldom_given import findings
 from ..output.display import listed
 from ..validation.metrics import Evaluation
 from ..validation.significance import stated
@@ -35,11 +36,12 @@ def verdict_lines(verdict: Verdict) -> Iterator[str]:
             "no longer holds" if verdict.worse else "may still hold, as the gap could be chance"
         )
     opening = f"The model was saved for a precision of {100 * verdict.wanted:g}%"
-    yield (
-        f"{opening}, which {finding}: {measured}"
-        if verdict.answers
-        else f"{opening}, but gave no label"
-    )
+    if verdict.answers:
+        yield f"{opening}, which {finding}: {measured}"
+    elif verdict.worse:
+        yield f"{opening}, which no longer holds: it gave no label"
+    else:
+        yield f"{opening}, which was not tested: rules decided every document"
     lower = {label: own for label, own in verdict.labels.items() if own.worse}
     if lower:
         labels = [
@@ -50,17 +52,25 @@ def verdict_lines(verdict: Verdict) -> Iterator[str]:
         yield "No label's own precision is lower by more than chance"
 
 
-def seldom_given_line(seldom: Mapping[str, Sequence[int]], multi_label: bool) -> str:
-    labels = listed([f"{label} (found {n:,} of {true:,})" for label, (n, true) in seldom.items()])
-    remedy = "give a lower --threshold" if multi_label else "train with --label-weights balanced"
-    return f"Almost never given: {labels}. To find more of them, {remedy}, or label more such texts"
+def seldom_given_lines(
+    model: Classifier, seldom: Mapping[str, Sequence[int]], held: Collection[str]
+) -> Iterator[str]:
+    for opening, labels, remedy in findings(model, seldom, held):
+        counted = [f"{label} (found {n:,} of {true:,})" for label, (n, true) in labels.items()]
+        yield f"{opening.format(listed(counted))} {remedy}"
+
+
+def in_force(evaluation: Evaluation) -> str:
+    return f"Threshold {evaluation.threshold:g}" + ", or the label's own" * bool(
+        evaluation.thresholds
+    )
 
 
 def held_back(evaluation: Evaluation, whole: Evaluation) -> str:
     """The headline of a test in which a threshold may leave documents unanswered."""
     answered, documents = evaluation.answered, evaluation.documents
     return (
-        f"Threshold {evaluation.threshold:g}: {answered / documents:.2%} of {documents:,} "
+        f"{in_force(evaluation)}: {answered / documents:.2%} of {documents:,} "
         f"documents get a label, {evaluation.unanswered:,} given no label\n"
         f"Precision of those answers {stated(evaluation.micro.precision, answered)}\n"
         f"With --threshold 0, accuracy {stated(whole.accuracy, documents)}; "

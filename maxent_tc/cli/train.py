@@ -38,7 +38,7 @@ from .recipe_arguments import (
     recipe_options,
 )
 from .terminal import progress_bars, say
-from .thresholds import seldom_given_line, threshold_lines
+from .thresholds import seldom_given_lines, threshold_lines
 from .updating import add_update_argument, run_update
 
 
@@ -114,8 +114,10 @@ def run(arguments: argparse.Namespace) -> None:
 def _summarise(model: Classifier, output: str, size: int) -> None:
     facts = model.training
     teacher = facts.get("hints", {}).get("guessed", {})
-    if seldom := facts.get("seldom_given"):
-        print(seldom_given_line(seldom, model.multi_label))
+    for line in seldom_given_lines(
+        model, facts.get("seldom_given", {}), facts.get("held_back", ())
+    ):
+        print(line)
     print(
         f"Saved {printable(output)}: {len(model.labels):,} labels, "
         f"{facts['terms']:,} terms, {size / 1000:,.1f} KB ({facts['backend']} backend)"

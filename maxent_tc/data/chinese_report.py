@@ -14,13 +14,22 @@ REPORT_CHINESE = {
     "It was tested on {:,} documents whose labels are known.": (
         "本次用 {:,} 条已标注的文本进行测试。"
     ),
-    (
-        "It gives every label whose probability is at least {:g}. Of the labels that it gave, "
-        "<b>{:.1%}</b> were right, and it found <b>{:.1%}</b> of the true ones."
-    ): (
-        "凡概率不低于 {:g} 的类别，模型都会给出。给出的类别中有 <b>{:.1%}</b>"
-        " 是正确的，应有的类别找出了 <b>{:.1%}</b>。"
+    "It gives every label whose probability is at least {:g}.": (
+        "凡概率不低于 {:g} 的类别，模型都会给出。"
     ),
+    (
+        "Of the labels that it gave, <b>{:.1%}</b> were right, and it found <b>{:.1%}</b> of "
+        "the true ones."
+    ): "给出的类别中有 <b>{:.1%}</b> 是正确的，应有的类别找出了 <b>{:.1%}</b>。",
+    "These labels have their own threshold: {}.": "以下类别单独设有阈值：{}。",
+    "{}, or the label's own": "{} 或该类别单独的阈值",
+    "Only the row in force uses the labels' own thresholds.": (
+        "只有标着“当前”的一行使用各类别单独的阈值。"
+    ),
+    (
+        "{:,} of the documents get no label under any threshold, as their likeliest label "
+        "was retired."
+    ): "有 {:,} 条文本最可能的类别已停用，无论阈值多少都不给出类别。",
     "It answers only when its probability is at least {:g}.": (
         "只有概率不低于 {:g} 时，模型才给出类别。"
     ),
@@ -29,24 +38,42 @@ REPORT_CHINESE = {
     ): ("它自动分类了 <b>{:.1%}</b> 的文本，其中 <b>{:.1%}</b> 是正确的。"),
     "That leaves {:,} for a person to label.": "还有 {:,} 条需要人工处理。",
     "With no threshold, it would get {:.1%} of them all right.": (
-        "如果不设阈值、全部自动分类，准确率为 {:.1%}。"
+        "如果不设阈值，准确率为 {:.1%}。"
     ),
     "It got <b>{:.1%}</b> of them right.": "其中 <b>{:.1%}</b> 分类正确。",
     "Its commonest mistake was to take {} for {}, in {:,} of the documents.": (
         "最常见的错误是把“{}”误判为“{}”，共 {:,} 条。"
     ),
+    "Its commonest mistake would then be to take {} for {}, in {:,} of the documents.": (
+        "此时最常见的错误是把“{}”误判为“{}”，共 {:,} 条。"
+    ),
     "These documents cannot show a precision of {:g}%.": ("现有文本不足以证明精确率能达到 {:g}%。"),
-    "The threshold is set for {:g}% instead.": "阈值已改按 {:g}% 的精确率设定。",
+    "These documents cannot show as high a precision as was asked for.": (
+        "现有文本不足以证明能达到训练时要求的精确率。"
+    ),
     (
         "The model was trained on about {:,} of these documents, so the figures are higher than"
         " new text would give."
     ): ("这些文本中约有 {:,} 条参与过训练，因此各项指标会高于模型在新文本上的表现。"),
-    "{} (found {:,} of {:,})": "{}（找到 {:,} 篇，共 {:,} 篇）",
-    "These labels are almost never given: {}.": "模型几乎从不给出这些标签：{}。",
-    "To find more of them, train with --label-weights balanced.": (
-        "要找到更多，请在训练时加上 --label-weights balanced。"
+    "{} (found {:,} of {:,})": "{}（找到 {:,} 条，共 {:,} 条）",
+    " and {:,} more": "，另有 {:,} 个",
+    "Almost never given: {}.": "模型几乎从不给出这些类别：{}。",
+    "Almost never given, even with no threshold: {}.": (
+        "即使不设阈值，模型也几乎从不给出这些类别：{}。"
     ),
-    "To find more of them, give a lower threshold.": "要找到更多，请调低阈值。",
+    "The threshold is the cause: a lower one finds more of them, at a lower precision.": (
+        "原因在于阈值：调低阈值能找到更多，但精确率会下降。"
+    ),
+    "To find more of them, label more such texts.": "要找到更多，请多标注一些这类文本。",
+    "To find more of them, give a lower threshold, or label more such texts.": (
+        "要找到更多，请调低阈值，或多标注一些这类文本。"
+    ),
+    "To find more of them, train with --label-weights balanced, or label more such texts.": (
+        "要找到更多，请在训练时加上 --label-weights balanced，或多标注一些这类文本。"
+    ),
+    "These labels were retired, so their documents count as wrong: {}": (
+        "以下类别已停用，相应文本均计为错误：{}"
+    ),
     "No document tests these labels of the model: {}": "以下类别没有测试文本：{}",
     "The model does not know these labels, so their documents count as wrong: {}": (
         "模型没有学过以下类别，相应文本均计为错误：{}"
@@ -60,6 +87,7 @@ REPORT_CHINESE = {
     "coverage": "覆盖率",
     "threshold": "阈值",
     "accuracy with no threshold": "不设阈值的准确率",
+    "recall with no threshold": "不设阈值的召回率",
     "calibration error": "校准误差",
     "documents": "文本数",
     "given no label": "未给出类别",
@@ -106,6 +134,9 @@ REPORT_CHINESE = {
     " Of {:,} labels, these are in the commonest confusions.": (
         "共有 {:,} 个类别，这里只列出最容易混淆的。"
     ),
+    "Here each answer is the likeliest label, with no threshold.": (
+        "这里不设阈值，按每条文本最可能的类别统计。"
+    ),
     "commonest: true → answer": "最常见：实际类别 → 模型判断",
     "(others)": "（其他）",
     "Calibration": "概率是否可信",
@@ -138,10 +169,13 @@ REPORT_CHINESE = {
     "The model gave {} {:.1%}, and the true label {:.1%}.": (
         "模型认为“{}”的概率为 {:.1%}，实际类别的概率为 {:.1%}。"
     ),
+    "A rule gives {}, as the text has “{}”.": "类别“{}”由规则给出，因为文本中含有“{}”。",
     "wrongly given {} ({:.1%})": "误判为 {}（{:.1%}）",
     "missed {} ({:.1%})": "漏判 {}（{:.1%}）",
     " (true: {})": "（实际类别：{}）",
-    "Green speaks for {}, and red against it.": "绿色的字词支持“{}”，红色的不支持。",
+    "Green speaks for {}, and red against it.": (
+        "绿色的字词使模型倾向于“{}”这一类别，红色的字词则相反。"
+    ),
     "({:,} more)": "（其余 {:,} 项）",
     "(bias)": "（偏置）",
     "(caution)": "（保守调整）",
@@ -156,6 +190,9 @@ REPORT_CHINESE = {
     "is the effect of the best other label's score.": "是其他类别中最高得分带来的影响。",
     "The threshold was chosen for a precision of {:g}%.": "阈值是按精确率 {:g}% 选定的。",
     "Here the precision is lower than {:g}%, by more than chance.": "本次的精确率显著低于 {:g}%。",
+    "Here the model gave no label, so that no longer holds.": (
+        "本次模型没有给出任何类别，该精确率已不再成立。"
+    ),
     "These documents do not show it to be lower.": "这些文本没有表明精确率低于该值。",
     "It is lower for these labels: {}": "以下类别的精确率偏低：{}",
     "Rules decided {:,} of the documents, and of those {} were right.": (

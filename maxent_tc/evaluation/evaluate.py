@@ -62,6 +62,10 @@ def evaluate(
             "documents, so the figures are higher than new text would give"
         )
         evaluation = replace(evaluation, trained_on=trained_on)
+    if precision is not None:
+        check_unseen(evaluation)
+    if _mostly_seen(evaluation) and not (evaluation.verdict and evaluation.verdict.worse):
+        evaluation = replace(evaluation, verdict=None)
     if report is not None and mistakes:
         write_report(
             report,
@@ -115,27 +119,56 @@ def predictions_beside(
     return zip(ours, found, strict=True)
 
 
+def check_unseen(evaluation: Evaluation) -> None:
+    """Before a precision is claimed from it."""
+    if _mostly_seen(evaluation):
+        raise MaxentError(
+            "documents that the model was trained on cannot show its precision: give others"
+        )
+
+
+def _mostly_seen(evaluation: Evaluation) -> bool:
+    """A smaller share may be stock phrases, which come again in new text too."""
+    return 2 * evaluation.trained_on > evaluation.documents
+
+
+def answers_under(model: Classifier, threshold: float | None = None) -> Answers:
+    """An empty table for its answers under its own thresholds, or under this one for all labels."""
+    if threshold is not None:
+        return Answers(model.multi_label, threshold, model.hierarchy)
+    own = model.header.edits.thresholds
+    return Answers(model.multi_label, model.threshold, model.hierarchy, own)
+
+
+def likeliest_is_retired(model: Classifier, document: Document, found: Prediction) -> bool:
+    """Only then does a text with known terms get no label under any threshold."""
+    if found.chosen or not found.known_share or model.multi_label or not model.header.edits.retired:
+        return False
+    return not model.classify(document, threshold=0.0).chosen
+
+
 def _evaluation(
     model: Classifier,
     rows: Iterable[tuple[int, tuple[Document, Prediction]]],
     threshold: float | None,
     mistakes: ConfidentMistakes | None,
 ) -> Evaluation:
-    answers = Answers(
-        model.multi_label, model.threshold if threshold is None else threshold, model.hierarchy
-    )
+    answers = answers_under(model, threshold)
     for row, (document, prediction) in rows:
-        scored = answers.add(labels_of(document, row + 1), prediction)
+        retired = likeliest_is_retired(model, document, prediction)
+        scored = answers.add(labels_of(document, row + 1), prediction, retired)
         if mistakes:
             mistakes.add(row, document, scored)
     evaluation = answers.evaluation()
     if threshold is None and (wanted := model.training.get("precision", {}).get("shown")):
         evaluation = replace(evaluation, verdict=answers.verdict(wanted))
     if unknown := sorted(evaluation.per_label.keys() - set(model.labels)):
-        affected = sum(evaluation.per_label[label].support for label in unknown)
-        names = listed(list(map(repr, unknown)))
         outcome = "use(s) count as missed" if model.multi_label else "document(s) count as wrong"
-        warn(f"the model does not know the label(s) {names}: {affected:,} {outcome}")
+        for was_retired, cause in (False, "does not know"), (True, "has retired"):
+            if some := [c for c in unknown if (c in model.header.edits.retired) == was_retired]:
+                affected = sum(evaluation.per_label[label].support for label in some)
+                names = listed(list(map(repr, some)))
+                warn(f"the model {cause} the label(s) {names}: {affected:,} {outcome}")
     true = {label for label, scores in evaluation.per_label.items() if scores.support}
     absent = tuple(label for label in model.labels if label not in true)
     return replace(evaluation, unknown_labels=tuple(unknown), absent_labels=absent)

@@ -70,7 +70,7 @@ def mistakes_section(say: Words, mistakes: Sequence[Mistake], multi_label: bool)
 
 def _article(say: Words, mistake: Mistake) -> str:
     (document, found, why), p = mistake, mistake.prediction.probabilities
-    source = say.text(document.id or "")
+    source = say.source(document.id or "")
     if (true := document.labels) is None:
         faults = [f"{say.text(document.label)} → {say.text(found.label)}"]
         headline = say(
@@ -83,6 +83,9 @@ def _article(say: Words, mistake: Mistake) -> str:
         faults += [say("missed {} ({:.1%})", say.text(c), p[c]) for c in sorted(missed)]
         source += say(" (true: {})", say.listed(map(say.text, true)) or say("none"))
         headline = say("Green speaks for {}, and red against it.", why.label)
+    ruled = why.label if true is not None else found.label or ""
+    if ruled in why.rules:
+        headline = say("A rule gives {}, as the text has “{}”.", ruled, why.rules[ruled])
     return (
         f'<article><p><b>{say("; ").join(faults)}</b> <span class="note">{source}</span></p>'
         f'{why.to_html(_PASSAGE, headline)}<div class="note">{_terms(say, why)}</div></article>\n'

@@ -16,6 +16,7 @@ from ..validation.answers import Answers
 from ..validation.metrics import Labels, Level
 from ..validation.significance import LEVEL, PairedTest, paired_test, wilson_interval
 from ..validation.sketch import Overlap
+from .evaluate import answers_under, likeliest_is_retired
 from .labelled import for_testing, under_new_names
 
 IN_USE, NO_THRESHOLDS, OLD_LABELS = "in use", "without thresholds", "on the old labels"
@@ -37,6 +38,7 @@ class ModelResult(NamedTuple):
     multi_label: bool
     threshold: float
     trained_on: int  # about so many test documents were training documents
+    thresholds: Mapping[str, float] = {}  # of the labels that have their own
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class ModelComparison:
                 "model_labels": list(result.labels),
                 "multi_label": result.multi_label,
                 "threshold": result.threshold,
+                "thresholds": dict(result.thresholds),
                 "trained_on": result.trained_on,
             }
 
@@ -172,10 +175,10 @@ def _run(
     name: str, model: Classifier, documents: list[Document], truth: list[Labels]
 ) -> tuple[ModelResult, Answers]:
     overlap = Overlap(model.header.sketch)
-    answers = Answers(model.multi_label, model.threshold, model.hierarchy)
+    answers = answers_under(model)
     predictions = model.with_text_labels().classify_many(overlap.watch(documents))
-    for true, found in zip(truth, predictions, strict=True):
-        answers.add(true, found)
+    for true, document, found in zip(truth, documents, predictions, strict=True):
+        answers.add(true, found, likeliest_is_retired(model, document, found))
     figures = answers.figures()
     if unknown := sorted(set().union(*truth) - set(model.labels)):
         warn(
@@ -187,7 +190,9 @@ def _run(
             f"the {name} model was trained on about {trained_on:,} of these {len(truth):,} "
             "documents, which flatters it: test on documents that neither model has seen"
         )
-    result = ModelResult(figures, model.labels, model.multi_label, model.threshold, trained_on)
+    result = ModelResult(
+        figures, model.labels, model.multi_label, model.threshold, trained_on, answers.thresholds
+    )
     return result, answers
 
 

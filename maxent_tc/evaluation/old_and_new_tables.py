@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..validation.metrics import Scores
 from ..validation.significance import BRIEF, stated
 from .old_and_new import IN_USE, NO_THRESHOLDS, OLD_LABELS, ModelComparison
-from .tables import Table, p_value, percent
+from .tables import Table, own_thresholds, p_value, percent
 
 _ROWS_LISTED = 50
 _NO_SCORES = Scores(0, 0, 0, 0)
@@ -37,7 +37,10 @@ def _figures(found: ModelComparison) -> Table:
         accuracy, micro, macro, _, unanswered = result.figures
         right = stated(accuracy, documents, brief=True)
         shares = [f"{share:.2%}" for share in (micro.precision, micro.f1, macro.f1)]
-        rows.append([name, right, f"{result.threshold:g}", f"{unanswered:,}", *shares])
+        threshold = f"{result.threshold:g}"
+        if result.thresholds:
+            threshold += f" ({own_thresholds(result.thresholds)})"
+        rows.append([name, right, threshold, f"{unanswered:,}", *shares])
     return Table(f"Old model against new ({documents:,} documents)", rows)
 
 

@@ -18,8 +18,12 @@ from .report_figures import (
     labels_section,
     learning_section,
     levels_section,
+    threshold_in_force,
 )
 from .report_html import Words, page
+from .seldom_given import findings
+
+_SELDOM_LISTED = 5  # the table of labels has the rest
 
 
 def write_report(
@@ -39,35 +43,31 @@ def write_report(
     else:
         whole = evaluation.unthresholded or evaluation
         sections = [
-            _seldom_given(say, model, evaluation),
             f'<p class="lead">{say.sentences(*_opening(say, model, evaluation, folds))}</p>',
-            *(
-                f'<p class="warning">{text}</p>'
-                for text in _warnings(say, model, evaluation, folds)
-            ),
+            *map(_warning, _warnings(say, model, evaluation, folds)),
             *(f"<p>{text}</p>" for text in _precision(say, model, evaluation, precision)),
             _figures(say, model, evaluation),
+            *map(_warning, _seldom_given(say, model, evaluation)),
             levels_section(say, evaluation),
             labels_section(say, evaluation),
             "" if model.multi_label else confusion_section(say, evaluation),
             learning_section(say, curve),
             calibration_section(say, whole),
-            coverage_section(say, whole, evaluation.threshold),
+            coverage_section(say, evaluation),
             mistakes_section(say, mistakes, model.multi_label),
         ]
     with replacing(path) as file:
         file.write(page(say, say("Evaluation report"), sections).encode())
 
 
-def _seldom_given(say: Words, model: Classifier, found: Evaluation) -> str:
-    if not (seldom := found.seldom_given()):
-        return ""
-    labels = (say("{} (found {:,} of {:,})", say.text(c), *n) for c, n in seldom.items())
-    remedy = say("To find more of them, train with --label-weights balanced.")
-    if model.multi_label:
-        remedy = say("To find more of them, give a lower threshold.")
-    finding = say("These labels are almost never given: {}.", say.listed(labels))
-    return f'<p class="warning">{say.sentences(finding, remedy)}</p>'
+def _warning(text: str) -> str:
+    return f'<p class="warning">{text}</p>'
+
+
+def _seldom_given(say: Words, model: Classifier, found: Evaluation) -> Iterator[str]:
+    for opening, labels, remedy in findings(model, found.seldom_given(), found.held_back()):
+        counted = [say("{} (found {:,} of {:,})", say.text(c), *n) for c, n in labels.items()]
+        yield say.sentences(say(opening, say.some(counted, _SELDOM_LISTED)), say(remedy))
 
 
 def _opening(say: Words, model: Classifier, found: Evaluation, folds: int) -> Iterator[str]:
@@ -81,14 +81,14 @@ def _opening(say: Words, model: Classifier, found: Evaluation, folds: int) -> It
         )
     else:
         yield say("It was tested on {:,} documents whose labels are known.", found.documents)
+    yield from _thresholds(say, model, found)
     if model.multi_label:
         yield say(
-            "It gives every label whose probability is at least {:g}. Of the labels that it gave, "
-            "<b>{:.1%}</b> were right, and it found <b>{:.1%}</b> of the true ones.",
-            *(found.threshold, found.micro.precision, found.micro.recall),
+            "Of the labels that it gave, <b>{:.1%}</b> were right, and it found <b>{:.1%}</b> of "
+            "the true ones.",
+            *(found.micro.precision, found.micro.recall),
         )
     elif whole := found.unthresholded:
-        yield say("It answers only when its probability is at least {:g}.", found.threshold)
         if found.answered:
             yield say(
                 "It answered <b>{:.1%}</b> of the documents, and <b>{:.1%}</b> of those answers "
@@ -100,21 +100,39 @@ def _opening(say: Words, model: Classifier, found: Evaluation, folds: int) -> It
         yield say("With no threshold, it would get {:.1%} of them all right.", whole.accuracy)
     else:
         yield say("It got <b>{:.1%}</b> of them right.", found.accuracy)
-    for true, given, count in [c for c in found.commonest_confusions() if c[1] is not None][:1]:
+    mistake = "Its commonest mistake was to take {} for {}, in {:,} of the documents."
+    if found.unthresholded:
+        mistake = "Its commonest mistake would then be to take {} for {}, in {:,} of the documents."
+    confusions = (found.unthresholded or found).commonest_confusions()
+    for true, given, count in [each for each in confusions if each[1] is not None][:1]:
+        yield say(mistake, say.text(true), say.text(given), count)
+    if found.retired:
         yield say(
-            "Its commonest mistake was to take {} for {}, in {:,} of the documents.",
-            *(say.text(true), say.text(given), count),
+            "{:,} of the documents get no label under any threshold, as their likeliest label "
+            "was retired.",
+            found.retired,
         )
+
+
+def _thresholds(say: Words, model: Classifier, found: Evaluation) -> Iterator[str]:
+    if model.multi_label:
+        yield say("It gives every label whose probability is at least {:g}.", found.threshold)
+    elif found.threshold:
+        yield say("It answers only when its probability is at least {:g}.", found.threshold)
+    if own := [f"{say.text(label)} {p:g}" for label, p in found.thresholds.items()]:
+        yield say("These labels have their own threshold: {}.", say.some(own))
 
 
 def _precision(
     say: Words, model: Classifier, found: Evaluation, asked: float | None
 ) -> Iterator[str]:
-    """The precision that was asked for, in training or now, and what became of it."""
-    saved = model.training.get("precision")
-    if saved and found.threshold == model.threshold:
-        parts = [say("The threshold was chosen for a precision of {:g}%.", 100 * saved["wanted"])]
-        if verdict := found.verdict:
+    """The precision that was shown in training, or is asked for now, and what became of it."""
+    shown = model.training.get("precision", {}).get("shown")
+    if shown and found.threshold == model.threshold:
+        parts = [say("The threshold was chosen for a precision of {:g}%.", 100 * shown)]
+        if (verdict := found.verdict) and verdict.worse and not verdict.answers:
+            parts.append(say("Here the model gave no label, so that no longer holds."))
+        elif verdict and verdict.answers:
             lower = say(
                 "Here the precision is lower than {:g}%, by more than chance.", 100 * verdict.wanted
             )
@@ -122,7 +140,7 @@ def _precision(
                 lower if verdict.worse else say("These documents do not show it to be lower.")
             )
             if labels := [say.text(c) for c, own in verdict.labels.items() if own.worse]:
-                parts.append(say("It is lower for these labels: {}", say.listed(labels)))
+                parts.append(say("It is lower for these labels: {}", say.some(labels)))
         yield say.sentences(*parts)
     if found.by_rules:
         right = say.stated(found.by_rules.accuracy, found.ruled)
@@ -144,22 +162,23 @@ def _precision(
 def _warnings(say: Words, model: Classifier, found: Evaluation, folds: int) -> Iterator[str]:
     asked = model.training.get("precision") if folds else None
     if asked and asked["shown"] < asked["wanted"]:
-        missed = say("These documents cannot show a precision of {:g}%.", 100 * asked["wanted"])
-        instead = say("The threshold is set for {:g}% instead.", 100 * asked["shown"])
-        yield say.sentences(missed, instead) if asked["shown"] else missed
+        # Its figure is left out, as a reader in a hurry would take that for the model's.
+        yield say("These documents cannot show as high a precision as was asked for.")
     if found.trained_on:
         yield say(
             "The model was trained on about {:,} of these documents, so the figures are higher "
             "than new text would give.",
             found.trained_on,
         )
-    if absent := say.listed(map(say.text, found.absent_labels)):
+    if absent := say.some(list(map(say.text, found.absent_labels))):
         yield say("No document tests these labels of the model: {}", absent)
-    if unknown := found.unknown_labels:
-        yield say(
-            "The model does not know these labels, so their documents count as wrong: {}",
-            say.listed(f"{say.text(u)} ({found.per_label[u].support:,})" for u in unknown),
-        )
+    for was_retired, sentence in [
+        (False, "The model does not know these labels, so their documents count as wrong: {}"),
+        (True, "These labels were retired, so their documents count as wrong: {}"),
+    ]:
+        some = [c for c in found.unknown_labels if (c in model.header.edits.retired) == was_retired]
+        if counted := [f"{say.text(c)} ({found.per_label[c].support:,})" for c in some]:
+            yield say(sentence, say.some(counted))
 
 
 def _figures(say: Words, model: Classifier, found: Evaluation) -> str:
@@ -189,7 +208,7 @@ def _figures(say: Words, model: Classifier, found: Evaluation) -> str:
     cards = "".join(f"<div><b>{value}</b>{name}</div>" for name, value in figures.items())
     setting = say(
         "Recipe {}, {:,} labels, threshold {}.",
-        *(say.text(model.recipe.name), len(model.labels), round(found.threshold, 6)),
+        *(say.source(model.recipe.name), len(model.labels), threshold_in_force(say, found)),
     )
     note = say.sentences(measure, rule, setting)
     return f'<div class="row figures">{cards}</div><p class="note">{note}</p>'

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 from ..validation.answers import Answers
 from ..validation.label_sets import LOWEST_CALIBRATED, MultiLabelEvaluation
-from ..validation.metrics import Evaluation, Scores
+from ..validation.metrics import Evaluation, OperatingPoint, Scores
 from ..validation.significance import paired_test
 from .report_html import Words, chart, section, table
 from .tables import LEVELS_NOTE, level_rows
 
 _WIDEST_MATRIX = 20  # labels
 _CONFUSIONS = 10
+_OPEN_ROWS = 10  # of a table with more labels than the matrix
 _WORTH_LABELLING = 0.02  # of accuracy, for twice the texts
 _CURVE_POINTS = 200
 _THRESHOLDS = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -31,18 +32,22 @@ def labels_section(say: Words, evaluation: Evaluation) -> str:
     def missed(scores: Scores) -> int:
         return round(scores.support * (1 - scores.recall))
 
-    def row(name: str, scores: Scores, answers: int) -> list[str]:
+    def row(name: str, scores: Scores, answers: int, bare: Scores | None) -> list[str]:
         bar = (
-            '<svg width="160" height="10"><rect width="160" height="10" fill="#e8ebee"/>'
-            f'<rect width="{160 * scores.f1:.0f}" height="10" fill="#2f6fb5"/></svg>'
+            '<svg width="60" height="10"><rect width="60" height="10" fill="#e8ebee"/>'
+            f'<rect width="{60 * scores.f1:.0f}" height="10" fill="#2f6fb5"/></svg>'
         )
         precision = say.stated(scores.precision, answers)
         shares = precision, f"{scores.recall:.1%}", f"{scores.f1:.1%}"
-        return [name, f"{scores.support:,}", f"{missed(scores):,}", *shares, bar]
+        # Under a high threshold, this alone tells the labels that were learnt from the others.
+        without = [f"{bare.recall:.1%}" if bare else ""] if whole else []
+        return [name, f"{scores.support:,}", f"{missed(scores):,}", *shares, bar, *without]
 
+    whole = evaluation.unthresholded
+    bare = whole or evaluation
     ranked = sorted(evaluation.per_label.items(), key=lambda item: -missed(item[1]))
     given, macro = evaluation.answers(), evaluation.macro
-    rows = [row(say.text(label), scores, given[label]) for label, scores in ranked]
+    rows = [row(say.text(c), scores, given[c], bare.per_label.get(c)) for c, scores in ranked]
     header = [
         say("label"),
         say("documents"),
@@ -51,13 +56,23 @@ def labels_section(say: Words, evaluation: Evaluation) -> str:
         say("recall"),
         "F1",
         "",
+        *([say("recall with no threshold")] if whole else []),
     ]
-    averages = [row(f"<b>{say('micro average')}</b>", evaluation.micro, evaluation.answered)]
+    averages = [
+        row(f"<b>{say('micro average')}</b>", evaluation.micro, evaluation.answered, bare.micro)
+    ]
     averages += [
-        [f"<b>{say('macro average')}</b>", "", "", f"{macro.precision:.1%}", *row("", macro, 0)[4:]]
+        [
+            f"<b>{say('macro average')}</b>",
+            "",
+            "",
+            f"{macro.precision:.1%}",
+            *row("", macro, 0, None)[4:],
+        ]
     ]
-    listed = table(header, averages + rows[:_WIDEST_MATRIX], stacked=True)
-    if rest := rows[_WIDEST_MATRIX:]:
+    shown = len(rows) if len(rows) <= _WIDEST_MATRIX else _OPEN_ROWS
+    listed = table(header, averages + rows[:shown], stacked=True)
+    if rest := rows[shown:]:
         summary = f"<summary>{say('The other {:,} labels', len(rest))}</summary>"
         listed += f"<details>{summary}{table(header, rest, stacked=True)}</details>"
     note = say.sentences(
@@ -66,15 +81,21 @@ def labels_section(say: Words, evaluation: Evaluation) -> str:
         say("F1 is one figure for both, which is high only if both are."),
         say("Those with the most documents missed come first."),
     )
-    if evaluation.unthresholded:
+    if whole:
         note = say.sentences(note, say("A document given no label counts as missed."))
     return section(say("Labels"), note, listed)
 
 
-def confusion_section(say: Words, evaluation: Evaluation) -> str:
+def confusion_section(say: Words, in_use: Evaluation) -> str:
+    """Of the likeliest labels, as a high threshold would leave nothing to see."""
+    evaluation = in_use.unthresholded or in_use
     confusions = [each for each in evaluation.commonest_confusions() if each[1] is not None]
     labels = list(evaluation.per_label)
     note = say("Rows are true labels and columns are answers, shaded by their share of the row.")
+    if in_use.unthresholded:
+        note = say.sentences(
+            say("Here each answer is the likeliest label, with no threshold."), note
+        )
     if len(labels) > _WIDEST_MATRIX:
         paired = [label for pair in confusions for label in pair[:2] if label is not None]
         note += say(" Of {:,} labels, these are in the commonest confusions.", len(labels))
@@ -85,7 +106,8 @@ def confusion_section(say: Words, evaluation: Evaluation) -> str:
             (f"{say.text(true)} → {say.text(predicted)}", f"{count:,}")
             for true, predicted, count in confusions[:_CONFUSIONS]
         ]
-        parts.append(table([say("commonest: true → answer"), say("documents")], rows))
+        commonest = table([say("commonest: true → answer"), say("documents")], rows)
+        parts.insert(0 if len(labels) == _WIDEST_MATRIX else 1, commonest)  # it reads more easily
     return section(say("Confusion matrix"), note, *parts)
 
 
@@ -158,29 +180,42 @@ def calibration_section(say: Words, evaluation: Evaluation) -> str:
     )
 
 
-def coverage_section(say: Words, evaluation: Evaluation, threshold: float) -> str:
+def threshold_in_force(say: Words, evaluation: Evaluation) -> str:
+    return say(
+        "{}, or the label's own" if evaluation.thresholds else "{}", round(evaluation.threshold, 6)
+    )
+
+
+def coverage_section(say: Words, in_use: Evaluation) -> str:
+    """The row in force is what the model gave. Each other row has one threshold for all labels."""
+    evaluation, threshold = in_use.unthresholded or in_use, in_use.threshold
     steps = {math.ceil(point.coverage * _CURVE_POINTS): point for point in evaluation.each_point()}
-    thresholds = sorted({0.0, threshold, *_THRESHOLDS})
-    reach = say("coverage")
+    thresholds, reach = {0.0, *_THRESHOLDS}, say("coverage")
+    coverage = in_use.answered / in_use.documents
     note = say(
         "A higher threshold answers fewer documents (coverage), usually more of them rightly."
     )
     if isinstance(evaluation, MultiLabelEvaluation):
-        thresholds, reach = sorted({threshold, 0.1, *_THRESHOLDS}), say("recall")
+        thresholds, reach = {0.1, *_THRESHOLDS}, say("recall")
+        coverage = in_use.micro.recall
         note = say("A higher threshold finds fewer of the true labels, and gives fewer wrong ones.")
-    points = [point for point in map(evaluation.point_at, thresholds) if point.coverage]
-    curve, marks = ([(c.coverage, c.precision) for c in some] for some in (steps.values(), points))
-    rows = [
-        (
-            say(
-                "<b>{} (in force)</b>" if c.threshold == threshold > 0 else "{}",
-                round(c.threshold, 6),
-            ),
-            f"{c.coverage:.1%}",
-            say.stated(c.precision, evaluation.answered_at(c)),
-        )
-        for c in points
+    listed = [
+        (point, str(round(point.threshold, 6)), evaluation.answered_at(point))
+        for point in map(evaluation.point_at, thresholds)
+        if point.coverage
     ]
+    if in_use.thresholds:
+        note = say.sentences(note, say("Only the row in force uses the labels' own thresholds."))
+    elif threshold:
+        listed = [row for row in listed if row[0].threshold != threshold]
+    if threshold or in_use.thresholds:
+        in_force = OperatingPoint(threshold, in_use.micro.precision, coverage)
+        name = say("<b>{} (in force)</b>", threshold_in_force(say, in_use))
+        listed.append((in_force, name, in_use.answered))
+    listed.sort(key=lambda row: row[0].threshold)
+    curve = [(point.coverage, point.precision) for point in steps.values()]
+    marks = [(point.coverage, point.precision) for point, _, answers in listed if answers]
+    rows = [(name, f"{c.coverage:.1%}", say.stated(c.precision, n)) for c, name, n in listed]
     return section(
         say("Precision against {}", reach),
         note,

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from pathlib import PurePath
 
 from ..data.chinese_report import REPORT_CHINESE
 from ..output.display import printable
@@ -46,12 +48,18 @@ article { border: 1px solid #d5dae0; border-radius: 6px; padding: .4em 1em; marg
 article p + p { white-space: normal !important }
 article p + p b { display: block }
 svg { max-width: 100%; font-size: 12px }
+.stacked svg { max-width: none }
+.stacked td { white-space: nowrap }
+.stacked tbody th { min-width: 8.5em }
 @media (max-width: 40em) {
   td, th { padding: .15em .3em }
   .stacked thead, .stacked td:empty, .stacked td[data-name=""] { display: none }
-  .stacked tbody th { display: block; font-weight: 600; padding-top: .8em }
-  .stacked td { display: flex; justify-content: space-between; gap: 1em }
-  .stacked td::before { content: attr(data-name); color: #59636e; text-align: left }
+  .stacked tbody tr { display: flex; flex-wrap: wrap; gap: 0 1em; padding: .4em 0;
+    border-bottom: 1px solid #e8ebee }
+  .stacked tbody th, .stacked td { padding: 0; border: 0; text-align: left; white-space: normal }
+  .stacked tbody th { font-weight: 600; width: 100%; max-width: none }
+  .stacked td::before { content: attr(data-name) " "; color: #59636e }
+  .row.figures { display: grid; grid-template-columns: 1fr 1fr; gap: .3em 1em }
 }
 </style>
 """
@@ -74,15 +82,29 @@ class Words:
     def listed(self, items: Iterable[str]) -> str:
         return self(", ").join(items)
 
+    def some(self, items: Sequence[str], most: int = 10) -> str:
+        """The first of a list that may have hundreds."""
+        rest = self(" and {:,} more", len(items) - most) if len(items) > most else ""
+        return self.listed(items[:most]) + rest
+
+    def source(self, name: str) -> str:
+        """An id or a name, which may be a file's path. A report is sent to others, so the folders
+        are left out. Any other id keeps its slashes."""
+        path = PurePath(name)
+        is_path = len(path.parts) > 1 and os.path.exists(path.parts[0])
+        return self.text(path.name if is_path else name)
+
     def sentences(self, *sentences: str) -> str:
         return (" " if self.language == "en" else "").join(sentences)
 
     def stated(self, share: float, count: int, brief: bool = True) -> str:
+        if not count:
+            return self("none")
         if self.language == "en":
             return stated(share, count, brief=brief)
         low, high = wilson_interval(share * count, count)
         name = "" if brief else "95% 置信区间 "
-        return f"{share:.2%}（{name}{low:.1%}～{high:.1%}，共 {count:,} 条）" if count else "无"
+        return f"{share:.2%}（{name}{low:.1%}～{high:.1%}，共 {count:,} 条）"
 
 
 def page(say: Words, title: str, sections: Iterable[str]) -> str:
@@ -92,7 +114,7 @@ def page(say: Words, title: str, sections: Iterable[str]) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], stacked: bool = False) -> str:
-    """On a phone, a `stacked` table puts each cell on a line, after its heading."""
+    """On a phone, a `stacked` table runs a row's cells together, each after its heading."""
 
     def cells(row: Sequence[str]) -> Iterator[str]:
         for name, cell in zip(header[1:], row, strict=True):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..output.display import printable, table
+from ..output.display import listed, printable, table
 from ..validation.label_sets import MultiLabelEvaluation
 from ..validation.metrics import Evaluation
 from ..validation.significance import BRIEF, stated
@@ -27,6 +27,10 @@ class Table(NamedTuple):
 
 def percent(share: float) -> str:
     return f"{100 * share:.2f}"
+
+
+def own_thresholds(thresholds: Mapping[str, float]) -> str:
+    return listed([f"{label} {p:g}" for label, p in thresholds.items()])
 
 
 def accuracy_name(evaluation: Evaluation) -> str:

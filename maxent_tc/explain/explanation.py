@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from itertools import accumulate
 from operator import sub
@@ -19,7 +19,7 @@ from ..maxent.evidence import Evidence
 from ..maxent.model import MaxentModel
 from ..maxent.weights import WeightTable
 from ..output.display import printable, table
-from ..policy import Policy
+from ..policy import Policy, decide
 from ..prediction import MultiLabelPrediction, Prediction
 from .spans import Span, notable_spans
 
@@ -58,13 +58,37 @@ class Explanation:
     title: str
     body: str
     fields: Mapping[str, str] = field(default_factory=dict)
+    threshold: float = 0.0  # that `label` must reach
+    retired: bool = False  # whether the text gets no label because its likeliest was retired
+    rules: Mapping[str, str] = field(default_factory=dict)  # each label that a rule gave: its word
 
     def headline(self) -> str:
-        if (word := self.prediction.rule) and not (self.terms and self._has_several):
-            label = self.label if self._has_several else self.prediction.label
-            return f"A rule decided: the text has {word!r}, so it gets {label}"
+        if self.label in self.rules:
+            return self._ruled(self.label)
+        if self.rules and not self._has_several:
+            return self._ruled(*self.rules)
         if not self.prediction.known_share:
-            return "No label: the model knows nothing in this text"
+            outcome = f"{self.label} is not given" if self.rules else "No label"
+            return f"{outcome}: the model knows nothing in this text"
+        if self.retired:
+            return f"No label: the likeliest was retired. Of the others, {self._standing()}"
+        return self._standing() + self._against_threshold()
+
+    def _ruled(self, label: str) -> str:
+        return f"A rule decided: the text has {self.rules[label]!r}, so it gets {label}"
+
+    def _against_threshold(self) -> str:
+        found = self.prediction
+        p = found.probabilities[self.label]
+        if p >= self.threshold or self.label in found.chosen or not self.terms:
+            return ""
+        under = f". It is under its threshold of {self.threshold:g}"
+        if self._has_several:
+            return under
+        is_likeliest = p == max(found.distribution)
+        return f"{under}, so the text gets {found.label or 'no label'}" if is_likeliest else ""
+
+    def _standing(self) -> str:
         p = self.prediction.probabilities
         subject = f"{self.label} ({p[self.label]:.1%})"
         if not (self.terms or self.runner_up):
@@ -138,7 +162,9 @@ class Explanation:
             f"{printable(name)}: " + "".join(shown(*piece) for piece in self.pieces(name))
             for name in self.fields
         )
-        return "\n".join([printable(self.headline()), *filter(None, parts), *fields])
+        others = [c for c in self.rules if c != self.label and self._has_several]
+        headlines = map(printable, [self.headline(), *map(self._ruled, others)])
+        return "\n".join([*headlines, *filter(None, parts), *fields])
 
     def to_html(self, limit: int | None = None, headline: str | None = None) -> str:
         """A fragment with no script and no style sheet. `limit` is as for `pieces`, and
@@ -169,10 +195,13 @@ class Explanation:
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         terms = self.terms if top is None else self.strongest(top)
-        rule = self.prediction.rule
-        return ({"rule": rule} if rule else {}) | {
-            "label": self.label if self.prediction.known_share or rule else None,
+        rule = self.rules.get(self.label) if self._has_several else self.prediction.rule
+        causes = {"rule": rule, "rules": dict(self.rules), "retired": self.retired}
+        return {name: cause for name, cause in causes.items() if cause} | {
+            "label": self.label if self.prediction.known_share or self.rules else None,
             "probability": self.prediction.probabilities[self.label],
+            "threshold": self.threshold,
+            "given": self.label in self.prediction.chosen,
             "runner_up": self.runner_up or None,
             "score": self.score,
             "terms": [term._asdict() for term in terms],
@@ -235,8 +264,29 @@ def explain(
     columns = policy.columns or [[column] for column in range(len(scores))]
     labels = {c: name for name, own in zip(policy.labels, columns, strict=True) for c in own}
     fields = {name: text for own in documents for name, text in own.fields.items() if text}
-    if not columns[place] or (prediction.rule and prediction.distribution[place] == 1):
-        return Explanation(prediction, policy.labels[place], "", 0.0, [], [], title, body, fields)
+    matched = policy.rules_for(map(featuriser.extractor.normalise, [title, body, *fields.values()]))
+    rules: dict[str, str] = {}
+    for rule in matched if policy.multi_label else matched[:1]:
+        rules.setdefault(policy.labels[rule.place], rule.word)
+    threshold = policy.thresholds[place] if policy.thresholds else policy.threshold
+    at_zero = decide(policy.at(0.0), list(p), p.index(max(p)), prediction.known_share, matched)
+    retired = bool(prediction.known_share) and not (at_zero.chosen or policy.multi_label)
+    bare = Explanation(
+        prediction,
+        policy.labels[place],
+        "",
+        0.0,
+        [],
+        [],
+        title,
+        body,
+        fields,
+        threshold,
+        retired,
+        rules,
+    )
+    if not columns[place] or bare.label in rules:
+        return bare
     row, weights = featuriser.row(title, body, documents), cast(WeightTable, model.weights)
     # By score: far behind the winner, probabilities round to the same number.
     first = max(columns[place], key=scores.__getitem__)
@@ -271,9 +321,7 @@ def explain(
     spans = notable_spans({"title": title, "body": body, **fields}, by_term, featuriser.extractor)
     score = math.fsum(term.contribution for term in terms)
     runner_up = "" if second is None else labels[second]
-    return Explanation(
-        prediction, labels[first], runner_up, score, terms, spans, title, body, fields
-    )
+    return replace(bare, runner_up=runner_up, score=score, terms=terms, spans=spans)
 
 
 def _place_of(label: str | None, prediction: Prediction) -> int:

@@ -94,7 +94,9 @@ def packer_for(
     if not precision and _paths_end_at_leaves(data, recipe):  # a forced leaf is less precise
         figures["ends_at_leaves"] = True
     if found.answers and threshold != found.threshold:  # as the model will be used
-        figures["seldom_given"] = found.answers.at(threshold).evaluation().seldom_given()
+        in_use = found.answers.at(threshold).evaluation()
+        figures["seldom_given"] = in_use.seldom_given()
+        figures |= {"held_back": labels} if (labels := in_use.held_back()) else {}
     return Packer(recipe, found.calibration, threshold, figures, columns, sketch_of(data.checksums))
 
 

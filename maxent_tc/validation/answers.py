@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from array import array
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import compress
 from operator import eq, not_
@@ -21,33 +22,42 @@ class Answers:
     """A row for each document. It keeps a few dozen bytes of each prediction, so that a test set
     can be streamed.
 
-    `threshold` is the one that the predictions were made with. With a `hierarchy`, a parent that
-    is given in place of a child counts at its own level, and is no answer in any other figure.
+    The predictions were made with `threshold`, or with `thresholds` for the labels that have their
+    own. With a `hierarchy`, a parent that is given in place of a child counts at its own level,
+    and is no answer in any other figure.
     """
 
     def __init__(
-        self, multi_label: bool, threshold: float = 0.0, hierarchy: Hierarchy | None = None
+        self,
+        multi_label: bool,
+        threshold: float = 0.0,
+        hierarchy: Hierarchy | None = None,
+        thresholds: Mapping[str, float] | None = None,
     ) -> None:
         self.multi_label, self.threshold, self.hierarchy = multi_label, threshold, hierarchy
+        self.thresholds = dict(thresholds or {})
         self.truth: list[Labels] = []
         self.chosen: list[Labels] = []  # as the user gets them, with any parents
         self.given: list[Labels] = []  # as they are scored, without
-        self._likeliest: list[Labels] = []  # one label, or none if nothing in the text is known
+        self._likeliest: list[Labels] = []  # one label, or none if no threshold would give one
         self._highest = array("d")  # its probability
         self._probabilities = LabelProbabilities()  # only a multi-label model needs more
         self._shared = _SharedLabels()
         self._by_model = bytearray()  # and not by a rule
+        self._retired = 0
 
-    def add(self, truth: Labels, found: Prediction) -> Prediction:
-        """Returns the prediction as it is scored."""
+    def add(self, truth: Labels, found: Prediction, retired: bool = False) -> Prediction:
+        """Returns the prediction as it is scored. `retired` is for a text whose likeliest label
+        was retired, which the prediction does not show."""
         given = chosen = self._shared[found.chosen]
         if self.hierarchy:
-            found = at_the_leaves(found, self.threshold, self.hierarchy.separator)
+            found = at_the_leaves(found, self.threshold, self.thresholds, self.hierarchy.separator)
             given = self._shared[found.chosen]
         if self.multi_label:
             self._probabilities.add(len(self.truth), found)
         else:
-            self._likeliest.append(given or self._shared[_likeliest(found)])
+            self._likeliest.append(() if retired else self._shared[_likeliest(found)])
+            self._retired += retired
             self._highest.append(found.probability)
         self._by_model.append(found.rule is None)
         self.truth.append(self._shared[truth])
@@ -69,7 +79,7 @@ class Answers:
             rows = zip(self._likeliest, self._highest, strict=True)
             given = [label if p >= threshold else () for label, p in rows]
         other = copy.copy(self)
-        other.threshold, other.hierarchy = threshold, None
+        other.threshold, other.thresholds, other.hierarchy = threshold, {}, None
         other.chosen = other.given = given
         return other
 
@@ -90,14 +100,14 @@ class Answers:
             rows = zip(self.truth, self.given, strict=True)
             ruled = Counter(compress(rows, map(not_, self._by_model)))
             found = replace(found, by_rules=figures_of(ruled), ruled=ruled.total())
-        return replace(found, threshold=self.threshold)
+        return replace(found, threshold=self.threshold, thresholds=self.thresholds)
 
     def verdict(self, wanted: float) -> Verdict:
         given, right = Counter[str](), Counter[str]()
         for truth, labels in compress(zip(self.truth, self.given, strict=True), self._by_model):
             given.update(labels)
             right.update(set(labels).intersection(truth))
-        return verdict_on(wanted, given, right)
+        return verdict_on(wanted, given, right, sum(self._by_model))
 
     def _one_label_evaluation(self) -> Evaluation:
         outcomes = self._outcomes()
@@ -105,6 +115,7 @@ class Answers:
         stated = [
             bool(given) and own for given, own in zip(self.given, self._by_model, strict=True)
         ]
+        has_threshold = self.threshold or any(self.thresholds.values())
         return Evaluation(
             documents=len(self.truth),
             accuracy=accuracy,
@@ -115,7 +126,8 @@ class Answers:
             confidences=array("d", compress(self._highest, self.given)),
             hits=bytearray(compress(self.right(), self.given)),
             bins=bins_of(compress(self._highest, stated), compress(self.right(), stated)),
-            unthresholded=self.at(0.0).evaluation() if self.threshold else None,
+            unthresholded=self.at(0.0).evaluation() if has_threshold else None,
+            retired=self._retired,
         )
 
     def _outcomes(self) -> Counter[tuple[Labels, Labels]]:
@@ -132,4 +144,4 @@ class _SharedLabels(dict[Labels, Labels]):
 
 def _likeliest(found: Prediction) -> Labels:
     p = found.distribution
-    return (found.labels[p.index(max(p))],) if found.known_share else ()
+    return (found.labels[p.index(max(p))],) if found.known_share or found.rule else ()

@@ -84,7 +84,7 @@ class LabelProbabilities:
         best = max(found.distribution)
         lowest, chosen = min(best, LOWEST_THRESHOLD), found.chosen
         for label, p in zip(found.labels, found.distribution, strict=True):
-            if p >= lowest or label in chosen:
+            if (p >= lowest and found.known_share) or label in chosen:
                 self._rows.append(row)
                 self._labels.append(label)
                 self._probabilities.append(p)

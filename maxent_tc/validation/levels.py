@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..hierarchy import Hierarchy, ancestors, at_level
 from ..prediction import Prediction
 from .metrics import Labels, Level, figures_of
 
 
-def at_the_leaves(found: Prediction, threshold: float, separator: str) -> Prediction:
+def at_the_leaves(
+    found: Prediction, threshold: float, thresholds: Mapping[str, float], separator: str
+) -> Prediction:
     """Without the parents that stand in for a child. A parent that is also a label stays if its
-    own probability reaches the threshold, or if a child of it is given."""
+    own probability reaches its threshold, or if a child of it is given."""
     own, parents = found.probabilities, found.parents or {}
     above = {parent for label in found.chosen for parent in ancestors(label, separator)}
     chosen = tuple(
         label
         for label in found.chosen
-        if label in own and (label not in parents or label in above or own[label] >= threshold)
+        if label in own
+        and (
+            label not in parents or label in above or own[label] >= thresholds.get(label, threshold)
+        )
     )
     label = max(chosen, key=own.__getitem__, default=None)
     return found._replace(label=label, probability=max(found.distribution), chosen=chosen)

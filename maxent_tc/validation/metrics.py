@@ -148,7 +148,9 @@ class Evaluation:
 
     For a multi-label model, `confusion` is empty. With a hierarchy, `levels` has the figures of
     each level, from 1 at the top down to the leaves. Where a `threshold` holds back a
-    single-label model, `unthresholded` has the figures that it would get by always answering.
+    single-label model, `unthresholded` has the figures that it would get with none.
+    `thresholds` has those of the labels that have their own. `retired` counts the documents that
+    got no label because their likeliest was retired.
     """
 
     documents: int
@@ -170,6 +172,8 @@ class Evaluation:
     ruled: int = field(default=0, repr=False)  # documents that a rule decided
     by_rules: Level | None = field(default=None, repr=False)  # the figures of those alone
     verdict: Verdict | None = field(default=None, repr=False)  # if it was saved for a precision
+    thresholds: Mapping[str, float] = field(default_factory=dict, repr=False)
+    retired: int = field(default=0, repr=False)
 
     @property
     def exact_match(self) -> float:
@@ -221,6 +225,11 @@ class Evaluation:
             and scores.recall < _SELDOM
             and label not in self.unknown_labels
         }
+
+    def held_back(self) -> list[str]:
+        """Those of `seldom_given` that would be found but for a threshold."""
+        anyway = (self.unthresholded or self).seldom_given()
+        return [label for label in self.seldom_given() if label not in anyway]
 
     def calibration(self) -> list[Bin]:
         """Of the model's own answers, without those of rules."""
@@ -322,6 +331,9 @@ class Evaluation:
             "levels": levels,
             "rules": rules,
             "verdict": self.verdict and self.verdict.to_dict(),
+            "thresholds": dict(self.thresholds),
+            "retired": self.retired,
+            "unthresholded_confusion": self.unthresholded and self.unthresholded._confusion_dict(),
         }
         return {
             "documents": self.documents,
@@ -340,9 +352,12 @@ class Evaluation:
                 label: scores._asdict() | precision_figures(scores.precision, answers[label])
                 for label, scores in self.per_label.items()
             },
-            # No label is empty, so "" is free to stand for no answer.
-            "confusion": {
-                true: {predicted or "": count for predicted, count in row.items()}
-                for true, row in self.confusion.items()
-            },
+            "confusion": self._confusion_dict(),
         } | {name: own for name, own in more.items() if own}
+
+    def _confusion_dict(self) -> dict[str, dict[str, int]]:
+        # No label is empty, so "" is free to stand for no answer.
+        return {
+            true: {predicted or "": count for predicted, count in row.items()}
+            for true, row in self.confusion.items()
+        }

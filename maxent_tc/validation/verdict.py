@@ -15,7 +15,7 @@ class Verdict(NamedTuple):
         wanted: The precision that it was saved for.
         precision: The share of its answers that were right. Those of rules do not count.
         answers: Their number.
-        worse: Whether even the top of the 95% interval is under `wanted`.
+        worse: Whether even the top of the 95% interval is under `wanted`, or it gave no answer.
         labels: The same for each label that was given.
     """
 
@@ -30,9 +30,14 @@ class Verdict(NamedTuple):
         return {k: v for k, v in (self._asdict() | {"labels": labels}).items() if v != {}}
 
 
-def verdict_on(wanted: float, given: Mapping[str, int], right: Mapping[str, int]) -> Verdict:
+def verdict_on(
+    wanted: float, given: Mapping[str, int], right: Mapping[str, int], documents: int
+) -> Verdict:
+    """From the answers to the `documents` that no rule decided."""
+
     def judged(hits: int, answers: int, labels: Mapping[str, Verdict]) -> Verdict:
-        worse = wilson_interval(hits, answers)[1] < wanted - 1e-9
+        is_silent = documents > 0 and not answers  # which no interval would show to be wrong
+        worse = is_silent or wilson_interval(hits, answers)[1] < wanted - 1e-9
         return Verdict(wanted, hits / (answers or 1), answers, worse, labels)
 
     labels = {label: judged(right.get(label, 0), given[label], {}) for label in sorted(given)}

@@ -35,7 +35,7 @@ def test_a_rare_label_is_named_whether_or_not_it_is_judged(cli, tmp_path, size):
     printed = cli("train", "train.jsonl", "-o", "m").stdout
     macro_f1 = float(re.search(r"macro F1 ([\d.]+)%", printed)[1])
     assert macro_f1 <= 50 if size < 1000 else "over the 1 labels that were judged" in printed
-    assert re.search("judged.*: rare", printed)
+    assert re.search("judged.*: 'rare'", printed)
     assert "95% interval" in printed
 
 

@@ -105,7 +105,7 @@ def test_many_labels_get_a_matrix_of_the_confused_ones(path):
 
 def test_a_page_with_no_answers(model, sample_test, path):
     assert maxent_tc.evaluate(model, sample_test, threshold=1, report=path).accuracy == 0
-    assert "(none)" in Page(path).text
+    assert "1 (in force)0.0%none" in Page(path).text
 
 
 def test_documents_are_not_kept(path):

@@ -108,7 +108,7 @@ def test_a_label_that_is_almost_never_given_is_reported_first(cli, tmp_path):
     assert done.stdout.startswith("Almost never given: a (found 0 of 20)")
     assert "--label-weights balanced" in done.stdout.splitlines()[0]
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert page.index("--label-weights balanced") < page.index('class="lead"')
+    assert page.index("--label-weights balanced") < page.index("<h2>")
     others = [replace(d, body=noise(rng, 8)) for d in documents]
     tested = cli("evaluate", "m", write(tmp_path / "test.jsonl", others))
     assert tested.stdout.startswith("Almost never given: a (found 0 of 20)")

@@ -70,7 +70,7 @@ def test_a_precision_out_of_reach_gives_the_highest_that_can_be_shown(tmp_path):
     found = model.training["precision"]
     assert 0.5 < found["shown"] < found["wanted"]
     assert model.threshold == train(noisy(150, own=0.3), precision=found["shown"]).threshold > 0
-    assert "cannot show a precision of 99.9%" in words(tmp_path / "r")
+    assert "cannot show as high a precision as was asked for" in words(tmp_path / "r")
 
 
 def test_too_few_documents_still_give_a_model(tmp_path):
