@@ -99,6 +99,13 @@ def test_it_says_when_there_is_no_label_and_shows_every_label_given(page_of):
         assert page.is_hidden("#result")
 
 
+def test_it_gives_the_true_reason_for_no_label(page_of, model):
+    page = page_of(model.edit(retire=["财经"], threshold={"体育": 1.0}))
+    for text, reason in [("球队夺冠", "is under its threshold"), ("银行利率", "was retired")]:
+        page.fill("#text", text)
+        assert page.text_content("#status") == f"No label: the likeliest {reason}."
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_the_conformance_cases_in_chromium(page_of, name):
     page = page_of(maxent_tc.load(CONFORMANCE / f"{name}.bin"))

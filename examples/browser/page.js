@@ -16,13 +16,18 @@ function row({ label, probability }, isGiven) {
   return element("tr", element("th", label), element("td", bar), element("td", percent(probability)));
 }
 
-function show(result) {
+function whyNoLabel(result, withNoThreshold) {
+  if (!result.known_share) return "the model knows nothing in this text";
+  if (result.labels) return "none is likely enough";
+  return withNoThreshold.label === null ? "the likeliest was retired" : "the likeliest is under its threshold";
+}
+
+function show(result, withNoThreshold) {
   // A multi-label model has `labels`. Any other gives one `label`, or null.
   const given = result.labels ?? (result.label === null ? [] : [result.label]);
   const probabilities = result.probabilities ?? [result.probability];
   const answers = given.map((label, place) => `${label} ${percent(probabilities[place])}`);
-  const why = result.known_share ? "none is likely enough" : "the model knows nothing in this text";
-  $("status").textContent = answers.join(", ") || `No label: ${why}.`;
+  $("status").textContent = answers.join(", ") || `No label: ${whyNoLabel(result, withNoThreshold)}.`;
   $("probabilities").replaceChildren(...result.top.map((own) => row(own, given.includes(own.label))));
   $("result").hidden = !result.known_share;
 }
@@ -35,7 +40,7 @@ function say(message) {
 function update(classify) {
   const text = $("text").value;
   try {
-    if (text.trim()) show(classify(text, { top: 8 }));
+    if (text.trim()) show(classify(text, { top: 8 }), classify(text, { threshold: 0 }));
     else say("Type some Chinese text.");
   } catch (error) {
     say(`Could not classify: ${error.message}`);

@@ -9,6 +9,7 @@ import os
 import traceback
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
@@ -16,7 +17,7 @@ from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from starlette.requests import ClientDisconnect
 
 from maxent_tc import Classifier, Document, Prediction, __version__
-from maxent_tc.plugin import language_of
+from maxent_tc.plugin import category_term, language_of
 
 from . import openapi
 from .hosts import check_host, name_of
@@ -88,7 +89,7 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
     @app.get("/health", response_model=openapi.Health)
     async def health() -> Response:
         """Describe the model in use, whether it is the one in the file, and any drift."""
-        model, sha256, watch, recent, values, problem = live.state
+        model, sha256, watch, recent, values, _, problem = live.state
         return _json(
             {
                 "status": "stale" if problem else "ok",
@@ -96,6 +97,7 @@ def build(path: str | os.PathLike[str], language: str | None, hosts: Iterable[st
                 "sha256": sha256,
                 "labels": model.labels,
                 "threshold": model.threshold,
+                "thresholds": dict(model.header.edits.thresholds),
                 "multi_label": model.multi_label,
                 "fields": model.fields,
                 "categories": model.categories,
@@ -123,12 +125,22 @@ def _answer(work: _Work, state: State, data: bytes, options: Options) -> Respons
         texts = [text_of(item, f"item {number}") for number, item in enumerate(value, 1)]
     else:
         texts = [text_of(value, "the request")]
-    found = work(state, [document_of(text, state.model) for text in texts], options)
+    documents = [document_of(text, state.model) for text in texts]
+    found = work(state, documents, options)
+    for document, own in zip(documents, found, strict=True):
+        if document.categories and (unknown := _unknown_categories(state, document)):
+            own["unknown_categories"] = unknown
     answers = [
         own if text.id is None else {"id": text.id} | own
         for text, own in zip(texts, found, strict=True)
     ]
     return _json(answers if isinstance(value, list) else answers[0])
+
+
+def _unknown_categories(state: State, document: Document) -> list[str]:
+    """The names of those whose value the model has never seen, and so makes no use of."""
+    terms = {name: category_term((name, value)) for name, value in document.categories.items()}
+    return [name for name, term in terms.items() if term and term not in state.flags]
 
 
 def _predictions(
@@ -150,10 +162,12 @@ def _explanations(
 ) -> list[dict[str, Any]]:
     """These do not count towards drift, as the page sends one for each key that is typed."""
     predictions = _predictions(state.model, documents, options)
-    return [
-        why.to_dict(options.top) | prediction.to_dict(options.top) | {"likeliest": why.label}
-        for why, prediction in zip(map(state.model.explain, documents), predictions, strict=True)
-    ]
+    answers = []
+    for why, prediction in zip(map(state.model.explain, documents), predictions, strict=True):
+        threshold = why.threshold if options.threshold is None else options.threshold
+        as_asked = replace(why, prediction=prediction, threshold=threshold).to_dict(options.top)
+        answers.append(as_asked | prediction.to_dict(options.top) | {"likeliest": why.label})
+    return answers
 
 
 def _json(value: object, status: int = 200) -> Response:

@@ -9,6 +9,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class State(NamedTuple):
     watch: DriftWatch
     recent: deque[Outcome]  # how its latest texts were answered, and nothing of the texts
     values: Mapping[str, list[str]]  # that it knows of each category
+    flags: frozenset[str]  # the terms that stand for those values
     problem: str | None = None  # why the file on disk is not the model in use
 
 
@@ -98,5 +100,9 @@ def _warmed(path: Path) -> State:
         start = category_term((name, "?"))[:-1]
         own = (term[len(start) :].partition(" & ")[0] for term in terms if term.startswith(start))
         values[name] = sorted(set(own))
+    # A value may be known only together with another flag, and may itself hold an ampersand.
+    flags = frozenset(
+        start for term in terms for start in accumulate(term.split(" & "), "{} & {}".format)
+    )
     recent = deque[Outcome](maxlen=_RECENT_TEXTS)
-    return State(model, hashlib.sha256(data).hexdigest(), DriftWatch(model), recent, values)
+    return State(model, hashlib.sha256(data).hexdigest(), DriftWatch(model), recent, values, flags)

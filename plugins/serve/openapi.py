@@ -26,6 +26,7 @@ class Prediction(BaseModel):
     probabilities: list[float] = []
     parents: dict[str, float] = {}
     rule: str | None = None
+    unknown_categories: list[str] = []
 
 
 class Term(BaseModel):
@@ -44,9 +45,15 @@ class Span(BaseModel):
 
 
 class Explanation(Prediction):
-    """A contribution above 0 speaks for `likeliest`, and one below 0 against it."""
+    """A contribution above 0 speaks for `likeliest`, and one below 0 against it.
+    `rules` has each label that a rule gave, with its word. `retired` is true if the text gets no
+    label because a retired one is likelier still."""
 
     likeliest: str
+    threshold: float
+    given: bool
+    rules: dict[str, str] = {}
+    retired: bool = False
     runner_up: str | None
     score: float
     terms: list[Term]
@@ -71,6 +78,7 @@ class Health(BaseModel):
     sha256: str
     labels: list[str]
     threshold: float
+    thresholds: dict[str, float]
     multi_label: bool
     fields: list[str]
     categories: list[str]

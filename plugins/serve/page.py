@@ -16,18 +16,24 @@ _PAGE = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
 
 def page_for(language: str) -> Response:
     say, nonce = translator(language), secrets.token_urlsafe()
+    places = "{0}", "{1}"  # the page's script fills them
     words = {
         "heading": say("Try a text"),
         "title": say("Title (optional)"),
         "body": say("Text"),
         "empty": say("Type or paste a text to see its label."),
         "unknown": say("No label: the model knows nothing in this text."),
-        "unsure": say("No label: none reaches the threshold."),
-        "threshold": say("Threshold:"),
-        "speaks_for": say("Speaks for"),
-        "speaks_against": say("Speaks against"),
+        "unsure": say("No label: none reaches its threshold."),
+        "under": say("No label: the likeliest, {}, is under its threshold of {}.", *places),
+        "retired": say("No label: the likeliest label was retired."),
+        "threshold": say("Threshold: {}", *places),
+        "own": say("Labels with their own threshold: {}", *places),
+        "others": say("Threshold of the other labels: {}", *places),
+        "speaks_for": say("Words in green speak for {}", *places),
+        "speaks_against": say("Words in red speak against it"),
+        "ignored": say("The model does not know this value of {}, and ignores it.", *places),
         "likeliest": say("Likeliest labels"),
-        "rule": say("A rule decided, as the text has:"),
+        "rule": say("A rule gives {}, as the text has “{}”.", *places),
         "refused": say("The service refused this text."),
         "long": say("This text is too long for the service."),
         "failed": say("The model failed on this text."),

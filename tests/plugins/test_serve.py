@@ -519,6 +519,77 @@ def test_an_open_page_follows_the_model(browser, model, sample, tmp_path):
         expect(page.locator("#status")).to_contain_text("财经", timeout=20_000)
 
 
+SAID = {
+    "en": [
+        "No label: the likeliest, 体育, is under its threshold of 100.0%.",
+        "Labels with their own threshold: 体育 100.0%Threshold of the other labels: 30.0%",
+        "Words in green speak for 体育 Words in red speak against it",
+        "No label: the likeliest label was retired.",
+        "The model does not know this value of 渠道, and ignores it.",
+    ],
+    "zh": [
+        "没有类别：最可能的“体育”未达到其阈值 100.0%。",
+        "单独设有阈值的类别：体育 100.0%其他类别的阈值：30.0%",
+        "绿色的字词使模型倾向于“体育”这一类别 红色的字词则相反",
+        "没有类别：最可能的类别已停用。",
+        "模型没有学过“渠道”的这个取值，判断时未使用它。",
+    ],
+}
+
+
+@pytest.mark.parametrize("language", SAID)
+def test_the_page_follows_an_edited_policy(browser, sample, tmp_path, language):
+    from playwright.sync_api import expect
+
+    by_desk = [
+        replace(d, categories={"渠道": ["App", "R & D"][n // 4 % 2]}) for n, d in enumerate(sample)
+    ]
+    model = maxent_tc.train(by_desk).edit(retire=["财经"], threshold=0.3)
+    under, thresholds, legend, retired, ignored = SAID[language]
+    page = browser.new_page(viewport={"width": 390, "height": 700})
+    with serving(model.edit(threshold={"体育": 1}), tmp_path, "--language", language) as server:
+        assert server.ask("/health")["thresholds"] == {"体育": 1.0}
+        for value, unknown in [("App", None), ("R & D", None), (" ", None), ("传真", ["渠道"])]:
+            answer = server.ask("/classify", {"body": TEXT, "categories": {"渠道": value}})
+            assert answer.get("unknown_categories") == unknown
+        answer = server.ask("/explain?threshold=0.1", {"body": TEXT, "categories": {"渠道": ""}})
+        assert (answer["label"], answer["given"], answer["threshold"]) == ("体育", True, 0.1)
+
+        page.goto(f"http://127.0.0.1:{server.port}/")
+        expect(page.locator("#threshold")).to_have_text(thresholds)
+        page.fill("#body", "球队")
+        expect(page.locator("#status")).to_have_text(under)
+        expect(page.locator("#legend")).to_have_text(legend)
+        page.fill("[name=渠道]", "传真")
+        expect(page.locator("#ignored")).to_have_text(ignored)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        page.fill("[name=渠道]", "App")
+        page.fill("#body", "银行利率")
+        expect(page.locator("#status")).to_have_text(retired)
+        expect(page.locator("#ignored")).to_be_empty()
+
+
+def test_the_page_names_each_rules_word_and_shows_a_near_miss(browser, model, sample, tmp_path):
+    from playwright.sync_api import expect
+
+    several = relabelled(sample, "multi-label").edit(rules={"律师函": "法务", "{0}": MARKUP})
+    page = browser.new_page()
+    with serving(several, tmp_path) as server:
+        page.goto(f"http://127.0.0.1:{server.port}/")
+        page.fill("#body", "收到律师函 {0}")
+        expect(page.locator("#rule p")).to_have_count(2)
+        assert set(page.locator("#rule p").all_text_contents()) == {
+            "A rule gives 法务, as the text has “律师函”.",
+            f"A rule gives {MARKUP}, as the text has “{{0}}”.",
+        }
+        model.edit(threshold=as_served(model).classify("球队").probability + 1e-6).save(server.path)
+        page.fill("#body", "球队")
+        expect(page.locator("#status")).to_contain_text("under its threshold", timeout=20_000)
+        shown = page.locator("#top td:last-child").first.text_content()
+        threshold = re.search(r"([\d.]+)%", page.text_content("#status"))[1]
+        assert float(shown.rstrip("%")) < float(threshold)
+
+
 def test_the_page_waits_for_an_input_method(browser, server):
     from playwright.sync_api import expect
 
