@@ -12,7 +12,6 @@ from .corpus.given import labelled
 from .errors import MaxentError, suggest, warn
 from .evaluation.evaluate import evaluate, predictions_beside
 from .evaluation.labelled import for_testing
-from .features.wording import wordings_of
 from .hierarchy import Hierarchy
 from .monitoring.drift import baseline_of
 from .output.display import listed
@@ -253,12 +252,11 @@ def _tested(model: Classifier, test: Iterable[Any], precision: float | None) -> 
     """The test's texts become those that drift is measured from."""
     model_of_text = model.with_text_labels()
     documents = model.reading(labelled(test, schema=model.header.schema))
-    documents = list(for_testing(documents, model.multi_label))
-    # A stock phrase may well come again, so each text counts once.
-    overlap, texts = Overlap(model.header.sketch), {wordings_of(d): d for d in documents}
-    if (tested := len(list(overlap.watch(texts.values())))) < 10 * overlap.trained_on():
+    overlap = Overlap(model.header.sketch)
+    documents = list(overlap.watch(for_testing(documents, model.multi_label)))
+    if not overlap.is_fresh():
         raise MaxentError(
-            f"the model was trained on about {overlap.trained_on():,} of these {tested:,} texts, "
+            f"the model was trained on about {overlap.trained_on():,} of these {len(documents):,}, "
             "and answers its training documents better than it will new ones: give others"
         )
     figures = {}

@@ -93,7 +93,7 @@ def run_with(
     own = "".join(f", {printable(c)} {p:g}" for c, p in model.header.edits.thresholds.items())
     if arguments.threshold is None and (model.threshold or own) and not model.multi_label:
         shown = f"{model.threshold:g}{own}"
-        say(f"Threshold {shown}, the model's own: --threshold 0 gives every answer")
+        say(f"Threshold {shown}, the model's own: --threshold 0 holds no answer back")
     at_keyboard = inputs == ["-"] and sys.stdin.isatty() and _takes_plain_lines(arguments)
     if arguments.line_buffered or at_keyboard:
         if inputs != ["-"] or not _takes_plain_lines(arguments):

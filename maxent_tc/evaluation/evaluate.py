@@ -61,10 +61,10 @@ def evaluate(
             f"the model was trained on about {trained_on:,} of these {evaluation.documents:,} "
             "documents, so the figures are higher than new text would give"
         )
-        evaluation = replace(evaluation, trained_on=trained_on)
+        evaluation = replace(evaluation, trained_on=trained_on, is_fresh=overlap.is_fresh())
     if precision is not None:
         check_unseen(evaluation)
-    if _mostly_seen(evaluation) and not (evaluation.verdict and evaluation.verdict.worse):
+    if not (evaluation.is_fresh or (evaluation.verdict and evaluation.verdict.worse)):
         evaluation = replace(evaluation, verdict=None)
     if report is not None and mistakes:
         write_report(
@@ -121,15 +121,10 @@ def predictions_beside(
 
 def check_unseen(evaluation: Evaluation) -> None:
     """Before a precision is claimed from it."""
-    if _mostly_seen(evaluation):
+    if not evaluation.is_fresh:
         raise MaxentError(
             "documents that the model was trained on cannot show its precision: give others"
         )
-
-
-def _mostly_seen(evaluation: Evaluation) -> bool:
-    """A smaller share may be stock phrases, which come again in new text too."""
-    return 2 * evaluation.trained_on > evaluation.documents
 
 
 def answers_under(model: Classifier, threshold: float | None = None) -> Answers:

@@ -165,6 +165,7 @@ class Evaluation:
     unknown_labels: Sequence[str] = field(default=(), repr=False)  # true, but not the model's
     absent_labels: Sequence[str] = field(default=(), repr=False)  # the model's, but never true
     trained_on: int = field(default=0, repr=False)  # about so many were training documents
+    is_fresh: bool = field(default=True, repr=False)  # at most a tenth of its different texts were
     levels: Mapping[int, Level] = field(default_factory=dict, repr=False)
     threshold: float = field(default=0.0, repr=False)
     unthresholded: Evaluation | None = field(default=None, repr=False)

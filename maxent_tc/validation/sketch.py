@@ -20,6 +20,7 @@ _MOST_TAGS, _RARITY = 2**10, 2**14  # their product fits a tag's bytes
 _BUDGET_FOR_A_TAG = 100  # bytes of a size limit, so a sketch takes about 3% of it
 _BUDGET_FOR_AN_UPDATE, _MOST_UPDATES = 12_800, 50
 _LIMIT_BYTES, _TAG_BYTES = 6, 3
+_MOST_SEEN = 0.1  # of a test's different texts
 
 
 def _tags(checksums: Iterable[int], size: int) -> list[int]:
@@ -59,9 +60,11 @@ class Overlap:
     def __init__(self, sketch: str) -> None:
         # A sketch does not say which kind of checksum it has, and only its own kind can match.
         self._parts = [[_Matches(part) for _ in _CHECKSUMS] for part in sketch.split()]
+        self._documents = 0
 
     def watch(self, documents: Iterable[Document]) -> Iterator[Document]:
         for batch in batches(documents):
+            self._documents += len(batch)
             for kind, checksum_of in enumerate(_CHECKSUMS if self._parts else ()):
                 checksums = list(map(checksum_of, batch))
                 for part in self._parts:
@@ -70,8 +73,15 @@ class Overlap:
 
     def trained_on(self) -> int:
         """About how many of them were trained on, or 0 if chance could explain the matches."""
-        found = sum(max(kind.trained_on() for kind in part) for part in self._parts)
-        return min(found, self._parts[0][0].documents) if found else 0
+        return round(self._documents * self._share(lambda copies: copies))
+
+    def is_fresh(self) -> bool:
+        """Whether they can stand for new texts. A stock phrase comes again in those too, so here
+        each text counts once."""
+        return self._share(lambda copies: 1) <= _MOST_SEEN
+
+    def _share(self, weight: Callable[[int], int]) -> float:
+        return min(sum(max(kind.share(weight) for kind in part) for part in self._parts), 1.0)
 
 
 class _Matches:
@@ -81,18 +91,17 @@ class _Matches:
         starts = range(_LIMIT_BYTES, len(data), _TAG_BYTES)
         self._tags = [int.from_bytes(data[start : start + _TAG_BYTES], "big") for start in starts]
         self._sampled: Counter[int] = Counter()
-        self.documents = 0
 
     def see(self, checksums: Sequence[int]) -> None:
-        self.documents += len(checksums)
         self._sampled.update(number for number in checksums if number <= self._limit)
 
-    def trained_on(self) -> int:
+    def share(self, weight: Callable[[int], int]) -> float:
+        """Of the texts seen, those that match. Each weighs `weight(its number of copies)`."""
         known, tags = set(self._tags), _tags(self._sampled, len(self._tags))
         pairs = zip(self._sampled.values(), tags, strict=True)
         copies = [count for count, tag in pairs if tag in known]
         # Two texts may share a tag, or a whole checksum. Copies of a text are one trial.
         chance = 1 / _RARITY + len(known) / (self._limit + 1)
         if not beyond_chance(len(copies), chance * len(tags)):
-            return 0
-        return round(self.documents * sum(copies) / self._sampled.total())
+            return 0.0
+        return sum(map(weight, copies)) / sum(map(weight, self._sampled.values()))
