@@ -42,10 +42,14 @@ def fastest(characters: float) -> Backend:
         try:
             return _started(backend)
         except PluginError as error:  # such as a numba that was built for another numpy
-            warn(f"the backend {backend.NAME!r} failed to start: {error}")
+            warn(f"{error}. A slower backend takes its place")
     return usable[0]
 
 
 def _started(backend: Backend) -> Backend:
-    getattr(backend, "start", lambda: None)()
+    try:
+        getattr(backend, "start", lambda: None)()
+    except (Exception, SystemExit) as error:  # a library can fail in any way
+        reason = str(error) if isinstance(error, PluginError) else repr(error)
+        raise PluginError(f"the backend {backend.NAME!r} failed to start: {reason}") from error
     return backend

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from maxent_tc.plugin import Extractor, Table, require
+from maxent_tc.plugin import Extractor, PluginError, Table, require
 
 from ..numpy_backend import *  # noqa: F403
 
@@ -14,7 +14,8 @@ REPAID_BY = 15_000_000  # characters: on these it saves the half second that it 
 
 def start() -> None:
     """Import numba, and compile the loop or read it from numba's cache."""
-    require("numba", install="numba", extra="numba")
+    if require("numba", install="numba", extra="numba").config.DISABLE_JIT:
+        raise PluginError("NUMBA_DISABLE_JIT is set, so numba compiles nothing: unset it")
     from . import layout  # noqa: F401
 
 

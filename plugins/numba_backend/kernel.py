@@ -2,27 +2,23 @@
 
 Term t has the row t + 1, and row 0 is all zeros, for whatever is unknown. Indices are unsigned,
 because numba checks a signed one for wrapping round, and then cannot vectorise the loop.
+
+numba freezes globals into its cache, and renews the cache only when this file changes. So this file
+imports nothing from maxent_tc, whose constants arrive among the `settings`.
 """
 
 from __future__ import annotations
 
 import math
+import sys
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types, uint32, uint64
-
-from maxent_tc.plugin import (
-    CATEGORY_TOKENS,
-    FLOOR,
-    LEAD_CHARACTERS,
-    LONGEST,
-    MARK_STEPS,
-    MARKS,
-    RAMP,
-)
 
 # A code point's entry in `characters`: these bits, and above them the number of its folded form.
 LATIN, SPACE, BREAK, ALPHANUMERIC, NUMBER_SHIFT = 1, 2, 4, 8, 4
@@ -33,6 +29,8 @@ TALLY_STEP = 8  # a row's tally is its count times this, plus a bit for each zon
 _MIXER, _KEY_MASK = np.uint64(0x9E3779B97F4A7C15), np.uint64(2 ** (2 * NUMBER_BITS) - 1)
 _ONE = np.uint64(1)
 _CACHE_LINE = 16  # floats
+# Places in `settings`, which ends with each label's bias and then each label's share.
+STEP_AT, NORM_AT, LEAD_AT, CATEGORY_TOKENS_AT, MARK_STEPS_AT, CALIBRATION_AT = range(6)
 
 Array = Any
 Function = Callable[..., Any]
@@ -45,11 +43,30 @@ def _compiled(*arguments: Any, nogil: bool = False) -> Callable[[Function], Func
     def compile(function: Function) -> Function:
         options = {"nogil": nogil, "error_model": "numpy", "fastmath": {"contract"}}
         try:
-            return numba.njit(cache=True, **options)(function).compile(arguments)  # type: ignore[no-any-return]
+            return _through_cache(numba.njit(cache=True, **options)(function), arguments)  # type: ignore[no-any-return]
         except (RuntimeError, OSError):  # it has no folder to keep its cache in
             return numba.njit(**options)(function).compile(arguments)  # type: ignore[no-any-return]
 
     return compile
+
+
+def _through_cache(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
+    """numba runs its cache unchecked, and a damaged one can crash Python. So keep a checksum."""
+    folder, name = Path(dispatcher.stats.cache_path), f"kernel.{dispatcher.__name__}"
+    python = f"py{sys.version_info.major}{sys.version_info.minor}"
+
+    def checksum() -> bytes:
+        files = sorted(folder.glob(f"{name}-*.{python}*.nb[ic]"))  # numba's index and code
+        return b"%d" % zlib.crc32(b"".join(file.read_bytes() for file in files))
+
+    record = folder / f"{name}.{python}.crc"
+    recorded = record.read_bytes() if record.exists() else None
+    if recorded != checksum():
+        dispatcher.recompile()  # which empties this function's cache
+    compiled = dispatcher.compile(arguments)
+    if recorded != (now := checksum()):
+        record.write_bytes(now)
+    return compiled
 
 
 _inlined: Callable[[Function], Function] = numba.njit(inline="always")
@@ -112,34 +129,39 @@ def fill(numbers: Array, ends: Array, is_word: Array, slots: Array) -> None:
 
 
 @_helper
-def _cut(codes: Array, characters: Array, units: Array, words: Array) -> Any:
+def _cut(codes: Array, characters: Array, lead_length: int, units: Array, words: Array) -> Any:
     """Unwrap and fold a text into `units`, with a mark for each Latin word and an edge at each end,
     and hash its `words`. Returns how many there are of each, in all and in the lead."""
     size, found, lead, lead_words = _ONE, uint64(0), _ONE, uint64(0)
-    position = gap = last = 0
+    left, gap, last = lead_length, 0, 0  # `left` counts down the characters of the lead
     for code in codes:
         entry = characters[code]
+        if not (entry & (SPACE | LATIN) | gap | left):  # most characters of a long text
+            units[size] = entry >> NUMBER_SHIFT
+            size, last = size + _ONE, entry
+            continue
         if entry & SPACE:
             gap |= entry
             continue
-        if gap and position and (not gap & BREAK or last & entry & ALPHANUMERIC):
+        if gap and size > _ONE and (not gap & BREAK or last & entry & ALPHANUMERIC):
             units[size] = characters[SPACE_AT]
             size += _ONE
-            lead += uint64(position < LEAD_CHARACTERS)
-            position, last = position + 1, 0
+            if left > 0:
+                left, lead = left - 1, size
+            last = 0
         if not entry & last & LATIN:
             units[size] = entry >> NUMBER_SHIFT
             if entry & LATIN:
                 units[size], words[found] = characters[MARK_AT], 0
                 found += _ONE
-                lead_words += uint64(position < LEAD_CHARACTERS)
             size += _ONE
-            lead += uint64(position < LEAD_CHARACTERS)
         if entry & LATIN:
             words[found - _ONE] = _mixed(words[found - _ONE], entry >> NUMBER_SHIFT)
-        position, gap, last = position + 1, 0, entry
+        if left > 0:
+            left, lead, lead_words = left - 1, size, found
+        gap, last = 0, entry
     units[0] = units[size] = characters[EDGE_AT]
-    return size if position else uint64(0), lead, found, lead_words
+    return size if size > _ONE else uint64(0), lead, found, lead_words
 
 
 @_inlined
@@ -153,9 +175,9 @@ def _tallied(row: int, zone: int, tally: Array, seen: Array, different: int) -> 
 @_helper
 def _count(codes: Array, is_title: bool, model: Any, room: Any, different: int) -> Any:
     """Add a text's tokens to the tally. Returns their number, and that of the rows now seen."""
-    characters, slots = model[:2]
+    characters, slots, _, _, settings = model
     tally, seen, units, words = room[:4]
-    size, lead, found, lead_words = _cut(codes, characters, units, words)
+    size, lead, found, lead_words = _cut(codes, characters, int(settings[LEAD_AT]), units, words)
     near, far = (1, 1) if is_title else (2, 4)
     # A loop with no branch waits for many slots at once. The next then finds them in the cache.
     # It writes to a spare place only so that the compiler keeps it.
@@ -179,7 +201,7 @@ def _score(model: Any, room: Any, different: int, flags: Array, tokens: int, p: 
     _, _, rows, by_tally, settings = model
     tally, seen, _, spare, sums = room
     fetched = np.float32(0)
-    labels, width, norm = uint64(len(p)), uint64(len(sums)), settings[1]
+    labels, width, norm = uint64(len(p)), uint64(len(sums)), settings[NORM_AT]
     for place in range(different):  # as with the slots
         for label in range(uint64(0), width, uint64(_CACHE_LINE)):
             fetched += rows[seen[place], label]
@@ -200,20 +222,21 @@ def _score(model: Any, room: Any, different: int, flags: Array, tokens: int, p: 
         words += count * rows[row, labels + uint64(1)]
         punctuation += count * rows[row, labels + uint64(2)]
         commonness += count * rows[row, labels + uint64(3)]
-        focus += count * rows[row, labels + uint64(MARKS)]
-    unit = settings[0] / ((math.sqrt(length) if norm == 2 else length) if norm and length else 1.0)
+        focus += count * rows[row, labels + uint64(4)]
+    step, category_tokens = settings[STEP_AT], int(settings[CATEGORY_TOKENS_AT])
+    unit = step / ((math.sqrt(length) if norm == 2 else length) if norm and length else 1.0)
     for label in range(labels):
         p[label] = sums[label] * unit + settings[len(settings) - 2 * len(p) + int(label)]
     for row in flags:
         if row >= 0:
             for label in range(labels):
-                p[label] += settings[0] * rows[row, label]
-            tokens += CATEGORY_TOKENS
-            words += CATEGORY_TOKENS * rows[row, labels + uint64(1)]
-            commonness += CATEGORY_TOKENS * rows[row, labels + uint64(3)]
-            focus += CATEGORY_TOKENS * rows[row, labels + uint64(MARKS)]
-    counted = tokens - punctuation + 1e-300
-    _calibrate(p, settings, counted, commonness / counted / MARK_STEPS, focus / MARK_STEPS)
+                p[label] += step * rows[row, label]
+            tokens += category_tokens
+            words += category_tokens * rows[row, labels + uint64(1)]
+            commonness += category_tokens * rows[row, labels + uint64(3)]
+            focus += category_tokens * rows[row, labels + uint64(4)]
+    counted, steps = tokens - punctuation + 1e-300, settings[MARK_STEPS_AT]
+    _calibrate(p, settings[CALIBRATION_AT:], counted, commonness / counted / steps, focus / steps)
     return p.argmax(), words / counted, too_high
 
 
@@ -222,13 +245,14 @@ def _calibrate(
     p: Array, settings: Array, tokens: float, familiarity: float, strength: float
 ) -> None:
     """`Calibration.distribution`, in place."""
-    several, temperature, rivalry, offset, noise = settings[2:7]
-    usual_strength, usual_tokens, usual_familiarity, tolerated = settings[7:11]
+    several, temperature, rivalry, offset, noise = settings[:5]
+    usual_strength, usual_tokens, usual_familiarity, tolerated = settings[5:9]
+    longest, ramp, floor = settings[9:12]
     labels, familiar, informed = len(p), 1.0, 1.0
     if tolerated:
-        times_as_long = min(max(tokens / usual_tokens, 1.0), LONGEST)
+        times_as_long = min(max(tokens / usual_tokens, 1.0), longest)
         shortfall = (usual_familiarity - familiarity) * math.sqrt(times_as_long)
-        familiar = 1 - (1 - FLOOR) * min(max((shortfall / tolerated - 1) / RAMP, 0.0), 1.0)
+        familiar = 1 - (1 - floor) * min(max((shortfall / tolerated - 1) / ramp, 0.0), 1.0)
         informed = min(strength / usual_strength, 1.0) ** 2
     first = second = -math.inf if labels > 1 else 0.0
     for score in p:

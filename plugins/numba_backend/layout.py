@@ -10,9 +10,15 @@ import numpy as np
 
 from maxent_tc import Document, PluginError
 from maxent_tc.plugin import (
+    CATEGORY_TOKENS,
     COUNT_STEP,
     EDGE,
+    FLOOR,
     JOIN,
+    LEAD_CHARACTERS,
+    LONGEST,
+    MARK_STEPS,
+    RAMP,
     UNWRAP,
     WORD_MARK,
     Batch,
@@ -140,7 +146,14 @@ def _index(terms: Sequence[str], folded: Array | None, last: Normaliser) -> tupl
 
 
 def _settings(table: Table) -> Array:
+    """In the order in which the kernel reads them."""
     own, zeros = table.calibration, [0.0] * table.labels
-    numbers = own.link.several, own.temperature, own.rivalry, own.offset, own.noise
-    parts = (table.step, table.norm), numbers, own.usual or [0] * 4, table.bias or zeros
-    return np.fromiter(chain(*parts, own.shares or zeros), np.float64)
+    parts = (
+        (table.step, table.norm, LEAD_CHARACTERS, CATEGORY_TOKENS, MARK_STEPS),
+        (own.link.several, own.temperature, own.rivalry, own.offset, own.noise),
+        own.usual or [0] * 4,
+        (LONGEST, RAMP, FLOOR),
+        table.bias or zeros,
+        own.shares or zeros,
+    )
+    return np.fromiter(chain(*parts), np.float64)

@@ -93,3 +93,13 @@ def test_auto_warns_of_a_library_that_is_installed_but_broken(offer, tmp_path, m
     offer("fast", lambda: require("half_built", install="hb"))
     with pytest.warns(MaxentWarning, match="libfast is missing"):
         load_backend("auto")
+
+
+def test_a_start_that_fails_in_any_way_is_refused_by_name_and_passed_over_by_auto(offer):
+    broken = Counting("broken")
+    broken.start = lambda: 1 / 0
+    offer("broken", lambda: broken)
+    with pytest.raises(PluginError, match="'broken' failed to start: ZeroDivisionError"):
+        load_backend("broken")
+    with pytest.warns(MaxentWarning, match="'broken' failed to start"):
+        assert load_backend("auto") is not broken
