@@ -203,6 +203,11 @@ class _Dask:
         """Dask would wait for ever if all the workers had gone."""
         while True:
             try:
-                return _value(future.result(timeout=_CHECK_SECONDS))
+                kept = future.result(timeout=_CHECK_SECONDS)
             except _library("distributed").TimeoutError:
-                _check_workers(self._client)
+                if future.status != "error":
+                    _check_workers(self._client)
+                    continue
+                # A task can raise TimeoutError too, so only the status tells that it has failed.
+                kept = future.result()  # raises the task's own error
+            return _value(kept)

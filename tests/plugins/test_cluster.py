@@ -1,5 +1,6 @@
 """Training and classifying on real Dask clusters, against one process."""
 
+import errno
 import json
 import os
 import pickle
@@ -10,6 +11,7 @@ import sys
 import threading
 import tracemalloc
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -369,3 +371,20 @@ def test_a_killed_worker_costs_only_time(client):
     unharmed = train(TRAINING, cluster=client)
     assert train(iter(TRAINING), cluster=client, progress=kill).to_bytes() == unharmed.to_bytes()
     assert killed[0] not in client.run(os.getpid).values()
+
+
+@pytest.mark.parametrize("error", [OSError(errno.ETIMEDOUT, "no reply"), TimeoutError("no reply")])
+def test_a_tasks_own_timeout_is_an_error(tmp_path, error):
+    def fail():
+        raise error
+
+    # The thread puts a limit on the wait, and closing the cluster would end it.
+    with (
+        ThreadPoolExecutor(1) as thread,
+        started(tmp_path, n_workers=1, processes=False) as client,
+        connect(client) as cluster,
+    ):
+        failed = cluster.submit(fail)
+        for held in (failed, cluster.submit(len, failed)):
+            with pytest.raises(TimeoutError, match="no reply"):
+                thread.submit(list, cluster.gather([held])).result(timeout=30)
