@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from maxent_tc import MaxentError
-from maxent_tc.plugin import VectorSource, WordVectors, encoding_of, require
+from maxent_tc.plugin import MissingLibraryError, VectorSource, WordVectors, encoding_of, require
 
 MOST_WORDS = 500_000  # of a word2vec file
 _SAMPLE_BYTES = 2**18
@@ -67,6 +67,12 @@ def find_word2vec(name: str) -> str | None:
 
 
 def read_word2vec(path: str) -> WordVectors:
+    if not importlib.util.find_spec("gensim"):  # "pip install gensim" would be bad advice on 3.14
+        raise MissingLibraryError(
+            f"cannot read {path!r}: word2vec files need gensim, which the extra 'vectors' brings "
+            "only on Python 3.13 or older. Train there, or name a spaCy pipeline such as "
+            "zh_core_web_md"
+        )
     gensim = require("gensim", install="gensim", extra="vectors")
     local = os.path.abspath(path)  # gensim would fetch a name that looks like an address
     try:
