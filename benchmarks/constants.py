@@ -35,7 +35,7 @@ VARIANTS = [
     (batches, "_BATCHES", 1),
     (batches.Damping, "is_due", lambda self, events: False),
     (fisher_scoring, "_SIGNIFICANT", math.inf),
-    (held_out, "_HALVING_MARGIN", 1e9),
+    (held_out, "_DOUBLING_MARGIN", 1e9),
     (evidence, "FLOOR", 1.0),
     (featurising, "_NAME_WEIGHT", 1e-9),
     (splitting, "_FEWEST_FOR_ONE_SPLIT", 0),

@@ -28,8 +28,8 @@ Trainer = Callable[[Problem], Steps]
 TRAINERS: dict[str, Trainer] = {"gis": gis, "iis": iis, "lbfgs": lbfgs, "dual": dual}
 
 MOST_ITERATIONS = 1000
-TOLERANCE = 1e-4
-_PRIOR, _TOLERANCE_BY_DEFAULT = "gaussian:1", 0.01  # probabilities are then off by about 0.01
+_TIGHT_TOLERANCE = 1e-4  # for a smoothing that the user chose
+_PRIOR, _LOOSE_TOLERANCE = "gaussian:1", 0.01  # for a bare `fit`: probabilities are off by 0.01
 
 
 def fit(
@@ -68,7 +68,7 @@ def fit(
     events = events if isinstance(events, EventCollection) else EventCollection(events)
     if smoothing is None:
         smoothing = _PRIOR if trainer in (None, "dual", "lbfgs") else "none"
-        tolerance = _TOLERANCE_BY_DEFAULT if trainer is None and tolerance is None else tolerance
+        tolerance = _LOOSE_TOLERANCE if trainer is None and tolerance is None else tolerance
     smoothing = resolve_smoothing(smoothing)
     if trainer is None:
         trainer = "dual" if smoothing.variance else "gis"
@@ -116,7 +116,7 @@ def run(
     if not callable(function):
         raise RecipeError(f"a trainer is a name or a function, not {function!r:.60}")
     steps = function(problem) if trace is None else traced(problem, function(problem), trace)
-    tolerance, found = TOLERANCE if tolerance is None else tolerance, None
+    tolerance, found = _TIGHT_TOLERANCE if tolerance is None else tolerance, None
     for iteration, step in enumerate(islice(steps, iterations or MOST_ITERATIONS), 1):
         found, distance = step
         progress(Progress("training", iteration, iterations, f"off by {distance:.2g}"))

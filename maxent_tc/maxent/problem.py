@@ -3,6 +3,7 @@
     J(λ) = Σ_d Σ_c p̃(c|d) log p(c|d) - |λ|² / 2σ²
 
 Here p is the model of equation 6, but for a margin that the true labels' scores must make up.
+An event that has a weight counts so many times in every sum.
 Weights and expectations are vectors with an entry for each feature; p(c|d) is a table of events
 by labels. Expectations are sums over events: the paper's factor 1/N cancels wherever they meet.
 """
@@ -69,6 +70,7 @@ class Problem:
         """What each score has besides λ. A margin puts the true labels that far behind."""
         if not (margin := self.smoothing.margin):
             return self._old_scores
+        # The 0.5 cancels among the labels. In a yes or no, it gives "no" a margin to make up too.
         behind = (0.5 - self.empirical) * margin
         return behind if self._old_scores is None else behind + self._old_scores
 

@@ -21,7 +21,7 @@ from .plan import Plan
 from .raw_model import RawModel
 from .solving import Fit
 
-_HALVING_MARGIN = 6  # a margin this large about doubles the scores
+_DOUBLING_MARGIN = 6  # a margin this large about doubles the scores
 
 
 class FoldScores(NamedTuple):
@@ -62,6 +62,7 @@ def scores_of(fit: Fit, plan: Plan) -> FoldScores:
 
 
 def pooled(data: Dataset, plan: Plan, folds: Sequence[FoldScores]) -> HeldOutScores:
+    """Priors differ in the scale of their scores, so each is judged at its best temperature."""
     xp, cells = data.counts.xp, array("d")
     for fold in folds:
         cells += xp.to_array(xp.flat(fold.scores), "d")
@@ -77,7 +78,8 @@ def pooled(data: Dataset, plan: Plan, folds: Sequence[FoldScores]) -> HeldOutSco
 
 
 def calibrate(data: Dataset, plan: Plan, held_out: HeldOutScores | None) -> Calibrated:
-    """Under a fixed prior the probabilities stay the model's own, and are only measured."""
+    """Add the noise and the caution to the temperature. Under a fixed prior the probabilities stay
+    the model's own, and are only measured."""
     xp, labels, link = data.counts.xp, data.targets.labels, data.targets.link
     calibration = held_out.calibration if held_out else _before_validation(data, plan)
     evidence = [each for fold in held_out.folds for each in fold.evidence] if held_out else []
@@ -101,7 +103,7 @@ def calibrate(data: Dataset, plan: Plan, held_out: HeldOutScores | None) -> Cali
 def _before_validation(data: Dataset, plan: Plan) -> Calibration:
     """A margin enlarges the scores, and calibrating starts by about undoing that."""
     margin = plan.priors[0].margin if plan.adapts else 0.0
-    return Calibration(data.targets.link, _HALVING_MARGIN / (_HALVING_MARGIN + margin))
+    return Calibration(data.targets.link, _DOUBLING_MARGIN / (_DOUBLING_MARGIN + margin))
 
 
 def _best_threshold(choices: Sequence[float], p: Array, targets: Array, xp: Arithmetic) -> float:

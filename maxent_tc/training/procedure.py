@@ -54,7 +54,7 @@ def learn(data: Dataset, plan: Plan, folds: Folds, progress: Reporter = silent) 
 
 def select(data: Dataset, plan: Plan, folds: Folds, progress: Reporter = silent) -> Selection:
     """Choose the prior, and score every fold under it."""
-    if not folds:
+    if not folds:  # so few texts leave no room for noisy labels to show
         return Selection(plan.priors[-1])
     progress = as_stage("validating", progress)
     # One fold of a large corpus is enough to choose by, and all at once would fill the memory.
@@ -76,7 +76,7 @@ class _Tried(NamedTuple):
 
 
 def _best_on_path(data: Dataset, plan: Plan, folds: Folds, progress: Reporter) -> _Tried:
-    """Walk from the narrowest prior towards the widest, and stop when the held-out loss rises."""
+    """Walk from the narrowest prior towards the widest, and stop at a clear rise in the loss."""
     splits = [featurise(data.copy(), plan, rows) for rows in folds]
 
     def tried(prior: Smoothing, starts: Sequence[WarmStart | None]) -> _Tried:

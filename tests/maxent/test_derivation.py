@@ -51,9 +51,7 @@ def test_both_reach_the_same_optimum(seed, margin, dual_ascent, backend):
 
 @pytest.mark.parametrize("margin", [0, 15])
 @pytest.mark.parametrize("seed", range(3))
-def test_both_take_the_same_steps_where_order_cannot_matter(
-    seed, margin, dual_ascent, backend
-):
+def test_both_take_the_same_steps_where_order_cannot_matter(seed, margin, dual_ascent, backend):
     events, labels, variance = random_problem(seed, 10)
     apart = [({(n, w): d[w] for w in d}, label) for n, (d, label) in enumerate(events)]
     options = {"smoothing": Smoothing(variance, margin=margin), "tolerance": 0, "backend": backend}
