@@ -14,12 +14,12 @@ from zlib import crc32
 
 from ..document import Document
 
-_BETWEEN = re.compile(r"[\W_]+")
+_LETTERS = re.compile(r"[一-龥\w]+")  # the range is in \w too, but is quicker to test
 _FULL_WIDTH = re.compile("[０-ｚ]")
 
 
 def _wording(text: str) -> str:
-    letters = _BETWEEN.sub("", text) or text.strip()  # a face such as :-) is all that it says
+    letters = "".join(_LETTERS.findall(text)) or text.strip()  # such as the face :-)
     return (
         unicodedata.normalize("NFKC", letters) if _FULL_WIDTH.search(letters) else letters
     ).lower()

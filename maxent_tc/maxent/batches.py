@@ -16,6 +16,7 @@ _BATCHES = 16  # in a sweep, at the least: fewer overshoot more, and more cost m
 _IRRATIONAL = 0.7548776662  # its multiples spread evenly, so each sweep has a new stride
 _CHECK_EVERY = 8  # batches: a check scores a batch again, so it is rare until one overshoots
 _OVERSHOOT = 2.0  # from here on, check them all: one unchecked batch could undo a sweep
+_PIECE = 1000  # events
 _FEWEST_SAMPLED, _MOST_SAMPLED = 250, 2000  # events; between these, a sample is an eighth
 
 
@@ -23,6 +24,11 @@ def batches(rows: Array, sweep: int, link: Link, xp: Arithmetic) -> Iterator[Arr
     order, count = _mixed(rows, sweep, xp), len(rows)
     size = min(max(count // _BATCHES, 1), link.largest_batch)
     return (order[start : start + size] for start in range(0, count, size))
+
+
+def pieces(rows: Array) -> Iterator[Array]:
+    """For work in which the events do not affect each other. It only spares memory."""
+    return (rows[start : start + _PIECE] for start in range(0, len(rows), _PIECE))
 
 
 def sample_of(rows: Array, sweep: int, xp: Arithmetic) -> Array:

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from ..backends.protocol import Arithmetic, Array, Sparse
 from ..errors import RecipeError
-from .batches import Damping, batches, sample_of
+from .batches import Damping, batches, pieces, sample_of
 from .links import Link, mean_log
 from .problem import Problem, WarmStart, relative_gap
 from .smoothing import Smoothing
@@ -69,7 +69,7 @@ class DualSolver(Solution):
             return
         misses = misses * min(earlier_variance / variance, 1.0) ** _SHRINKING
         self.q = problem.empirical - misses
-        for rows in self._batches(self.rows):
+        for rows in self._in_pieces(self.rows):
             pull = xp.take(problem.event_weights, rows) * variance
             self.lambdas.add(rows, xp.take(misses, rows) * pull)
 
@@ -101,7 +101,7 @@ class DualSolver(Solution):
         """The duality gap is Σ_d KL(q ‖ p). J is a sum over the events too, because by the
         definition of λ, |λ|² / σ² = Σ_d (p̃ - q) · scores. So a sample tells their ratio."""
         xp, link, gap, objective = self.problem.xp, self.problem.link, 0.0, 0.0
-        for rows in self._batches(sample_of(self.rows, self.sweeps, xp)):
+        for rows in self._in_pieces(sample_of(self.rows, self.sweeps, xp)):
             scores, p, q, event_weights = self._look_at(rows)
             empirical = xp.take(self.problem.empirical, rows)
             gap += xp.total(divergence(q, p, link, xp) * event_weights)
@@ -121,6 +121,10 @@ class DualSolver(Solution):
     def _batches(self, rows: Array) -> Iterator[Array]:
         for part in self.lambdas.parts(rows):
             yield from batches(part, self.sweeps, self.problem.link, self.problem.xp)
+
+    def _in_pieces(self, rows: Array) -> Iterator[Array]:
+        for part in self.lambdas.parts(rows):
+            yield from pieces(part)
 
     def weights(self) -> Array:
         return self.problem.xp.flat(self.lambdas.table())
