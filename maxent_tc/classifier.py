@@ -130,7 +130,8 @@ class Classifier:
 
     @functools.cached_property
     def linear_model(self) -> MaxentModel:
-        """The half that turns a row into probabilities."""
+        """The half that turns a row into probabilities. A row does not say how familiar its text
+        is, so for an unfamiliar one these are surer than those of `classify`."""
         header = self.header
         _, steps, pairs = self.parameters
         weights = weight_table(steps, len(header.labels), header.step, pairs)

@@ -78,10 +78,8 @@ def with_repeats(
 ) -> dict[str, Any]:
     """`usual` counts each text once. Add what is usual if this `share` of the texts are repeats, as
     in training. The `single` ones were held out, and the others come with how often they occur."""
-    documents, times = (
-        len(single) / (1 - share) if single else usual["documents"],
-        Counter[Labels](),
-    )
+    documents = len(single) / (1 - share) if single else usual["documents"]
+    times = Counter[Labels]()
     for found, count in repeated:
         times[_sure(found, usual["cut"])] += count
     texts = Counter(_sure(found, usual["cut"]) for found in single)
@@ -126,10 +124,8 @@ class DriftWatch:
             labels.update({} if by_rule else dict.fromkeys(sure, texts))
         share = unanswered / (documents or 1)
         repeating = self._usual.get("with_repeats", self._usual)
-        if (
-            not (self._usual.get("documents") and repeating["documents"])
-            or documents - ruled < FEWEST_TEXTS
-        ):
+        has_reference = self._usual.get("documents") and repeating["documents"]
+        if not has_reference or documents - ruled < FEWEST_TEXTS:
             return Drift(documents, share, None)
 
         def findings_against(usual: Mapping[str, Any]) -> list[str]:
