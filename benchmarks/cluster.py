@@ -1,12 +1,15 @@
 """Training on a local cluster against one process: accuracy, time and memory. Needs Linux.
 
-python benchmarks/cluster.py CORPORA [accuracy] [memory]
+python benchmarks/cluster.py CORPORA [speed] [memory]
 """
 
 import argparse
+import os
 import tempfile
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import distributed
 import numpy as np
 from corpus_files import read, splits_of, write
 from meters import in_own_process, peak_bytes, timed
@@ -14,8 +17,8 @@ from tables import markdown
 
 import maxent_tc
 
-SMALL_WORKERS = "local:1:300MB"
-DOCUMENTS, LABELS, CHARACTERS, WORDS, LENGTH = 90_000, 10, 300, 20_000, 300
+CAP = "600MB"  # of each worker
+DOCUMENTS, LABELS, CHARACTERS, WORDS, LENGTH = 70_000, 10, 300, 20_000, 300
 
 
 def generate(documents, seed):
@@ -30,39 +33,65 @@ def generate(documents, seed):
         yield maxent_tc.Document(body, label=f"label{label}")
 
 
-def train_and_test(path, test, cluster):
-    seconds, model = timed(maxent_tc.train, maxent_tc.read_corpus(path), cluster=cluster)
-    peak, facts = peak_bytes(), model.training
+@contextmanager
+def pinned(workers, memory):
+    """A local cluster whose workers have one core each."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": "CRITICAL"}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(
+            n_workers=workers, threads_per_worker=1, memory_limit=memory, **options
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        for address, core in zip(client.nthreads(), sorted(os.sched_getaffinity(0)), strict=False):
+            client.run(pin, core, workers=[address])
+        yield client
+
+
+def pin(core):
+    for thread in os.listdir("/proc/self/task"):
+        os.sched_setaffinity(int(thread), {core})
+
+
+def train_and_test(path, test, workers, memory):
+    steps = []
+    with pinned(workers, memory) if workers else nullcontext() as client:
+        corpus = maxent_tc.read_corpus(path)
+        seconds, model = timed(maxent_tc.train, corpus, cluster=client, progress=steps.append)
+        peak = peak_bytes()
+        theirs = f"{max(client.run(peak_bytes).values()) / 1e6:,.0f}" if client else ""
     return [
-        f"`{cluster}`" if cluster else "One process",
+        f"{model.training['documents']:,}",
+        f"{workers} worker(s)" if workers else "One process",
         f"{maxent_tc.evaluate(model, test).accuracy:.2%}",
-        f"{facts['validation']['accuracy']:.2%}",
-        f"{facts['near_copies']:,}",
-        f"{facts['terms']:,}",
+        model.training["variance"],
+        sum(step.stage in ("validating", "training") for step in steps),
         f"{seconds:.0f}",
         f"{peak / 1e6:,.0f}",
+        theirs,
     ]
 
 
-def compared(path, test, clusters):
-    header = ["Where", "Test accuracy", "Validation", "Near-copies", "Terms", "Seconds"]
-    rows = [in_own_process(train_and_test, path, test, each) for each in [None, *clusters]]
-    return markdown([*header, "Peak MB of the caller"], rows)
+def compared(runs):
+    header = "Documents,Where,Test accuracy,Variance,Iterations,Seconds,Caller's MB,A worker's MB"
+    return markdown(header.split(","), [in_own_process(train_and_test, *run) for run in runs])
 
 
-def accuracy(path, test):
-    return compared(path, test, [f"local:{workers}:2GB" for workers in (2, 4, 8)])
+def speed(path, test):
+    return compared((path, test, workers, "6GB") for workers in (0, 2, 1))
 
 
 def memory(path, test):
-    path = path.with_name("generated.jsonl")
-    write(generate(DOCUMENTS, 1), path)
-    table = compared(path, list(generate(5000, 2)), [SMALL_WORKERS])
-    return f"{DOCUMENTS:,} generated documents, {path.stat().st_size / 1e6:.0f} MB\n\n{table}"
+    runs, test = [], list(generate(3000, 2))
+    for documents in DOCUMENTS // 10, DOCUMENTS:
+        write(generate(documents, 1), generated := path.with_name(f"{documents}.jsonl"))
+        runs += [(generated, test, workers, CAP) for workers in (0, 2)]
+    return compared(runs)
 
 
 def main():
-    sections = {section.__name__: section for section in (accuracy, memory)}
+    sections = {section.__name__: section for section in (speed, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder that has sina13")
     parser.add_argument("sections", nargs="*", help=", ".join(sections))

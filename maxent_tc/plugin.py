@@ -48,7 +48,7 @@ from .features.text.segment import (
 )
 from .features.text.terms import LEAD_CHARACTERS, Extractor, Word
 from .features.vectors import TermVectors, VectorSource, WordVectors
-from .maxent.design import Design, Weights
+from .maxent.design import Design, Events
 from .maxent.evidence import FLOOR, LONGEST, RAMP, Evidence
 from .maxent.problem import Problem
 from .maxent.smoothing import Smoothing
@@ -70,8 +70,8 @@ from .support.registry import require, sole_offer
 from .support.threads import has_second_core
 
 if TYPE_CHECKING:
-    from .backends.rows import rows_among, rows_between, stacked
-    from .features.copies import find_copies, groups_of
+    from .backends.rows import stacked
+    from .features.copies import find_copies
     from .features.counts import Counts, blocks_of
     from .features.dataset import Dataset
     from .features.one_pass import count_batches
@@ -80,11 +80,8 @@ if TYPE_CHECKING:
 
 # Only training on a cluster needs these, so they are imported on first use.
 _HOMES = {
-    "rows_among": "backends.rows",
-    "rows_between": "backends.rows",
     "stacked": "backends.rows",
     "find_copies": "features.copies",
-    "groups_of": "features.copies",
     "count_batches": "features.one_pass",
     "Counts": "features.counts",
     "blocks_of": "features.counts",
@@ -137,6 +134,7 @@ __all__ = [
     "Design",
     "DocumentCounter",
     "DriftWatch",
+    "Events",
     "Evidence",
     "Extractor",
     "Featuriser",
@@ -173,7 +171,6 @@ __all__ = [
     "Undecoded",
     "VectorSource",
     "WeightTable",
-    "Weights",
     "Word",
     "WordVectors",
     "batches",
@@ -186,7 +183,6 @@ __all__ = [
     "evidence_of",
     "fastest",
     "find_copies",
-    "groups_of",
     "has_second_core",
     "is_flag",
     "language_of",
@@ -196,8 +192,6 @@ __all__ = [
     "printable",
     "replacing",
     "require",
-    "rows_among",
-    "rows_between",
     "sole_offer",
     "stacked",
     "suited",

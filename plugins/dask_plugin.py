@@ -31,7 +31,7 @@ def maxent_tc_services() -> dict[str, Callable[..., Any]]:
 
 
 def _count(*arguments: Any) -> Any:
-    from .cluster.counting import count  # late, as it imports much of training
+    from .cluster.dataset import count  # late, as it imports much of training
 
     return count(*arguments)
 
@@ -201,13 +201,9 @@ class _Dask:
 
     def _result(self, future: Any) -> Any:
         """Dask would wait for ever if all the workers had gone."""
-        while True:
+        while not future.done():
             try:
-                kept = future.result(timeout=_CHECK_SECONDS)
+                future.exception(timeout=_CHECK_SECONDS)  # it only waits, and fetches no result
             except _library("distributed").TimeoutError:
-                if future.status != "error":
-                    _check_workers(self._client)
-                    continue
-                # A task can raise TimeoutError too, so only the status tells that it has failed.
-                kept = future.result()  # raises the task's own error
-            return _value(kept)
+                _check_workers(self._client)
+        return _value(future.result())

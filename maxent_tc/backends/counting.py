@@ -67,20 +67,12 @@ class Counting(Protocol):
     ) -> Iterator[tuple[int, Array, Array]]:
         """For each group of documents, ascending: its terms, and the documents with each."""
 
-    def similar_rows(
-        self,
-        blocks: Sequence[Block],
-        fingerprints: Array,
-        skipped: Sequence[bool],
-        hashes: int,
-        bands: Sequence[tuple[int, int]],
-        agreeing: int,
-        fewest: int,
-        /,
-    ) -> list[tuple[int, int]]:
-        """MinHash: sorted pairs (row, the first row with the same two hashes in some band), where
-        at least `agreeing` hashes are equal. A row's hash h is its first fingerprint from h/hashes
-        of their range on, going round. Rows with under `fewest` that are not 0 take no part."""
+    def min_hashes(self, block: Block, fingerprints: Array, hashes: int, fewest: int, /) -> Array:
+        """MinHash, as a table of rows by hashes. A row's hash h is its first fingerprint from
+        h/hashes of their range on, going round. All are 0 if it has under `fewest` that are not."""
+
+    def earlier_equals(self, keys: Array, /) -> tuple[Array, Array]:
+        """The rows whose key is not 0 and is that of an earlier row, and the first row of each."""
 
     def renumber(self, block: Block, numbers: Array, /) -> Block:
         """Give term t the number numbers[t], or drop it where that is -1."""

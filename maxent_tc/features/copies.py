@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import chain, compress, count
-from operator import ne
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, product
+from operator import mul, ne
 from typing import NamedTuple
 
-from .counts import Counts, df_of
+from ..backends.counting import Backend, Block
+from ..backends.protocol import Array
+from .counts import Counts
 
 # Two texts are near-copies if they share this many distinctive terms, and this part of each one's.
 _FEWEST_SHARED, _PERCENT = 8, 60
 _HASHES, _FEWEST_AGREEING = 12, 6
 _BANDS = [(n, (n + 5) % _HASHES) for n in range(_HASHES)]
+_PAIRS_AT_A_TIME = 5000  # whose terms are held
 
 Groups = list[list[int]]  # each has two rows or more, ascending
 
@@ -45,37 +48,37 @@ class Copies(NamedTuple):
 
 def fingerprints_of(counts: Counts) -> array[int]:
     """Equal ones mean the same letters, whatever the digits and punctuation among them."""
-    xp, fingerprints, sums = counts.xp, counts.counter.fingerprints(), array("q")
-    for block in counts.blocks:
-        sums += xp.to_array(xp.segment_sums(block.offsets, xp.take(fingerprints, block.terms)), "q")
+    sums = array("q")
+    for some in counts.by_row(_sums, counts.counter.fingerprints()):
+        sums += counts.xp.to_array(some, "q")
     return sums
 
 
-def find_copies(counts: Counts, identical: Groups, wordings: Sequence[int]) -> Copies:
-    """`wordings` has two hashes for each row: those of `wordings_of`."""
-    sums = fingerprints_of(counts)
-    same_letters = joined(identical, groups_of(sums))
+def _sums(block: Block, fingerprints: Array, xp: Backend) -> Array:
+    return xp.segment_sums(block.offsets, xp.take(fingerprints, block.terms))
+
+
+def find_copies(counts: Counts, wholes: Sequence[int], wordings: Sequence[int]) -> Copies:
+    """`wholes` has a hash of each row, and `wordings` two: those of `wordings_of`."""
+    xp, sums = counts.xp, fingerprints_of(counts)
+    identical = _groups_of(wholes, xp)
+    same_letters = joined(identical, _groups_of(sums, xp))
     near = joined(same_letters, _similar(counts, later_rows(same_letters)))
-    return Copies(identical, near, joined(near, _sharing(wordings)), sums)
+    return Copies(identical, near, joined(near, _sharing(wordings, xp)), sums)
 
 
-def _sharing(wordings: Sequence[int]) -> Groups:
-    bodies, wholes = wordings[::2], wordings[1::2]
-    if bodies == wholes:  # there are no titles
-        return groups_of(bodies)
-    groups = (sorted({place // 2 for place in group}) for group in groups_of(wordings))
-    return [rows for rows in groups if len(rows) > 1]
+def _sharing(wordings: Sequence[int], xp: Backend) -> Groups:
+    keys = array("q", wordings)
+    keys[1::2] = array("q", map(mul, keys[1::2], map(ne, keys[::2], keys[1::2])))  # each only once
+    return [sorted({place // 2 for place in group}) for group in _groups_of(keys, xp)]
 
 
-def groups_of(keys: Sequence[Hashable]) -> Groups:
+def _groups_of(keys: Sequence[int], xp: Backend) -> Groups:
     """The rows that have equal keys. A key of 0 stands for none."""
-    if len(set(keys)) == len(keys):
-        return []
-    firsts, later = dict[Hashable, int](), defaultdict[int, list[int]](list)
-    originals = list(map(firsts.setdefault, keys, count()))
-    for row in compress(count(), map(ne, originals, count())):
-        if keys[row]:
-            later[originals[row]].append(row)
+    rows, firsts = (xp.to_array(each, "q") for each in xp.earlier_equals(xp.integers(keys)))
+    later = defaultdict[int, list[int]](list)
+    for first, row in sorted(zip(firsts, rows, strict=True)):
+        later[first].append(row)
     return [[first, *others] for first, others in later.items()]
 
 
@@ -104,24 +107,51 @@ def _most_texts(texts: int) -> int:
 
 def _similar(counts: Counts, repeats: list[int]) -> Groups:
     """Pairs of a row and an earlier one with which it shares most of its distinctive terms."""
-    xp, skipped = counts.xp, [False] * counts.documents
-    for row in repeats:
-        skipped[row] = True
-    df = counts.df - df_of(list(counts.blocks_of(repeats)), len(counts.counter), xp)
+    xp = counts.xp
+    df = counts.df - counts.df_of_rows(repeats)
     most = _most_texts(counts.documents - len(repeats))
     distinctive = counts.counter.fingerprints() * (most + 1 - df > 0)
-    pairs = xp.similar_rows(
-        counts.blocks,
-        *(distinctive * (df > 1), skipped, _HASHES, _BANDS, _FEWEST_AGREEING, _FEWEST_SHARED),
-    )
-    terms = counts.terms_of(sorted(set(chain.from_iterable(pairs))), xp.nonzero(distinctive))
+    hashes = [array("i") for _ in range(_HASHES)]  # 31 bits of each tell them apart well enough
+    for table in counts.by_row(_min_hashes, distinctive * (df > 1)):
+        cells = xp.to_array(xp.flat(table) % 2**31, "i")
+        for number, column in enumerate(hashes):
+            column += cells[number::_HASHES]
+    for column, row in product(hashes, repeats):
+        column[row] = 0
 
+    pairs = sorted(set(_agreeing(hashes, xp)))
+    # A row is compared with the leader of the earlier one, so that no chain of changes is a group.
     leaders: dict[int, int] = {}
-    for row, earlier in pairs:
-        if row not in leaders:
-            leader = leaders.get(earlier, earlier)  # so that no chain of small changes is a group
-            ours, theirs = terms[row], terms[leader]
-            shared = len(set(ours).intersection(theirs))
-            if shared >= _FEWEST_SHARED and 100 * shared >= _PERCENT * max(len(ours), len(theirs)):
-                leaders[row] = leader
+    among = xp.nonzero(distinctive)
+    for start in range(0, len(pairs), _PAIRS_AT_A_TIME):
+        some = pairs[start : start + _PAIRS_AT_A_TIME]
+        rows = {*chain.from_iterable(some), *(leaders.get(earlier, earlier) for _, earlier in some)}
+        terms = counts.terms_of(sorted(rows), among)
+        for row, earlier in some:
+            if row not in leaders and _are_near(terms[row], terms[leaders.get(earlier, earlier)]):
+                leaders[row] = leaders.get(earlier, earlier)
     return [[leader, row] for row, leader in leaders.items()]
+
+
+def _min_hashes(block: Block, fingerprints: Array, xp: Backend) -> Array:
+    return xp.min_hashes(block, fingerprints, _HASHES, _FEWEST_SHARED)
+
+
+def _agreeing(hashes: Sequence[array[int]], xp: Backend) -> Iterator[tuple[int, int]]:
+    """Each row, with the first that has the same two hashes in some band, if many more agree."""
+    for left, right in _BANDS:
+        rows, firsts = xp.earlier_equals(
+            xp.integers(hashes[left]) * 2**31 + xp.integers(hashes[right])
+        )
+        differing = xp.zeros(len(rows))
+        for column in map(xp.integers, hashes):
+            differing = differing + (abs(xp.take(column, rows) - xp.take(column, firsts)) > 0)
+        close = xp.nonzero(_HASHES - differing >= _FEWEST_AGREEING)
+        yield from zip(
+            *(xp.to_array(xp.take(each, close), "q") for each in (rows, firsts)), strict=True
+        )
+
+
+def _are_near(ours: Sequence[int], theirs: Sequence[int]) -> bool:
+    shared = len(set(ours).intersection(theirs))
+    return shared >= _FEWEST_SHARED and 100 * shared >= _PERCENT * max(len(ours), len(theirs))

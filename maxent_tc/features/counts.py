@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
+from typing import Any
 
 from ..backends.counting import Backend, Block
 from ..backends.protocol import Array
@@ -17,6 +18,8 @@ from .documents import DocumentCounter
 from .featuriser import Featuriser
 from .fields import Schema
 from .values import taken
+
+_ROWS_AT_A_TIME = 5000
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,11 @@ class Counts:
 
     def take(self, rows: Sequence[int]) -> Counts:
         """These rows, which ascend."""
-        others = sorted(set(range(self.documents)).difference(rows))
-        df = self.df - df_of(list(self.blocks_of(others)), len(self.counter), self.xp)
+        df = self.df - self.df_of_rows(all_but(rows, self.documents))
         return replace(self, blocks=list(self.blocks_of(rows)), documents=len(rows), counted_df=df)
+
+    def df_of_rows(self, rows: Sequence[int]) -> Array:
+        return df_of(list(self.blocks_of(rows)), len(self.counter), self.xp)
 
     def copy(self) -> Counts:
         """One that can be used up while this one stays whole. It shares the blocks."""
@@ -56,6 +61,23 @@ class Counts:
             terms, ends = self.xp.to_array(block.terms, "i"), self.xp.to_array(block.offsets, "q")
             found += [terms[start:end] for start, end in pairwise(ends)]
         return dict(zip(rows, found, strict=True))
+
+    def terms_by_group(
+        self, groups: Iterable[Sequence[int]], among: Array | None = None
+    ) -> Iterator[list[array[int]]]:
+        """The `terms_of` each group's rows. Only some groups are held at a time."""
+        waiting, rows = list[Sequence[int]](), set[int]()
+        for group in chain(groups, [()]):
+            if waiting and not (group and len(rows) < _ROWS_AT_A_TIME):
+                terms = self.terms_of(sorted(rows), among)
+                yield from (list(map(terms.__getitem__, each)) for each in waiting)
+                waiting, rows = [], set()
+            waiting.append(group)
+            rows.update(group)
+
+    def by_row(self, function: Callable[..., Array], *arguments: Any) -> Iterator[Array]:
+        """For each block, `function(block, *arguments, xp)`: a few numbers for each of its rows."""
+        return (function(block, *arguments, self.xp) for block in self.blocks)
 
     def document_frequencies(self, groups: Sequence[int]) -> Iterator[tuple[int, Array, Array]]:
         """For each group of documents: its terms, and the documents with each."""
@@ -78,6 +100,13 @@ class Counts:
 
     def numbering(self, terms: Array) -> Array:
         return numbering(terms, len(self.counter), self.xp)
+
+
+def all_but(rows: Iterable[int], count: int) -> array[int]:
+    is_kept = bytearray([1]) * count
+    for row in rows:
+        is_kept[row] = 0
+    return array("i", compress(range(count), is_kept))
 
 
 def numbering(some: Array, terms: int, xp: Backend) -> Array:

@@ -11,7 +11,7 @@ from itertools import compress, count
 from ..maxent.targets import Targets
 from .auxiliary import Auxiliary
 from .copies import Copies, Groups
-from .counts import Counts
+from .counts import Counts, all_but
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Dataset:
         )
 
     def without(self, rows: Iterable[int]) -> Dataset:
-        return self.take(sorted(set(range(len(self))).difference(rows)))
+        return self.take(all_but(rows, len(self)))
 
     def without_weightless(self) -> Dataset:
         """Less the documents of weight 0, which teach nothing: not even that their label exists."""

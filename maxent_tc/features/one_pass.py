@@ -11,7 +11,7 @@ from ..backends.counting import Backend, Block
 from ..document import Document, Text
 from ..maxent.targets import Targets
 from ..support.progress import Progress, Reporter
-from .copies import find_copies, fingerprints_of, groups_of
+from .copies import find_copies, fingerprints_of
 from .counts import Counts, df_of
 from .dataset import Dataset
 from .documents import DocumentCounter
@@ -80,7 +80,7 @@ def datasets_of(
         for counter, blocks in zip(counters, found.blocks, strict=True)
     ]
     # The first counter decides what is a copy, so that one split can serve all of them.
-    copies = find_copies(counts[0], groups_of(found.wholes), found.wordings)
+    copies = find_copies(counts[0], found.wholes, found.wordings)
     each = [copies, *(copies._replace(fingerprints=fingerprints_of(c)) for c in counts[1:])]
     return [
         Dataset(counted, found.targets, its_copies, range(size), found.checksums)

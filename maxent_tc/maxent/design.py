@@ -1,22 +1,24 @@
-"""The design matrix, with a row of feature values for each event, and the weights that score it.
+"""The design matrix, which has a row of feature values for each event.
 
-The trainers reach the events only through these two classes, so a subclass is free to hold them
-in some other way, as `shortlist.py` does.
+A `Problem` reaches the rows only through this class, so a subclass is free to hold them in some
+other way, as `shortlist.py` does.
 """
 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..backends.protocol import Accumulator, Arithmetic, Array, Matrix, Sparse
+from ..backends.protocol import Arithmetic, Array, Matrix, Sparse
 from .targets import Targets
 from .weights import Pairs
 
 
 class Design:
     pairs: Pairs | None = None  # the (predicate, label) pairs that have a weight, if not all do
+    problem_class: Any = (
+        None  # a kind of `Problem`, if its sums over the rows need one of their own
+    )
 
     def __init__(self, rows: Sparse) -> None:
         self.rows, self.width = rows, rows.width
@@ -43,47 +45,13 @@ class Design:
     def smallest_value(self, xp: Arithmetic) -> float:
         return xp.smallest(xp.floats(self.rows.values))
 
+    def squared_length(self, xp: Arithmetic, shift: float = 0.0) -> float:
+        """The sum over the rows."""
+        return xp.total(self.matrix(xp, shift=shift).squared_norms())
+
     def empirical(self, targets: Targets, xp: Arithmetic) -> Array:
-        """p̃(c|d), with the columns that `Weights.scores` has."""
+        """p̃(c|d), with the columns that the matrix's scores have."""
         return targets.table(xp)
-
-    def zero_weights(self, matrix: Matrix, targets: Targets, limit: float) -> Weights:
-        """For its own `matrix`. `limit` bounds the sum of all that will be added to a label."""
-        return Weights(matrix.accumulator(len(targets.labels), limit, targets.link.several))
-
-
-class Weights:
-    """λ, built up as a sum of events."""
-
-    def __init__(self, accumulator: Accumulator) -> None:
-        self._accumulator = accumulator
-        self._rows: Array | None = None
-        self._selection: Any = None
-
-    def parts(self, rows: Array) -> Iterable[Array]:
-        """These rows, in parts. A batch must stay within one part."""
-        return [rows]
-
-    def scores(self, rows: Array) -> Array:
-        """Σ λ_i f_i(d, c) for these events."""
-        return self._accumulator.scores(self._selected(rows))
-
-    def add(self, rows: Array, change: Array) -> None:
-        """λ += Σ_d f(d) change(d), for a table of these events by labels."""
-        self._accumulator.add(self._selected(rows), change)
-
-    def scores_of(self, contexts: Sparse) -> Array:
-        """For contexts that are not in the design."""
-        return self._accumulator.scores_of(contexts)
-
-    def table(self) -> Array:
-        """Predicates by labels, or one column with an entry for each of the design's `pairs`."""
-        return self._accumulator.weights()
-
-    def _selected(self, rows: Array) -> Any:
-        if rows is not self._rows:  # a step scores its batch, and then adds the same batch
-            self._rows, self._selection = rows, self._accumulator.select(rows)
-        return self._selection
 
 
 class Events(NamedTuple):

@@ -11,8 +11,6 @@ So each step moves some events' q towards p, and adds the change to λ.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..backends.protocol import Arithmetic, Array, Sparse
 from ..errors import RecipeError
 from .batches import Damping, batches, pieces, sample_of
@@ -61,7 +59,7 @@ class DualSolver(Solution):
         # a = σ² |f(d)|². An event that counts twice moves λ twice as far.
         self.a = problem.matrix.squared_norms() * problem.event_weights * variance
         limit = variance * xp.total(problem.event_weights)
-        self.lambdas = problem.design.zero_weights(problem.matrix, problem.targets, limit)
+        self.lambdas = problem.matrix.accumulator(problem.labels, limit, problem.link.several)
 
         _, misses, earlier_variance = problem.warm_start
         if misses is None:
@@ -69,31 +67,33 @@ class DualSolver(Solution):
             return
         misses = misses * min(earlier_variance / variance, 1.0) ** _SHRINKING
         self.q = problem.empirical - misses
-        for rows in self._in_pieces(self.rows):
+        for rows in pieces(self.rows):
             pull = xp.take(problem.event_weights, rows) * variance
-            self.lambdas.add(rows, xp.take(misses, rows) * pull)
+            self.lambdas.add(self.lambdas.select(rows), xp.take(misses, rows) * pull)
 
     def sweep(self) -> None:
         """Step each event once."""
         self.sweeps += 1
         self.damping.start_sweep()
-        for rows in self._batches(self.rows):
+        for rows in batches(self.rows, self.sweeps, self.problem.link, self.problem.xp):
             self._step(rows)
 
     def _step(self, rows: Array) -> None:
         problem, xp = self.problem, self.problem.xp
-        scores, p, q, event_weights = self._look_at(rows)
+        batch = self.lambdas.select(rows)
+        scores = self.lambdas.scores(batch)
+        p, q, event_weights = self._look_at(rows, scores)
         a = xp.take(self.a, rows)
         move = dual_step(p, q, a * self.damping.factor, problem.link, xp)
         change = move * (-self.variance * event_weights)  # Δλ = -σ² Σ_d f(d) Δq
-        self.lambdas.add(rows, change)
+        self.lambdas.add(batch, change)
 
         if self.damping.is_due(len(rows)):  # take back any overshoot
-            together = xp.total((scores - self.lambdas.scores(rows)) * move * event_weights)
+            together = xp.total((scores - self.lambdas.scores(batch)) * move * event_weights)
             alone = xp.total(a * xp.row_sums(move * move) * event_weights) + _TINY
             kept = self.damping.share_to_keep(together / alone, len(rows))
             if kept < 1:
-                self.lambdas.add(rows, change * (kept - 1))
+                self.lambdas.add(batch, change * (kept - 1))
                 move = move * kept
         xp.put(self.q, rows, q + move)
 
@@ -101,33 +101,25 @@ class DualSolver(Solution):
         """The duality gap is Σ_d KL(q ‖ p). J is a sum over the events too, because by the
         definition of λ, |λ|² / σ² = Σ_d (p̃ - q) · scores. So a sample tells their ratio."""
         xp, link, gap, objective = self.problem.xp, self.problem.link, 0.0, 0.0
-        for rows in self._in_pieces(sample_of(self.rows, self.sweeps, xp)):
-            scores, p, q, event_weights = self._look_at(rows)
+        for rows in pieces(sample_of(self.rows, self.sweeps, xp)):
+            scores = self.lambdas.scores(self.lambdas.select(rows))
+            p, q, event_weights = self._look_at(rows, scores)
             empirical = xp.take(self.problem.empirical, rows)
             gap += xp.total(divergence(q, p, link, xp) * event_weights)
             objective += xp.total(mean_log(empirical, p, link, xp) * event_weights)
             objective -= xp.total((empirical - q) * scores * event_weights) / 2
         return relative_gap(gap, objective)
 
-    def _look_at(self, rows: Array) -> tuple[Array, Array, Array, Array]:
-        """These events' scores under λ, their p, their q and how many times each counts."""
+    def _look_at(self, rows: Array, scores: Array) -> tuple[Array, Array, Array]:
+        """From these events' scores under λ: their p, their q and how many times each counts."""
         problem, xp = self.problem, self.problem.xp
-        scores = total = self.lambdas.scores(rows)
         if problem.head_start is not None:
-            total = scores + xp.take(problem.head_start, rows)
-        p = problem.link.probabilities(total, xp)
-        return scores, p, xp.take(self.q, rows), xp.take(problem.event_weights, rows)
-
-    def _batches(self, rows: Array) -> Iterator[Array]:
-        for part in self.lambdas.parts(rows):
-            yield from batches(part, self.sweeps, self.problem.link, self.problem.xp)
-
-    def _in_pieces(self, rows: Array) -> Iterator[Array]:
-        for part in self.lambdas.parts(rows):
-            yield from pieces(part)
+            scores = scores + xp.take(problem.head_start, rows)
+        p = problem.link.probabilities(scores, xp)
+        return p, xp.take(self.q, rows), xp.take(problem.event_weights, rows)
 
     def weights(self) -> Array:
-        return self.problem.xp.flat(self.lambdas.table())
+        return self.problem.xp.flat(self.lambdas.weights())
 
     def scores_of(self, contexts: Sparse) -> Array:
         if self.problem.smoothing.off_value:

@@ -12,7 +12,7 @@ TINY = 1e-100  # stands in for an expectation that has underflowed to 0
 
 def gis(problem: Problem) -> Steps:
     require_scalable(problem, "GIS")
-    c = problem.xp.largest(problem.feature_sums)
+    c = problem.largest_feature_sum
     weights = problem.start  # (8)
     while True:
         p = problem.probabilities(weights)  # (11)
@@ -43,5 +43,5 @@ def scaling_step(problem: Problem, wanted: Array, expected: Array, c: Array | fl
 def require_scalable(problem: Problem, trainer: str) -> None:
     """The bound behind scaling takes f_i / f# as a probability, so no value may be negative."""
     problem.require_values_from(0, trainer)
-    if problem.xp.largest(problem.feature_sums) <= 0:
+    if problem.largest_feature_sum <= 0:
         raise RecipeError(f"every feature value is 0, so {trainer} has nothing to scale")

@@ -43,9 +43,9 @@ def newton_step(problem: Problem, wanted: Array, left: Array, slope: Array) -> A
 def solve_deltas(problem: Problem, weights: Array, p: Array, expected: Array) -> Array:
     """Repeat `newton_step` from δ = 0 until each feature's equation holds, with safeguards."""
     xp = problem.xp
-    c = xp.largest(problem.feature_sums)
+    c = problem.largest_feature_sum
     deltas, unsolved = xp.zeros(len(weights)), xp.arange(len(weights))
-    left, slope = expected, problem.expected(p * problem.feature_sums)
+    left, slope = expected, problem.expected_sums(p)
     for _ in range(_MOST_REFINEMENTS):
         wanted = xp.take(problem.wanted(weights + deltas), unsolved)
         old = xp.take(deltas, unsolved)

@@ -22,14 +22,14 @@ def lbfgs(problem: Problem) -> Steps:
     objective, gradient = problem.objective_and_gradient(weights)
     while True:
         s = newton_step(gradient, history, xp)
-        higher, new_gradient = problem.objective_and_gradient(weights + s)
-        while higher < objective + _ENOUGH * xp.total(gradient * s):
+        higher, new_gradient = problem.objective_and_gradient(moved := weights + s)
+        while higher < objective + _ENOUGH * xp.dot(gradient, s):
             s = s / 2
-            higher, new_gradient = problem.objective_and_gradient(weights + s)
+            higher, new_gradient = problem.objective_and_gradient(moved := weights + s)
         y = gradient - new_gradient
-        if (sy := xp.total(s * y)) > 0:  # J is concave, so only rounding could make it less
+        if (sy := xp.dot(s, y)) > 0:  # J is concave, so only rounding could make it less
             history.append((s, y, sy))
-        weights, objective, gradient = weights + s, higher, new_gradient
+        weights, objective, gradient = moved, higher, new_gradient
         yield weights, problem.distance(objective, gradient)
 
 
@@ -37,13 +37,13 @@ def newton_step(gradient: Array, history: History, xp: Arithmetic) -> Array:
     """H · gradient, where H stands for the inverse of the curvature. It is the H of the older
     steps, corrected so that it turns the latest y into the latest s."""
     if not history:
-        return gradient / (math.sqrt(xp.total(gradient * gradient)) or 1)
+        return gradient / (math.sqrt(xp.dot(gradient, gradient)) or 1)
     step, alphas = gradient, []
     for s, y, sy in reversed(history):
-        alphas.append(xp.total(s * step) / sy)
+        alphas.append(xp.dot(s, step) / sy)
         step = step - y * alphas[-1]
     s, y, sy = history[-1]
-    step = step * (sy / xp.total(y * y))  # before any correction, H is this number
+    step = step * (sy / xp.dot(y, y))  # before any correction, H is this number
     for s, y, sy in history:
-        step = step + s * (alphas.pop() - xp.total(y * step) / sy)
+        step = step + s * (alphas.pop() - xp.dot(y, step) / sy)
     return step

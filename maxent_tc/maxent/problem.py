@@ -48,13 +48,19 @@ class Problem:
         self.warm_start, self._old_scores = warm_start or WarmStart(), old_scores
         self.labels, self.link = len(self.targets.labels), self.targets.link
         self.event_weights = xp.table(xp.floats(self.targets.weights), 1)
-        ad = smoothing.off_value
-        # Equation 16 as a sum: (value - ad) for the feature's label, plus ad for every label.
-        self.off_matrix: Matrix | None = None
-        if ad:
-            self.require_values_from(ad, "absolute discounting")
-            self.off_matrix = self.design.matrix(xp, scale=0, shift=ad)
-        self.matrix = self.design.matrix(xp, shift=-ad)
+        if smoothing.off_value:
+            self.require_values_from(smoothing.off_value, "absolute discounting")
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        """Equation 16 as a sum: this has (value - ad) for the feature's label,"""
+        return self.design.matrix(self.xp, shift=-self.smoothing.off_value)
+
+    @cached_property
+    def off_matrix(self) -> Matrix | None:
+        """and this has ad for every label."""
+        ad = self.smoothing.off_value
+        return self.design.matrix(self.xp, scale=0, shift=ad) if ad else None
 
     # The objective.
 
@@ -81,7 +87,7 @@ class Problem:
     def penalty(self, weights: Array) -> float:
         """|λ|² / 2σ², or 0 if there is no prior."""
         variance = self.smoothing.variance
-        return self.xp.total(weights * weights) / (2 * variance) if variance else 0.0
+        return self.xp.dot(weights, weights) / (2 * variance) if variance else 0.0
 
     def objective(self, weights: Array, p: Array | None = None) -> float:
         """J, which every trainer maximises. Give these weights' `p` if you have it."""
@@ -110,9 +116,16 @@ class Problem:
         variance = self.smoothing.variance
         return self.observed - weights / variance if variance else self.observed
 
-    def objective_and_gradient(self, weights: Array) -> tuple[float, Array]:
+    def likelihood_and_gradient(self, weights: Array) -> tuple[float, Array]:
+        """L, and `observed` less `expected`."""
         p = self.probabilities(weights)
-        return self.objective(weights, p), self.wanted(weights) - self.expected(p)
+        return self.log_likelihood(p), self.expected(self.empirical - p)
+
+    def objective_and_gradient(self, weights: Array) -> tuple[float, Array]:
+        likelihood, gradient = self.likelihood_and_gradient(weights)
+        if variance := self.smoothing.variance:
+            gradient = gradient - weights / variance
+        return likelihood - self.penalty(weights), gradient
 
     # Where a trainer starts, and how far it has to go.
 
@@ -127,7 +140,7 @@ class Problem:
         Without one J may have no top, and the distance is that of the worst constraint."""
         if not (variance := self.smoothing.variance):
             return self._in_counts(gradient)
-        return relative_gap(variance * self.xp.total(gradient * gradient) / 2, objective)
+        return relative_gap(variance * self.xp.dot(gradient, gradient) / 2, objective)
 
     def largest_gap(self, weights: Array, expected: Array) -> float:
         """How far the worst constraint is from holding, in counts."""
@@ -159,6 +172,14 @@ class Problem:
             sums = sums + self.xp.row_sums(self.off_matrix.scores(is_feature))
         return sums * (self.event_weights > 0)
 
+    @cached_property
+    def largest_feature_sum(self) -> float:
+        return self.xp.largest(self.feature_sums)
+
+    def expected_sums(self, p: Array) -> Array:
+        """Σ_d Σ_c p(c|d) f_i(d, c) f#(d, c)."""
+        return self.expected(p * self.feature_sums)
+
     def tilted(self, p: Array, deltas: Array, features: Array) -> tuple[Array, Array]:
         """For some i: Σ_d Σ_c p(c|d) f_i(d, c) exp(δ_i f#(d, c)), and its derivative by δ_i."""
         cells, deltas = self.xp.take(self.cells, features), self.xp.take(deltas, features)
@@ -174,7 +195,11 @@ class Problem:
         infinity, so it is a feature only where a prior holds it back."""
         if self.smoothing.variance:
             return self.xp.arange(math.prod(self.design.shape(self.labels)))
-        return self.xp.nonzero(self._expected_of_all_pairs(self.empirical))
+        return self.xp.nonzero(self.seen_pairs)
+
+    @property
+    def seen_pairs(self) -> Array:
+        return self._expected_of_all_pairs(self.empirical)
 
     def as_table(self, weights: Array) -> Array:
         rows, columns = self.design.shape(self.labels)

@@ -14,7 +14,7 @@ from ..document import Document
 from ..features.dataset import Dataset
 from ..recipe import Recipe
 from ..support.progress import Reporter
-from ..validation.splits import Folds, fair_folds, unseen_by_teacher, validation_folds
+from ..validation.splits import Folds, fair_folds, one_fold, unseen_by_teacher, validation_folds
 from .anonymised import suited_to_numbers
 from .datasets import count_corpus, count_on_cluster
 from .extras import Extras
@@ -23,6 +23,8 @@ from .plan import Plan, prepared
 from .procedure import Learnt, learn
 from .raw_model import SCORE_ERROR, RawModel
 from .reference import reference_of, repeats_in
+
+_MOST_ANSWERS_FROM_A_CLUSTER = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,9 @@ class Trained(NamedTuple):
 
 def run(job: Job, progress: Reporter) -> Classifier:
     with counted(job, job.documents, progress) as (data, plan):
-        if job.precision:  # it takes an answer for every text
-            folds = fair_folds(data, None)
+        if job.precision:  # it takes many answers, but a cluster's would not all fit here
+            is_too_large = job.cluster is not None and len(data) > _MOST_ANSWERS_FROM_A_CLUSTER
+            folds = one_fold(data) if is_too_large else fair_folds(data, None)
         elif plan.needs_validation or job.validate or job.budget is not None:
             folds = validation_folds(data)
         else:

@@ -52,7 +52,7 @@ class RawModel(NamedTuple):
 
 def raw_model_of(features: Features, problem: Problem, weights: Array) -> RawModel:
     """All that a model needs, without the events."""
-    squares = problem.xp.total(problem.matrix.squared_norms()) / len(problem.targets)
+    squares = problem.design.squared_length(problem.xp, -problem.smoothing.off_value)
     return RawModel(
         features.featuriser,
         features.terms.counter,
@@ -61,5 +61,5 @@ def raw_model_of(features: Features, problem: Problem, weights: Array) -> RawMod
         weights,
         problem.design.pairs,
         problem.smoothing,
-        math.sqrt(squares) or 1.0,
+        math.sqrt(squares / len(problem.targets)) or 1.0,
     )

@@ -35,7 +35,7 @@ _REFUSALS = [
     ),
     (
         "cluster",
-        f"{_AUXILIARY} max_size precision report",
+        f"{_AUXILIARY} max_size report",
         "{} works with every row in one process, so it cannot use a cluster",
     ),
     (

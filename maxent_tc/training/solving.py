@@ -44,7 +44,8 @@ def solve(
 ) -> Fit:
     xp = features.featuriser.xp
     smoothing = _scaled(prior, features.events, xp) if plan.adapts else prior
-    problem = Problem(features.events, smoothing, xp, warm_start)
+    problem_class = features.events.design.problem_class or Problem
+    problem = problem_class(features.events, smoothing, xp, warm_start)
     return Fit(features, optimum(problem, plan, progress))
 
 
@@ -54,8 +55,8 @@ def optimum(problem: Problem, plan: Plan, progress: Reporter) -> Solution:
 
 def _scaled(prior: Smoothing, events: Events, xp: Arithmetic) -> Smoothing:
     """The path of priors is stated for rows of unit length that count once each."""
-    weights, squares = xp.floats(events.targets.weights), events.design.matrix(xp).squared_norms()
-    squared_length = xp.total(squares) / len(squares) or 1.0
+    weights = xp.floats(events.targets.weights)
+    squared_length = events.design.squared_length(xp) / len(weights) or 1.0
     # An event that counts w times meets the prior as if that were w times as wide.
     heaviness = xp.total(weights * weights) / xp.total(weights)
     return replace(prior, variance=(prior.variance or 0.0) / (squared_length * heaviness))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from ..backends import load_backend
@@ -100,9 +101,11 @@ def train(
         check_precision(share)
     check_report(report, language, force)
     if cluster is not None:
-        refuse(
-            ["cluster"], vars(extras) | {"max_size": budget, "precision": share, "report": report}
-        )
+        refuse(["cluster"], vars(extras) | {"max_size": budget, "report": report})
+        if recipe.trainer == "dual":  # its steps follow one another, so workers cannot share them
+            if options.get("trainer"):
+                raise RecipeError("the trainer 'dual' cannot use a cluster: give 'lbfgs', or none")
+            recipe = replace(recipe, trainer="lbfgs")
 
     unnamed = options.get("segmenter") is None
     job = Job(documents, recipe, xp, extras, cluster, validate, share, budget, unnamed)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, cast
 
 from maxent_tc import Recipe
@@ -26,9 +27,10 @@ from maxent_tc.plugin import (
     stacked,
 )
 
-from .dealing import Part, dealt
-from .design import ClusterDesign
+from .problem import ClusterDesign
 from .tasks import Workers
+
+_ENTRY_BYTES = 100  # of a worker's memory, for each value in a part of the rows: a pass takes 25
 
 
 class Run(NamedTuple):
@@ -97,6 +99,15 @@ class ClusterCounts(Counts):
     def blocks_of(self, rows: Sequence[int]) -> Iterator[Block]:
         return iter(self.blocks.take(rows))
 
+    def df_of_rows(self, rows: Sequence[int]) -> Array:
+        return self.take(rows).df
+
+    def by_row(self, function: Callable[..., Array], *arguments: Any) -> Iterator[Array]:
+        workers = self.blocks.workers
+        shared = workers.share(*arguments)
+        found = (workers.submit(_by_row, run.held, function, shared) for run in self.blocks.runs)
+        return chain.from_iterable(workers.cluster.gather(found))
+
     def document_frequencies(self, groups: Sequence[int]) -> Iterator[tuple[int, Array, Array]]:
         totals = self.blocks.frequencies(groups, len(self.counter))
         for group in sorted(totals):
@@ -108,16 +119,23 @@ class ClusterCounts(Counts):
         # Rows are made from the statistics of the terms, so their spellings need not travel.
         unspelt = featuriser.vocabulary._replace(terms=cast(Any, range(len(terms))))
         shared = workers.share(self.recipe, unspelt, self.xp.to_array(self.numbering(terms), "i"))
-        added = [list[Block]()] * (len(runs) - 1) + [list(further)]  # the last part takes them
-        parts = [
-            Part(
-                workers.submit(_rows, held, more, shared),
-                array("i", range(start, stop + sum(len(block.sizes) for block in more))),
-            )
-            for (held, start, stop), more in zip(runs, added, strict=True)
-        ]
+        # Each part of the rows costs a whole gradient in every pass, so they are as few as may be.
+        size = (
+            self.xp.total(self.counted_df) * len(self.recipe.parsed_template.rules) * _ENTRY_BYTES
+        )
+        rounds = math.ceil(size / (workers.cluster.memory * workers.cluster.workers)) or 1
+        count = min(rounds * workers.cluster.workers, len(runs))
+        ends = pairwise(len(runs) * part // count for part in range(count + 1))
+        joined, parts, sizes = [runs[first:end] for first, end in ends], [], []
+        for some in joined:
+            more = list(further) if some is joined[-1] else []
+            rows = [
+                workers.submit(_rows, run.held, more * (run is some[-1]), shared) for run in some
+            ]
+            parts.append(workers.submit(_stacked, *rows))
+            sizes.append(some[-1].stop - some[0].start + sum(len(block.sizes) for block in more))
         runs.clear()  # so that the workers can forget the counts
-        return ClusterDesign(workers, dealt(parts, workers), featuriser.width)
+        return ClusterDesign(workers, parts, sizes, featuriser.width)
 
 
 def _take(blocks: list[Block], rows: Sequence[int], xp: Backend) -> list[Block]:
@@ -134,3 +152,14 @@ def _rows(blocks: list[Block], further: list[Block], shared: Any, xp: Backend) -
     numbers = xp.integers(numbering)
     kept = (xp.renumber(block, numbers) for block in blocks + further)
     return stacked(map(featuriser.rows, kept), featuriser.width, xp)
+
+
+def _stacked(*arguments: Any) -> Sparse:
+    *parts, xp = arguments
+    return stacked(parts, parts[0].width, xp)
+
+
+def _by_row(
+    blocks: list[Block], function: Callable[..., Array], arguments: Any, xp: Backend
+) -> list[Array]:
+    return [function(block, *arguments, xp) for block in blocks]

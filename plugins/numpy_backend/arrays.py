@@ -59,6 +59,10 @@ def total(values: Array) -> float:
     return float(values.sum(dtype=np.float64))
 
 
+def dot(left: Array, right: Array) -> float:
+    return float(np.vdot(left, right))
+
+
 def largest(values: Array) -> float:
     return float(values.max()) if values.size else -np.inf
 
@@ -118,6 +122,10 @@ def nonzero(vector: Array) -> Array:
 
 def copy(values: Array) -> Array:
     return values.copy()
+
+
+def single_precision(values: Array) -> Array:
+    return values.astype(np.float32)
 
 
 def broadcast(column: Array, width: int) -> Array:

@@ -21,7 +21,7 @@ from maxent_tc.plugin import (
 )
 
 from .arrays import Array, segment_sums
-from .characters import CharacterCounter, distinct
+from .characters import CharacterCounter
 from .sparse import Rows
 
 __all__ = [
@@ -29,9 +29,10 @@ __all__ = [
     "beside",
     "counter",
     "document_frequencies",
+    "earlier_equals",
     "entries_of",
+    "min_hashes",
     "renumber",
-    "similar_rows",
 ]
 
 
@@ -156,44 +157,26 @@ def beside(left: Sparse, right: Sparse) -> Sparse:
     return Sparse(left.offsets + offsets, columns, values, left.width + right.width)
 
 
-def similar_rows(
-    blocks: Sequence[Any],
-    fingerprints: Array,
-    skipped: Sequence[bool],
-    hashes: int,
-    bands: Sequence[tuple[int, int]],
-    agreeing: int,
-    fewest: int,
-) -> list[tuple[int, int]]:
+def min_hashes(block: Any, fingerprints: Array, hashes: int, fewest: int) -> Array:
     starts = (np.arange(hashes, dtype=np.int64) << FINGERPRINT_BITS) // hashes
-    signatures, sizes = [np.empty((0, hashes), np.int64)], [np.empty(0, np.int64)]
-    counted = fingerprints > 0
-    remaining = np.asarray(skipped, bool)
-    for block in blocks:
-        out, remaining = np.split(remaining, [len(block.sizes)])
-        kept = (counted.take(block.terms) & (~out).repeat(np.diff(block.offsets))).nonzero()[0]
-        offsets = kept.searchsorted(block.offsets)
-        sizes.append(np.diff(offsets))
-        tags = np.arange(len(block.sizes), dtype=np.int64) << FINGERPRINT_BITS
-        keys = fingerprints.take(block.terms.take(kept)) | tags.repeat(sizes[-1])
-        keys.sort()
-        enough = (sizes[-1] >= fewest).nonzero()[0][:, None]
-        places = keys.searchsorted(tags[enough] | starts)
-        places = np.where(places < offsets[enough + 1], places, offsets[enough])
-        signatures.append(keys[places] & 2**FINGERPRINT_BITS - 1)
-    rows = (np.concatenate(sizes) >= fewest).nonzero()[0]
-    table = np.concatenate(signatures)
-    if not len(rows):
-        return []
-    pairs, bits = [], len(rows).bit_length()
-    for left, right in bands:
-        # With the row in a key's low bits, a plain sort does the work of a far slower argsort.
-        keys = (2 * table[:, left] + table[:, right]) << bits | np.arange(len(rows))
-        keys.sort()
-        order, starts = keys & 2**bits - 1, np.diff(keys >> bits, prepend=keys[:1] >> bits ^ 1) != 0
-        later = (~starts).nonzero()[0]
-        firsts = order[starts][later - np.arange(1, len(later) + 1)]
-        pairs.append(order[later] * len(rows) + firsts)
-    later, earlier = np.divmod(distinct(np.concatenate(pairs)), len(rows))
-    close = (table[later] == table[earlier]).sum(axis=1) >= agreeing
-    return list(zip(rows[later[close]].tolist(), rows[earlier[close]].tolist(), strict=True))
+    kept = (fingerprints > 0).take(block.terms).nonzero()[0]
+    offsets = kept.searchsorted(block.offsets)
+    sizes = np.diff(offsets)
+    tags = np.arange(len(sizes), dtype=np.int64) << FINGERPRINT_BITS
+    keys = fingerprints.take(block.terms.take(kept)) | tags.repeat(sizes)
+    keys.sort()
+    enough = (sizes >= fewest).nonzero()[0][:, None]
+    places = keys.searchsorted(tags[enough] | starts)
+    places = np.where(places < offsets[enough + 1], places, offsets[enough])
+    table = np.zeros((len(sizes), hashes), np.int64)
+    table[enough[:, 0]] = keys[places] & 2**FINGERPRINT_BITS - 1
+    return table
+
+
+def earlier_equals(keys: Array) -> tuple[Array, Array]:
+    rows = keys.nonzero()[0]
+    rows = rows[keys[rows].argsort()]
+    starts = (np.diff(keys[rows], prepend=0) != 0).nonzero()[0]
+    firsts = np.minimum.reduceat(rows, starts).repeat(np.diff(starts, append=len(rows)))
+    later = (rows != firsts).nonzero()[0]
+    return rows[later], firsts[later]

@@ -18,7 +18,7 @@ from dataclasses import replace
 import pytest
 
 import maxent_tc
-from maxent_tc import Document, MaxentError, hooks, read_corpus, train
+from maxent_tc import Document, MaxentError, Smoothing, hooks, read_corpus, train
 from maxent_tc.cli.main import main
 from maxent_tc.plugin import Normaliser, sole_offer, warn
 
@@ -105,10 +105,20 @@ def test_scaling_gives_the_weights_of_one_process(client, options):
 
 
 @pytest.mark.parametrize(("backend", "rows"), [("numpy", 1200), ("python", 480)])
-def test_the_dual_solver_reaches_the_optimum_of_one_process(client, backend, rows):
-    options = {"smoothing": "gaussian:1", "tolerance": 1e-3, "backend": backend}
+def test_it_reaches_the_optimum_of_one_process(client, backend, rows):
+    options = {"smoothing": Smoothing(1, margin=2), "tolerance": 1e-3, "backend": backend}
     one, parted = (train(TRAINING[:rows:4], cluster=c, **options) for c in (None, client))
+    assert (one.recipe.trainer, parted.recipe.trainer) == ("dual", "lbfgs")
     assert probabilities(parted, TEST) == pytest.approx(probabilities(one, TEST), abs=0.005)
+
+
+@pytest.mark.parametrize("most_answers", [20_000, 1000])
+def test_a_saved_precision_holds(client, most_answers, monkeypatch):
+    monkeypatch.setattr("maxent_tc.training.job._MOST_ANSWERS_FROM_A_CLUSTER", most_answers)
+    model = train(TRAINING, cluster=client, precision=0.8, tolerance=0.3)
+    assert model.training.get("folds") == (5 if most_answers > len(TRAINING) else None)
+    assert model.threshold > 0
+    assert not maxent_tc.evaluate(model, TEST).verdict.worse
 
 
 def test_the_default_recipe_validates_and_counts_copies_once(client):
@@ -165,15 +175,17 @@ def test_many_parts_and_byte_ranges_lose_no_document(client, tmp_path, monkeypat
     path, steps = written(TRAINING[::12] + TRAINING[:240:12], tmp_path / "a.jsonl"), []
     options = {"trainer": "gis", "iterations": 1}
     parted = train(read_corpus(path), cluster=client, progress=steps.append, **options)
-    assert sum(step.stage == "counting parts" for step in steps) > 16  # dealt in two rounds
+    assert sum(step.stage == "counting parts" for step in steps) > 16
     assert parted.to_bytes() == train(read_corpus(path), **options).to_bytes()
 
 
-def test_a_corpus_sorted_by_label_trains_as_well_in_many_parts(client, monkeypatch):
-    monkeypatch.setattr("maxent_tc_plugins.cluster.reading._LARGEST_PART", 40_000)
-    one, parted = (train(TRAINING, cluster=c) for c in (None, client))
-    accuracy = maxent_tc.evaluate(one, TEST).accuracy
-    assert maxent_tc.evaluate(parted, TEST).accuracy == pytest.approx(accuracy, abs=0.02)
+def test_rows_that_need_many_parts_give_the_same_model(client, monkeypatch):
+    options = {"smoothing": "gaussian:1", "trainer": "lbfgs", "iterations": 4}
+    one = train(TRAINING, **options)
+    monkeypatch.setattr("maxent_tc_plugins.cluster.reading._LARGEST_PART", 20_000)
+    monkeypatch.setattr("maxent_tc_plugins.cluster.counts._ENTRY_BYTES", 2e5)
+    parted = train(TRAINING, cluster=client, **options)
+    assert probabilities(parted, TEST) == pytest.approx(probabilities(one, TEST), abs=1e-3)
 
 
 def test_the_caller_holds_only_a_little_of_the_corpus(client, monkeypatch):
@@ -212,6 +224,7 @@ def test_a_fault_that_a_worker_reads_names_its_place(client, tmp_path):
         ({"vectors": "some.vec"}, "cannot use a cluster"),
         ({"unlabelled": ["一"]}, "cannot use a cluster"),
         ({"label_descriptions": {"财经": "一"}}, "cannot use a cluster"),
+        ({"trainer": "dual"}, "cannot use a cluster: give 'lbfgs'"),
         ({"cluster": "nearby"}, "a cluster is 'local'"),
         ({"cluster": 4}, "a cluster is 'local'"),
         ({"cluster": "local:0"}, "as in local:4:2GB"),

@@ -158,6 +158,10 @@ def total(grid: Grid) -> float:
     return float(sum(grid.data))
 
 
+def dot(left: Grid, right: Grid) -> float:
+    return float(sum(map(operator.mul, left.data, right.data)))
+
+
 def largest(grid: Grid) -> float:
     return float(max(grid.data, default=-math.inf))
 
@@ -233,6 +237,10 @@ def nonzero(vector: Grid) -> Grid:
 
 def copy(values: Grid) -> Grid:
     return Grid(_stored(iter(values.data), len(values.data)), values.width)
+
+
+def single_precision(values: Grid) -> Grid:
+    return Grid(array("f", values.data), values.width)
 
 
 def broadcast(column: Grid, width: int) -> Grid:

@@ -8,14 +8,22 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress, count, pairwise
-from operator import eq
+from operator import ne
 from typing import Any
 
 from ..counting import FINGERPRINT_BITS, Block, Categories
 from ..protocol import Sparse
 from .arrays import Grid, pick
 
-__all__ = ["assemble", "beside", "document_frequencies", "entries_of", "renumber", "similar_rows"]
+__all__ = [
+    "assemble",
+    "beside",
+    "document_frequencies",
+    "earlier_equals",
+    "entries_of",
+    "min_hashes",
+    "renumber",
+]
 
 
 def document_frequencies(
@@ -93,31 +101,18 @@ def beside(left: Sparse, right: Sparse) -> Sparse:
     return Sparse(ends, columns, values, left.width + right.width)
 
 
-def similar_rows(
-    blocks: Sequence[Any],
-    fingerprints: Grid,
-    skipped: Sequence[bool],
-    hashes: int,
-    bands: Sequence[tuple[int, int]],
-    agreeing: int,
-    fewest: int,
-) -> list[tuple[int, int]]:
+def min_hashes(block: Any, fingerprints: Grid, hashes: int, fewest: int) -> Grid:
     starts = [(number << FINGERPRINT_BITS) // hashes for number in range(hashes)]
-    signatures: dict[int, list[int]] = {}
-    rows = count()
-    for block in blocks:
-        found = pick(fingerprints.data, block.terms.data)
-        for (first, end), row in zip(pairwise(block.offsets.data), rows, strict=False):
-            if not skipped[row] and len(own := sorted(filter(None, found[first:end]))) >= fewest:
-                signatures[row] = [own[bisect_left(own, start) % len(own)] for start in starts]
-    pairs: set[tuple[int, int]] = set()
-    for left, right in bands:
-        firsts: dict[int, int] = {}
-        for row, own in signatures.items():
-            if (first := firsts.setdefault(2 * own[left] + own[right], row)) != row:
-                pairs.add((row, first))
-    return sorted(
-        (row, first)
-        for row, first in pairs
-        if sum(map(eq, signatures[row], signatures[first])) >= agreeing
-    )
+    found, table = pick(fingerprints.data, block.terms.data), array("q")
+    for first, end in pairwise(block.offsets.data):
+        row = sorted(filter(None, found[first:end]))
+        row = row if len(row) >= fewest else [0]
+        table.extend(row[bisect_left(row, start) % len(row)] for start in starts)
+    return Grid(table, hashes)
+
+
+def earlier_equals(keys: Grid) -> tuple[Grid, Grid]:
+    first_of: dict[int, int] = {}
+    firsts = array("q", map(first_of.setdefault, keys.data, count()))
+    later = [row for row in compress(count(), map(ne, firsts, count())) if keys.data[row]]
+    return Grid(later), Grid([firsts[row] for row in later])

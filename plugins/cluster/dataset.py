@@ -26,7 +26,6 @@ from maxent_tc.plugin import (
     collecting_warnings,
     count_batches,
     find_copies,
-    groups_of,
     suited,
 )
 
@@ -62,7 +61,7 @@ def count(
 
     targets = replace(outcomes.targets(), weights=weights)
     counts = ClusterCounts.of(blocks, counter, schema, suited(recipe, targets))
-    copies = find_copies(counts, groups_of(wholes), wordings)
+    copies = find_copies(counts, wholes, wordings)
     return Dataset(counts, targets, copies, range(len(targets)), checksums)
 
 
