@@ -21,7 +21,7 @@ SMALL, SMALLER = "200KB", "50KB"
 ROUNDS = 21
 PYTHON = [sys.executable, "-I", "-S"]  # for everyone: what else is installed costs nothing
 COMMAND, PEER = ".py, as a command", "fastText"
-BEYOND = {".py": 30_000, ".mjs": 30_000, ".pyz": 250_000}  # bytes, past those of the model
+BEYOND = {".py": 40_000, ".mjs": 40_000, ".pyz": 250_000}  # bytes, past those of the model
 
 # A child's peak memory starts from its parent's, so the parent has to be small.
 LAUNCHER = """

@@ -33,12 +33,12 @@ SIZES = None, "10KB"
 
 
 def measure(training, test, precision, size):
-    """The precision and the coverage, and whether training could show the precision."""
+    """The precision and the coverage, and the precision that was saved, which may be lower."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", maxent_tc.MaxentWarning)
         model = maxent_tc.train(training, precision=precision, max_size=size)
         found = maxent_tc.evaluate(model, test)
-    shown = model.training["precision"]["shown"] == precision
+    shown = model.training["precision"]["shown"]
     return found.micro.precision, found.answered / found.documents, shown
 
 
@@ -58,10 +58,10 @@ def main():
             judged = order[count:][:HELD_OUT] if arguments.held_out else test
             results.append(measure(order[:count], judged, precision, size))
         precisions, coverages, shown = zip(*results, strict=True)
-        shares = precision, fmean(precisions), min(precisions), fmean(coverages)
+        shares = fmean(shown), fmean(precisions), min(precisions), fmean(coverages)
         case = f"{name}, clipped to {length}" if length else name
-        rows.append([case, f"{count:,}", size or "", *(f"{x:.1%}" for x in shares), sum(shown)])
-    header = "Corpus,Documents,Size,Asked,Mean precision,Lowest,Mean coverage,Shown in training"
+        rows.append([case, f"{count:,}", size or "", *(f"{x:.1%}" for x in shares)])
+    header = "Corpus,Documents,Size,Mean saved,Mean tested,Lowest,Mean coverage"
     print(markdown(header.split(","), rows))
 
 

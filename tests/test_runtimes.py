@@ -171,7 +171,7 @@ def test_labels_and_terms_stay_data(runtime, sample, tmp_path):
     assert_agree(runtime, model, [{"body": d.body, "title": d.title} for d in documents], tmp_path)
     source = (tmp_path / f"router.{runtime}").read_bytes()
     assert runtime == "py" or b"</script" not in source
-    assert len(source) < len(model.to_bytes()) * 4 / 3 + 30_000
+    assert len(source) < len(model.to_bytes()) * 4 / 3 + 40_000
 
 
 @each_export

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 
-from ..document import Document, batches
+from ..document import Document, as_documents, batches
 from ..errors import warn
 from ..features.text.normalise import ONE_LINE
 from ..features.text.segment import LISTED_WORD
@@ -57,13 +57,13 @@ class Census:
 def suited_to_numbers(
     recipe: Recipe, documents: Iterable[Document], may_change: bool
 ) -> Iterator[tuple[Recipe, Iterable[Document]]]:
-    """The recipe to use, and the documents again. Real text shows itself in the first batch.
+    """The recipe to use, and the documents again. Real text shows itself at the start.
     Any other waits in a temporary file, as a stream can be read only once."""
     if not may_change or recipe.segmenter != "chars":
         yield recipe, documents
         return
-    census, rest = Census(), batches(documents)
-    first = next(rest, [])
+    census, stream = Census(), as_documents(documents)
+    first, rest = list(islice(stream, 2 * _REAL_DOCUMENTS)), batches(stream)
     census.add(first)
     with ExitStack() as stack:
         waiting = () if census.is_settled() else stack.enter_context(_looked_at(rest, census))
