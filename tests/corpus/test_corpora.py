@@ -20,8 +20,8 @@ def test_default_recipe_halves_the_papers_errors_on_fudan(corpora):
 def test_the_fast_solver_does_not_oscillate_on_two_noisy_labels(corpora):
     reviews = maxent_tc.read_corpus(corpora / "takeaway/train.jsonl.xz")
     steps = []
-    maxent_tc.train(reviews, smoothing="gaussian:100", iterations=8, progress=steps.append)
+    maxent_tc.train(reviews, smoothing="gaussian:100", iterations=16, progress=steps.append)
     gaps = [float(step.detail.split()[-1]) for step in steps if step.stage == "training"]
-    assert len(gaps) == 8
+    assert len(gaps) == 16
     assert max(gaps[1:]) < gaps[0]
     assert gaps[-1] < 0.6 * gaps[0]
