@@ -64,5 +64,7 @@ def test_format_3_with_several_labels_a_hierarchy_and_fields(backend):
 
 @pytest.mark.parametrize("name", ["format-1.bin", "format-2.bin", "format-3.bin"])
 def test_an_old_model_is_updated_under_the_margin_that_it_was_trained_with(name, sample_test):
+    if name == "format-2.bin":
+        pytest.importorskip("opencc")  # its recipe converts scripts
     updated = maxent_tc.load(RELEASED / name).update(sample_test)
     assert maxent_tc.load(updated.to_bytes()).training["margin"] == 15
