@@ -16,9 +16,7 @@ from .weights import Pairs
 
 class Design:
     pairs: Pairs | None = None  # the (predicate, label) pairs that have a weight, if not all do
-    problem_class: Any = (
-        None  # a kind of `Problem`, if its sums over the rows need one of their own
-    )
+    problem_class: Any = None  # a subclass of `Problem`, if the rows are summed elsewhere
 
     def __init__(self, rows: Sparse) -> None:
         self.rows, self.width = rows, rows.width
